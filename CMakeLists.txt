@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.25)
+project(kiln VERSION 0.1.0 DESCRIPTION "C++ lambdas on any OpenCL device" LANGUAGES CXX)
+
+option(KILN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(KILN_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(KILN_BUILD_TOOLS "Build the command-line tools" ${PROJECT_IS_TOP_LEVEL})
+option(KILN_BUILD_BENCH "Build the benchmarks" OFF)
+option(KILN_WERROR "Treat warnings in Kiln's own code as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+# The wrapper works alone, so it is a library of its own.
+kiln_add_library(kiln_ocl ocl core runtime/ocl)
+target_link_libraries(kiln_ocl PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
+target_include_directories(kiln_ocl SYSTEM PUBLIC $<BUILD_INTERFACE:${KILN_OPENCL_INCLUDE_DIR}>)
+
+kiln_add_library(kiln kiln dsl codegen runtime/exec algorithms)
+target_link_libraries(kiln PUBLIC kiln_ocl Boost::headers PRIVATE ${KILN_XXHASH_LIBRARY})
+kiln_embed_sources(kiln algorithms codegen)
+
+if(KILN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(KILN_BUILD_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+if(KILN_BUILD_TOOLS)
+  add_subdirectory(tools)
+endif()
+if(KILN_BUILD_BENCH)
+  add_subdirectory(bench)
+endif()

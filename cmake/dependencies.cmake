@@ -1,0 +1,6 @@
+# Finds what the library itself needs.
+find_package(Threads REQUIRED)
+find_package(Boost 1.74 REQUIRED CONFIG)
+find_package(fmt 9 REQUIRED)
+find_path(KILN_OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+find_library(KILN_XXHASH_LIBRARY xxhash REQUIRED)

@@ -1,0 +1,43 @@
+// What the algorithms layer knows of a device, read once when its executor is made.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+
+#include <kiln/exec/executor.hpp>
+
+namespace kiln::detail {
+
+struct DeviceTraits {
+  /// Drivers that have an entry in the tuning table.
+  enum class Driver { other, nvidia, pocl, intel_cpu, oclgrind };
+  /// How the items of a group exchange values.
+  enum class GroupForm { local_memory, sub_groups, ptx };
+
+  std::string name;
+  Driver driver = Driver::other;
+  bool gpu = false;  ///< Whether the GPU forms of the skeletons run, rather than the CPU forms.
+  GroupForm group_form = GroupForm::local_memory;
+  bool group_progress = false;  ///< Whether a started group is sure to finish while others spin.
+  std::size_t lanes = 1;  ///< The width that CPU kernels are widened to; 1 leaves them scalar.
+  std::size_t compute_units = 1;
+  std::size_t max_group_size = 1;
+  std::array<std::size_t, 3> max_item_sizes = {1, 1, 1};
+  std::size_t local_memory_bytes = 0;
+  std::size_t max_parameter_bytes = 0;
+  std::size_t max_allocation_bytes = 0;
+  std::size_t base_alignment = 0;  ///< Of a sub-buffer, in bytes.
+  bool fp64 = false;
+  bool int64_atomics = false;
+  bool images = false;
+  bool rounded_divide = false;  ///< Whether float division and square root can round correctly.
+};
+
+const DeviceTraits& traits_of(const Executor& executor);
+
+/// An executor that takes its device to be as `traits` says, so that tests can force every form of
+/// a skeleton onto any device.
+Executor make_executor(const ocl::Device& device, const DeviceTraits& traits);
+
+}  // namespace kiln::detail

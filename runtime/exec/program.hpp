@@ -1,0 +1,66 @@
+// Cached programs and their launch: what the algorithms layer asks of an executor.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <kiln/core/call_site.hpp>
+#include <kiln/core/function_ref.hpp>
+#include <kiln/exec/storage.hpp>
+
+namespace kiln::detail {
+
+struct ProgramSource {
+  std::string name;  ///< For messages, traces and dumps.
+  std::string text;  ///< Complete: it includes no file.
+  std::string options;
+  bool keep_signatures = false;  ///< Whether kernels' parameters will be asked for.
+  /// The caller's own data about this key, handed back on every hit.
+  std::shared_ptr<const void> notes = {};
+};
+
+/// A built program and its kernels.
+class BuiltProgram;
+
+struct CachedProgram {
+  std::shared_ptr<BuiltProgram> program;
+  std::shared_ptr<const void> notes;
+};
+
+/// Looks `key` up, and calls `print` only on a miss. Keys that print the same text and options
+/// share one build. A hit allocates nothing.
+CachedProgram find_program(const Executor& executor, std::span<const std::byte> key,
+                           FunctionRef<ProgramSource()> print);
+
+const std::string& source_text(const BuiltProgram& program);
+
+/// The largest work-group that `kernel` can run with.
+std::size_t max_group_size(BuiltProgram& program, std::string_view kernel);
+
+/// One kernel argument: memory, the bytes of a value, or, with neither, local memory.
+struct Argument {
+  Storage* memory = nullptr;
+  const void* value = nullptr;
+  std::size_t size = 0;
+};
+
+struct Launch {
+  std::string_view kernel;
+  unsigned dimensions = 1;
+  std::array<std::size_t, 3> global = {1, 1, 1};  ///< An empty grid launches nothing.
+  std::array<std::size_t, 3> group = {};          ///< All zero: the driver chooses.
+  CallSite site = CallSite::unknown();
+  std::size_t bytes_moved = 0;  ///< For profiles; zero if unknown.
+};
+
+/// Binds `arguments` and queues the kernel. Allocates nothing.
+void enqueue(const Executor& executor, BuiltProgram& program, const Launch& launch,
+             std::span<const Argument> arguments);
+
+}  // namespace kiln::detail

@@ -1,0 +1,20 @@
+// A sampler: how a kernel reads an image.
+#pragma once
+
+#include <kiln/ocl/context.hpp>
+
+namespace kiln::ocl {
+
+struct SamplerOptions {
+  bool normalized = false;  ///< Whether coordinates run from 0 to 1. Repeating needs that.
+  Addressing addressing = Addressing::clamp_to_edge;
+  Filter filter = Filter::nearest;
+};
+
+class Sampler : public Object<_cl_sampler>, public FromNative<Sampler, _cl_sampler> {
+ public:
+  using Object::Object;
+  explicit Sampler(const Context& context, SamplerOptions options = {});
+};
+
+}  // namespace kiln::ocl

@@ -22,7 +22,7 @@ uint group_item(void) { return get_local_id(0); }
 // The word that another lane of this run holds. A lane that does not exist gives any value.
 uint word_of_lane(uint word, uint lane) {
   uint result;
-  asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, %3;"
+  __asm__ volatile("shfl.sync.idx.b32 %0, %1, %2, 31, %3;"
                : "=r"(result)
                : "r"(word), "r"(lane), "r"(RUN_MASK));
   return result;

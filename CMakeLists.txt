@@ -16,6 +16,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
+include(cmake/testing.cmake)
 
 # The wrapper works alone, so it is a library of its own.
 kiln_add_library(kiln_ocl ocl core runtime/ocl)

@@ -12,15 +12,24 @@ using Catch::Approx;
 #else
 #include <catch2/catch.hpp>
 #define KILN_TEST_CONTAINS Catch::Matchers::Contains
-// Catch2 2 cannot skip, so the reason is reported as a warning.
-#define SKIP(reason)             \
-  do {                           \
-    WARN("SKIPPED: " << reason); \
-    return;                      \
-  } while (false)
 #endif
 
+#include <sstream>
 #include <string>
+
+namespace kiln::test {
+/// Prints the line that tools/test lists among the skipped cases.
+void report_skip(const std::string& reason);
+}  // namespace kiln::test
+
+/// Leaves the calling function and reports `reason`, which may be chained with `<<`. Catch2 2 has
+/// no such macro; this one serves both versions, so that their reports read alike.
+#undef SKIP
+#define SKIP(reason)                                                   \
+  do {                                                                 \
+    ::kiln::test::report_skip((std::ostringstream() << reason).str()); \
+    return;                                                            \
+  } while (false)
 
 /// Matches a message that holds `text`. Combine with `&&`.
 inline auto says(const std::string& text) { return KILN_TEST_CONTAINS(text); }

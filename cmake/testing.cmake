@@ -1,0 +1,69 @@
+# Functions that declare tests and examples.
+find_program(KILN_OCLGRIND oclgrind)
+set(KILN_TEST_SCRIPTS ${PROJECT_SOURCE_DIR}/tests/support)
+
+# Registers a test that only says why it cannot run here.
+function(kiln_skip_test name reason)
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "SKIPPED ${name}: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "^SKIPPED")
+endfunction()
+
+# Registers a command that runs on a device, away from the user's cache and debugging settings.
+# The disk cache is off, since filling it makes PoCL compile each kernel twice; a test of the cache
+# names a folder of its own.
+function(kiln_add_device_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS device ENVIRONMENT_MODIFICATION
+    "KILN_CACHE_DIR=set:off;KILN_CHECK=unset:;KILN_TRACE=unset:;KILN_DUMP=unset:")
+endfunction()
+
+# kiln_add_test(<name> SOURCES <file>... [LIBRARIES <target>...] [OCLGRIND <Catch2 test spec>])
+# Builds the program test_<name>, which links kiln::kiln by default, and registers it with ctest.
+# With OCLGRIND, the cases that the spec selects ("[races]", "*") run again under Oclgrind's race
+# detector, as the test <name>.oclgrind.
+function(kiln_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "OCLGRIND" "SOURCES;LIBRARIES")
+  if(NOT arg_LIBRARIES)
+    set(arg_LIBRARIES kiln::kiln)
+  endif()
+  add_executable(test_${name} ${arg_SOURCES})
+  target_link_libraries(test_${name} PRIVATE kiln_test_main ${arg_LIBRARIES})
+  kiln_set_warnings(test_${name})
+  kiln_add_device_test(${name} $<TARGET_FILE:test_${name}>)
+
+  if(arg_OCLGRIND AND KILN_OCLGRIND)
+    kiln_add_device_test(${name}.oclgrind ${KILN_TEST_SCRIPTS}/oclgrind.sh ${KILN_OCLGRIND}
+                         $<TARGET_FILE:test_${name}> --warn NoTests ${arg_OCLGRIND})
+    set_tests_properties(${name}.oclgrind PROPERTIES LABELS oclgrind)
+  elseif(arg_OCLGRIND)
+    kiln_skip_test(${name}.oclgrind "Oclgrind is not installed")
+  endif()
+endfunction()
+
+# kiln_add_misuse_test(<name> <file>)
+# Registers <name>.misuse, which compiles the file once. Each line that ends in `// error: <text>`
+# must cause an error that holds the text, and no other line may cause one.
+function(kiln_add_misuse_test name file)
+  cmake_path(ABSOLUTE_PATH file)
+  set(folders $<TARGET_PROPERTY:kiln,INTERFACE_INCLUDE_DIRECTORIES>)
+  add_test(NAME ${name}.misuse COMMAND_EXPAND_LISTS
+    COMMAND ${KILN_TEST_SCRIPTS}/misuse.sh ${file} ${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER}
+            "-I$<JOIN:$<FILTER:${folders},EXCLUDE,^(/usr/include)?$>,;-I>")
+  set_tests_properties(${name}.misuse PROPERTIES LABELS compiler)
+endfunction()
+
+# kiln_add_example(<name> [SOURCES <file>...] [LIBRARIES <target>...] [ARGUMENTS <text>...])
+# Builds <name>.cpp as the target example_<name>, with KILN_EXAMPLES_DIR defined as the folder that
+# holds it. An example checks its own result, so ctest runs it as example.<name>.
+function(kiln_add_example name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;ARGUMENTS")
+  add_executable(example_${name} ${name}.cpp ${arg_SOURCES})
+  set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
+  target_link_libraries(example_${name} PRIVATE kiln::kiln ${arg_LIBRARIES})
+  target_compile_definitions(example_${name} PRIVATE
+    KILN_EXAMPLES_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+  kiln_set_warnings(example_${name})
+  if(KILN_BUILD_TESTS)
+    kiln_add_device_test(example.${name} $<TARGET_FILE:example_${name}> ${arg_ARGUMENTS})
+  endif()
+endfunction()

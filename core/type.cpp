@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cctype>
 #include <functional>
 
@@ -23,6 +24,14 @@ std::string identifier_from(std::string_view label) {
   }
   if (name.ends_with('_')) name.pop_back();
   return name;
+}
+
+// A C++ member may have a name that OpenCL C reserves.
+bool is_reserved(std::string_view name) {
+  constexpr std::string_view reserved[] = {"constant",   "generic",  "global",   "half",
+                                           "kernel",     "local",    "pipe",     "read_only",
+                                           "read_write", "restrict", "vec_step", "write_only"};
+  return std::ranges::find(reserved, name) != std::end(reserved);
 }
 
 }  // namespace
@@ -49,9 +58,11 @@ Type::Type(Shape form, std::string_view label, std::size_t bytes, std::size_t al
       align(alignment),
       fields(std::move(members)) {
   std::string description = fmt::format("{} {} {}", name, size, align);
-  for (const Field& field : fields) {
+  if (is_reserved(name)) name += '_';
+  for (Field& field : fields) {
+    if (is_reserved(field.name)) field.name += '_';
     description += fmt::format(" {} {} {}", field.name, field.offset, field.type->id);
-    const std::string step = shape == Shape::array ? "[" + field.name + "]" : "." + field.name;
+    const std::string step = (shape == Shape::array ? ".at[" + field.name + "]" : "." + field.name);
     for (const Leaf& leaf : field.type->leaves) {
       leaves.push_back({leaf.kind, field.offset + leaf.offset, step + leaf.path});
     }

@@ -25,6 +25,9 @@ target_include_directories(kiln_ocl SYSTEM PUBLIC $<BUILD_INTERFACE:${KILN_OPENC
 
 kiln_add_library(kiln kiln dsl codegen runtime/exec algorithms)
 target_link_libraries(kiln PUBLIC kiln_ocl Boost::headers PRIVATE ${KILN_XXHASH_LIBRARY})
+target_include_directories(kiln SYSTEM PRIVATE ${KILN_JSON_INCLUDE_DIR})
+set_source_files_properties(runtime/exec/built_program.cpp PROPERTIES
+  COMPILE_DEFINITIONS KILN_VERSION="${PROJECT_VERSION}")
 kiln_embed_sources(kiln algorithms codegen)
 
 if(KILN_BUILD_TESTS)

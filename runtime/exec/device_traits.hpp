@@ -28,11 +28,17 @@ struct DeviceTraits {
   std::size_t max_parameter_bytes = 0;
   std::size_t max_allocation_bytes = 0;
   std::size_t base_alignment = 0;  ///< Of a sub-buffer, in bytes.
+  std::size_t memory_bytes = 0;
+  bool host_memory =
+      false;  ///< Whether buffers lie in the host's memory, so staging gains nothing.
   bool fp64 = false;
   bool int64_atomics = false;
   bool images = false;
   bool rounded_divide = false;  ///< Whether float division and square root can round correctly.
 };
+
+DeviceTraits::Driver driver_of(const ocl::Device& device);
+DeviceTraits read_traits(const ocl::Device& device);
 
 const DeviceTraits& traits_of(const Executor& executor);
 

@@ -14,7 +14,12 @@
 #include <kiln/core/function_ref.hpp>
 #include <kiln/exec/storage.hpp>
 
+#include "runtime/exec/signature.hpp"
+
 namespace kiln::detail {
+
+/// The longest text that is handed to a driver.
+inline constexpr std::size_t max_source_bytes = std::size_t{16} << 20;
 
 struct ProgramSource {
   std::string name;  ///< For messages, traces and dumps.
@@ -36,9 +41,12 @@ struct CachedProgram {
 /// Looks `key` up, and calls `print` only on a miss. Keys that print the same text and options
 /// share one build. A hit allocates nothing.
 CachedProgram find_program(const Executor& executor, std::span<const std::byte> key,
-                           FunctionRef<ProgramSource()> print);
+                           FunctionRef<ProgramSource()> print, CallSite site = CallSite::unknown());
 
 const std::string& source_text(const BuiltProgram& program);
+
+/// One for each kernel, if the program was asked for with `keep_signatures`.
+const std::vector<KernelSignature>& signatures(const BuiltProgram& program);
 
 /// The largest work-group that `kernel` can run with.
 std::size_t max_group_size(BuiltProgram& program, std::string_view kernel);
@@ -48,6 +56,8 @@ struct Argument {
   Storage* memory = nullptr;
   const void* value = nullptr;
   std::size_t size = 0;
+  /// Whether `value` is the handle of an image or sampler. Equal bytes may then be a new object.
+  bool is_handle = false;
 };
 
 struct Launch {

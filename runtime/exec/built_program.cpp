@@ -1,0 +1,136 @@
+// Builds a program from source, or loads it from the disk cache.
+#include "runtime/exec/built_program.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "runtime/exec/best_effort.hpp"
+#include "runtime/exec/executor_state.hpp"
+
+namespace kiln::detail {
+namespace {
+
+// All that a binary depends on.
+Digest disk_key(const Digest& source, const ocl::Device& device) {
+  const ocl::Platform platform = device.platform();
+  return digest_of({KILN_VERSION, source.hex(), device.name(), device.vendor(),
+                    device.info(ocl::device_info::version),
+                    device.info(ocl::device_info::driver_version), platform.name(),
+                    platform.info(ocl::platform_info::version)});
+}
+
+// The options come last, so that the lines keep the numbers that build logs give them.
+void dump(const std::filesystem::path& folder, const ProgramSource& source, const Digest& digest) {
+  constexpr std::size_t longest_stem = 64;
+  std::string stem = std::filesystem::path(source.name).stem().string().substr(0, longest_stem);
+  std::string options = source.options;
+  std::replace(options.begin(), options.end(), '\n', ' ');
+  std::ofstream(folder / fmt::format("{}-{:.8}.cl", stem, digest.hex()), std::ios::binary)
+      << source.text << "\n// Build options: " << options << '\n';
+}
+
+KernelSignature signature_of(const ocl::RawKernel& kernel) {
+  KernelSignature signature{kernel.name(), true, std::vector<Parameter>(kernel.parameter_count())};
+  for (unsigned i = 0; i < signature.parameters.size() && signature.described; ++i) {
+    const std::optional<ocl::Parameter> found = kernel.parameter(i);
+    signature.described = found.has_value();
+    if (!found) break;
+    signature.parameters[i] = {found->name, found->type, static_cast<std::uint32_t>(found->space),
+                               static_cast<std::uint32_t>(found->access),
+                               static_cast<std::uint64_t>(found->qualifiers)};
+  }
+  return signature;
+}
+
+// A context that came from another library may have several devices.
+std::string binary_of(const ocl::Program& program, const ocl::Device& device) {
+  const std::vector<ocl::Device> devices = program.devices();
+  const auto index = std::find(devices.begin(), devices.end(), device) - devices.begin();
+  const ocl::Binary binary = program.binaries().at(static_cast<std::size_t>(index));
+  return {reinterpret_cast<const char*>(binary.data()), binary.size()};
+}
+
+}  // namespace
+
+BuiltProgram::BuiltProgram(ProgramSource source)
+    : source_(std::move(source)),
+      digest_(digest_of({source_.text, source_.options, source_.keep_signatures ? "1" : "0"})) {}
+
+void BuiltProgram::build_once(ExecutorState& state, CallSite site) {
+  const std::lock_guard lock(build_mutex_);
+  if (built_) return;
+  if (!state.settings.dump_dir.empty()) dump(state.settings.dump_dir, source_, digest_);
+
+  const std::int64_t start = host_time();
+  const Digest key = disk_key(digest_, state.device);
+  const bool loaded = load(state, key);
+  if (!loaded) build(state, key);
+  built_ = true;
+  ++(loaded ? state.disk_hits : state.builds);
+  state.monitor.record_host(
+      {Activity::Kind::build, (loaded ? "load " : "build ") + source_.name, site}, start);
+}
+
+bool BuiltProgram::load(ExecutorState& state, const Digest& key) {
+  std::optional<CacheEntry> entry = state.disk_cache.load(key);
+  // A driver may refuse a binary that it made itself, and then the source is built.
+  return entry && best_effort([&] {
+           const auto binary = std::as_bytes(std::span(entry->binary));
+           const auto program = ocl::Program::from_binary(state.context, state.device, binary);
+           keep(program.build(source_.options, {state.device}).kernels(), state.device);
+           signatures_ = std::move(entry->signatures);
+         });
+}
+
+void BuiltProgram::build(ExecutorState& state, const Digest& key) {
+  const auto program = ocl::Program::from_source(state.context, source_.text);
+  try {
+    program.build(source_.options, {state.device});
+  } catch (const BuildError& error) {
+    throw BuildError(
+        fmt::format("{} does not build for {}:\n{}", source_.name, state.traits.name, error.log()),
+        error.log());
+  }
+  const std::vector<ocl::RawKernel> kernels = program.kernels();
+  keep(kernels, state.device);
+  signatures_.clear();
+  if (source_.keep_signatures) {
+    for (const ocl::RawKernel& kernel : kernels) signatures_.push_back(signature_of(kernel));
+  }
+
+  // Asking for the binary can cost a driver as much as the build did.
+  if (!state.disk_cache.writable()) return;
+  best_effort([&] {
+    const CacheEntry entry{binary_of(program, state.device), signatures_};
+    if (!entry.binary.empty()) state.disk_cache.store(key, entry);
+  });
+}
+
+void BuiltProgram::keep(const std::vector<ocl::RawKernel>& kernels, const ocl::Device& device) {
+  kernels_.clear();
+  for (const ocl::RawKernel& kernel : kernels) kernels_.emplace_back(kernel, device);
+}
+
+BoundKernel& BuiltProgram::kernel(std::string_view name) {
+  for (BoundKernel& kernel : kernels_) {
+    if (kernel.name() == name) return kernel;
+  }
+  std::string known;
+  for (const BoundKernel& kernel : kernels_) known += (known.empty() ? "" : ", ") + kernel.name();
+  throw UsageError(fmt::format("{} has no kernel named \"{}\". It has: {}.", source_.name, name,
+                               known.empty() ? "none" : known));
+}
+
+const std::string& source_text(const BuiltProgram& program) { return program.source().text; }
+
+const std::vector<KernelSignature>& signatures(const BuiltProgram& program) {
+  return program.signatures();
+}
+
+std::size_t max_group_size(BuiltProgram& program, std::string_view kernel) {
+  return program.kernel(kernel).max_group_size();
+}
+
+}  // namespace kiln::detail

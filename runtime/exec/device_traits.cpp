@@ -1,0 +1,84 @@
+// Reads a device's limits, and holds what is known about particular drivers.
+#include "runtime/exec/device_traits.hpp"
+
+#include <algorithm>
+
+namespace kiln::detail {
+namespace {
+
+namespace info = ocl::device_info;
+using Driver = DeviceTraits::Driver;
+using GroupForm = DeviceTraits::GroupForm;
+
+// From cl_nv_device_attribute_query.
+constexpr info::Key<std::uint32_t> compute_capability_major{0x4000};
+
+void apply_quirks(const ocl::Device& device, DeviceTraits& traits) {
+  switch (traits.driver) {
+    case Driver::nvidia:
+      // There is no sub-group extension, but inline PTX is accepted.
+      if (device.has_extension("cl_nv_device_attribute_query") &&
+          device.info(compute_capability_major) >= 7) {
+        traits.group_form = GroupForm::ptx;
+      }
+      traits.group_progress = true;
+      // It reports a quarter of the memory as the largest buffer, but allows all of it.
+      traits.max_allocation_bytes = traits.memory_bytes;
+      break;
+    case Driver::pocl:
+      // It stops vectorising across work-items at the first math function.
+      if (!traits.gpu) traits.lanes = 16;
+      break;
+    case Driver::oclgrind:
+      // Its race detector is most useful on the forms with barriers and local memory.
+      traits.gpu = true;
+      traits.group_form = GroupForm::local_memory;
+      traits.host_memory = true;
+      break;
+    case Driver::intel_cpu:  // It vectorises by itself, and does best on scalar code.
+    case Driver::other: break;
+  }
+}
+
+}  // namespace
+
+Driver driver_of(const ocl::Device& device) {
+  const std::string platform = device.platform().name();
+  if (platform == "NVIDIA CUDA") return Driver::nvidia;
+  if (platform == "Portable Computing Language") return Driver::pocl;
+  if (platform == "Oclgrind") return Driver::oclgrind;
+  const bool intel_cpu = platform.starts_with("Intel") && device.type() == ocl::DeviceType::cpu;
+  return intel_cpu ? Driver::intel_cpu : Driver::other;
+}
+
+DeviceTraits read_traits(const ocl::Device& device) {
+  if (!device) throw UsageError("An executor needs a device. Take one from kiln::devices().");
+  const ocl::Capability capabilities = device.capabilities();
+  DeviceTraits traits;
+  traits.name = device.name();
+  traits.driver = driver_of(device);
+  traits.gpu = device.type() != ocl::DeviceType::cpu;
+  if (device.has_extension("cl_khr_subgroups") && device.has_extension("cl_khr_subgroup_shuffle")) {
+    traits.group_form = GroupForm::sub_groups;
+  }
+  traits.compute_units = device.info(info::max_compute_units);
+  traits.max_group_size = device.info(info::max_work_group_size);
+  const std::vector<std::size_t> item_sizes = device.info(info::max_work_item_sizes);
+  std::copy_n(item_sizes.begin(), std::min(item_sizes.size(), traits.max_item_sizes.size()),
+              traits.max_item_sizes.begin());
+  traits.local_memory_bytes = device.info(info::local_mem_size);
+  traits.max_parameter_bytes = device.info(info::max_parameter_size);
+  traits.max_allocation_bytes = device.info(info::max_mem_alloc_size);
+  traits.base_alignment = std::max(device.info(info::mem_base_addr_align) / 8, 1U);
+  traits.memory_bytes = device.info(info::global_mem_size);
+  traits.host_memory = !traits.gpu || device.info(info::host_unified_memory);
+  traits.fp64 = has(capabilities, ocl::Capability::fp64);
+  traits.int64_atomics = device.has_extension("cl_khr_int64_base_atomics");
+  traits.images = has(capabilities, ocl::Capability::images);
+  traits.rounded_divide =
+      has(device.info(info::single_fp_config), ocl::FpConfig::correctly_rounded_divide_sqrt);
+  apply_quirks(device, traits);
+  return traits;
+}
+
+}  // namespace kiln::detail

@@ -1,0 +1,140 @@
+// Reads, writes and evicts the files of the disk cache.
+#include "runtime/exec/disk_cache.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <memory>
+
+namespace kiln::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+// An entry is <32 digits>.kiln, and <32 digits>.kiln.<6 characters> while it is written.
+constexpr std::size_t key_digits = 32;
+constexpr std::string_view extension = ".kiln";
+constexpr std::string_view draft_suffix = ".XXXXXX";
+// A draft this old belongs to a process that died.
+constexpr std::chrono::minutes draft_lifetime{10};
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<std::FILE, CloseFile>;
+
+File adopt_descriptor(int descriptor, const char* mode) {
+  if (descriptor < 0) return nullptr;
+  File file(::fdopen(descriptor, mode));
+  if (!file) ::close(descriptor);
+  return file;
+}
+
+enum class FileRole { entry, draft, stranger };
+
+// The folder may be one that the user keeps other files in, so the name must match exactly.
+FileRole role_of(std::string_view name) {
+  if (name.find_first_not_of("0123456789abcdef") != key_digits) return FileRole::stranger;
+  name.remove_prefix(key_digits);
+  if (name == extension) return FileRole::entry;
+  const bool draft =
+      name.starts_with(extension) && name.size() == extension.size() + draft_suffix.size();
+  return draft ? FileRole::draft : FileRole::stranger;
+}
+
+void make_private_folders(const fs::path& folder) {
+  fs::path part;
+  for (const fs::path& step : folder) {
+    part /= step;
+    ::mkdir(part.c_str(), S_IRWXU);
+  }
+}
+
+}  // namespace
+
+DiskCache::DiskCache(fs::path folder, std::uint64_t limit_bytes)
+    : folder_(std::move(folder)), limit_bytes_(limit_bytes) {}
+
+fs::path DiskCache::path_of(const Digest& key) const {
+  return folder_ / key.hex().append(extension);
+}
+
+bool DiskCache::writable() const {
+  if (folder_.empty()) return false;
+  std::error_code error;
+  if (!fs::is_directory(folder_, error)) make_private_folders(folder_);
+  return fs::is_directory(folder_, error) && ::access(folder_.c_str(), W_OK | X_OK) == 0;
+}
+
+std::optional<CacheEntry> DiskCache::load(const Digest& key) const {
+  if (folder_.empty()) return std::nullopt;
+  // Without O_NONBLOCK, a pipe in an entry's place would hang the call.
+  const int descriptor =
+      ::open(path_of(key).c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+  const File file = adopt_descriptor(descriptor, "rb");
+  struct stat status {};
+  if (!file || ::fstat(descriptor, &status) != 0) return std::nullopt;
+
+  // An entry is code that will run, and a checksum does not tell who wrote it.
+  const bool ours = status.st_uid == ::geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+  const auto size = static_cast<std::uint64_t>(status.st_size);
+  if (!ours || !S_ISREG(status.st_mode) || size > limit_bytes_) return std::nullopt;
+
+  std::string bytes(size, '\0');
+  if (std::fread(bytes.data(), 1, size, file.get()) != size) return std::nullopt;
+  ::futimens(descriptor, nullptr);  // Eviction goes by the time of last use.
+  return decode_entry(key, bytes);
+}
+
+void DiskCache::store(const Digest& key, const CacheEntry& entry) const {
+  const std::string bytes = encode_entry(key, entry);
+  if (bytes.size() > limit_bytes_ || !writable()) return;
+
+  // There is no fsync: the checksum catches an entry that a power cut left incomplete.
+  const fs::path target = path_of(key);
+  std::string draft = target.string().append(draft_suffix);
+  File file = adopt_descriptor(::mkostemp(draft.data(), O_CLOEXEC), "wb");
+  if (!file) return;
+  const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size();
+  const bool closed = std::fclose(file.release()) == 0;
+  if (!written || !closed || ::rename(draft.c_str(), target.c_str()) != 0) ::unlink(draft.c_str());
+  evict();
+}
+
+void DiskCache::evict() const {
+  struct Candidate {
+    fs::file_time_type used;
+    std::uint64_t bytes;
+    fs::path path;
+  };
+  std::vector<Candidate> files;
+  const auto now = fs::file_time_type::clock::now();
+  std::error_code error;
+  for (fs::directory_iterator it(folder_, error), end; !error && it != end; it.increment(error)) {
+    const FileRole role = role_of(it->path().filename().string());
+    if (role == FileRole::stranger) continue;
+    std::error_code gone;
+    const auto used = it->last_write_time(gone);
+    const std::uint64_t bytes = it->file_size(gone);
+    if (gone) continue;
+    if (role == FileRole::draft && now - used > draft_lifetime) {
+      ::unlink(it->path().c_str());
+    } else {
+      files.push_back({used, bytes, it->path()});
+    }
+  }
+
+  std::sort(files.begin(), files.end(),
+            [](const Candidate& a, const Candidate& b) { return a.used > b.used; });
+  std::uint64_t total = 0;
+  for (const Candidate& file : files) {
+    total += file.bytes;
+    if (total > limit_bytes_) ::unlink(file.path.c_str());
+  }
+}
+
+}  // namespace kiln::detail

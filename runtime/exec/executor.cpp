@@ -1,0 +1,87 @@
+// The public face of an executor.
+#include <kiln/exec/executor.hpp>
+
+#include <kiln/exec/storage.hpp>
+
+#include "runtime/exec/executor_state.hpp"
+#include "runtime/exec/lifetime.hpp"
+
+namespace kiln {
+namespace detail {
+namespace {
+
+Executor executor_on(const ocl::Queue& queue, const DeviceTraits& traits, Settings settings) {
+  return Executor(enlist(std::make_unique<ExecutorState>(queue, traits, std::move(settings))));
+}
+
+}  // namespace
+
+Executor make_executor(const ocl::Device& device, const DeviceTraits& traits) {
+  Settings settings = read_settings();
+  const auto flags =
+      settings.trace_file.empty() ? ocl::QueueFlags::none : ocl::QueueFlags::profiling;
+  return executor_on(ocl::Queue(ocl::Context(device), device, flags), traits, std::move(settings));
+}
+
+const DeviceTraits& traits_of(const Executor& executor) { return executor.detail_state().traits; }
+
+}  // namespace detail
+
+Executor::Executor(const ocl::Device& device)
+    : Executor(detail::make_executor(device, detail::read_traits(device))) {}
+
+Executor Executor::from_native(_cl_command_queue* queue) {
+  if (queue == nullptr) throw UsageError("Executor::from_native needs a queue, but got null.");
+  const ocl::Queue shared = ocl::Queue::retain(queue);
+  if (has(shared.info(ocl::queue_info::properties), ocl::QueueFlags::out_of_order)) {
+    throw UsageError(
+        "An executor runs its work in order, but this queue is out of order. Make one without "
+        "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE in the same context.");
+  }
+  return detail::executor_on(shared, detail::read_traits(shared.device()), detail::read_settings());
+}
+
+const ocl::Device& Executor::device() const { return state_->device; }
+const ocl::Context& Executor::context() const { return state_->context; }
+const ocl::Queue& Executor::queue() const { return state_->stream.queue(); }
+_cl_command_queue* Executor::native() const { return queue().native(); }
+
+void Executor::lend(detail::Storage* storage) const {
+  if (storage == nullptr) return;
+  if (executor_of(*storage) != *this) {
+    throw UsageError(
+        "with_native was given a buffer of another executor. Call it on buffer.executor(), or "
+        "move the data with kiln::copy.");
+  }
+  native_of(*storage);
+}
+
+Executor::Stats Executor::stats() const {
+  Stats stats{state_->builds, state_->disk_hits, state_->launches};
+  state_->pool.report(stats);
+  return stats;
+}
+
+void Executor::finish() const { state_->finish(); }
+
+void Executor::trim() const {
+  finish();
+  state_->pool.trim();
+  state_->staging.trim();
+}
+
+std::size_t Executor::pool_limit() const { return state_->pool.limit(); }
+void Executor::set_pool_limit(std::size_t bytes) { state_->pool.set_limit(bytes); }
+
+bool Executor::checked() const { return state_->checked; }
+void Executor::set_checked(bool on) { state_->checked = on; }
+
+Executor::Math Executor::math() const { return state_->math; }
+void Executor::set_math(Math math) { state_->math = math; }
+
+Executor& default_executor() {
+  static Executor& executor = *new Executor(default_device());
+  return executor;
+}
+
+}  // namespace kiln

@@ -1,0 +1,101 @@
+// Binds a kernel's arguments and queues it: the path that every warm call takes.
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "runtime/exec/built_program.hpp"
+#include "runtime/exec/storage_state.hpp"
+
+namespace kiln::detail {
+namespace {
+
+// Drivers may hold commands back until a flush. From this many work-items on, starting at once is
+// worth more than batching.
+constexpr std::size_t items_worth_a_flush = std::size_t{1} << 16;
+
+ocl::NdRange range_of(const Launch& launch) {
+  ocl::NdRange range(1);
+  range.global.values = launch.global;
+  range.global.dimensions = launch.dimensions;
+  if (launch.group[0] != 0) {
+    for (unsigned d = 0; d < launch.dimensions; ++d) range.group.values[d] = launch.group[d];
+    range.group.dimensions = launch.dimensions;
+  }
+  return range;
+}
+
+}  // namespace
+
+BoundKernel::BoundKernel(ocl::RawKernel kernel, const ocl::Device& device)
+    : kernel_(std::move(kernel)),
+      name_(kernel_.name()),
+      max_group_size_(kernel_.max_group_size(device)),
+      bound_(kernel_.parameter_count()) {}
+
+BoundKernel::Fingerprint BoundKernel::fingerprint_of(const Argument& argument) {
+  using Kind = Fingerprint::Kind;
+  if (argument.memory != nullptr) return {Kind::memory, 0, argument.memory->id()};
+  if (argument.value == nullptr) return {Kind::local, argument.size};
+  Fingerprint print{Kind::value, argument.size};
+  if (argument.is_handle || argument.size > sizeof print.bits) return {};
+  std::memcpy(&print.bits, argument.value, argument.size);
+  return print;
+}
+
+void BoundKernel::bind(std::span<const Argument> arguments) {
+  for (unsigned i = 0; i < arguments.size(); ++i) {
+    const Argument& argument = arguments[i];
+    const Fingerprint print = fingerprint_of(argument);
+    if (print.kind != Fingerprint::Kind::unknown && print == bound_[i]) continue;
+    bound_[i] = {};
+    if (argument.memory != nullptr) {
+      _cl_mem* const handle = argument.memory->buffer().native();
+      kernel_.set_arg_bytes(i, &handle, sizeof handle);
+    } else {
+      kernel_.set_arg_bytes(i, argument.value, argument.size);
+    }
+    bound_[i] = print;
+  }
+}
+
+void BoundKernel::launch(ExecutorState& state, const Launch& launch,
+                         std::span<const Argument> arguments) {
+  if (arguments.size() != bound_.size()) {
+    throw UsageError(fmt::format("The kernel {} takes {} arguments, but got {}.", name_,
+                                 bound_.size(), arguments.size()));
+  }
+  for (const Argument& argument : arguments) {
+    if (argument.memory == nullptr) continue;
+    if (&argument.memory->state() != &state) {
+      throw UsageError(
+          fmt::format("The kernel {} was given buffers of different executors. Bring the data to "
+                      "one executor with kiln::copy.",
+                      name_));
+    }
+    argument.memory->prepare();
+  }
+  const std::size_t items = launch.global[0] * launch.global[1] * launch.global[2];
+  if (items == 0) return;
+
+  const ocl::NdRange range = range_of(launch);
+  const Tick tick = state.submit({Activity::Kind::kernel, name_, launch.site, launch.bytes_moved},
+                                 [&](const ocl::Queue& queue, ocl::WaitList wait) {
+                                   const std::lock_guard lock(mutex_);
+                                   bind(arguments);
+                                   return queue.launch(kernel_, range, wait);
+                                 });
+  state.launches.fetch_add(1, std::memory_order_relaxed);
+  for (const Argument& argument : arguments) {
+    if (argument.memory != nullptr) argument.memory->used_at(tick);
+  }
+  if (state.traits.driver == DeviceTraits::Driver::other && items >= items_worth_a_flush) {
+    state.stream.queue().flush();
+  }
+}
+
+void enqueue(const Executor& executor, BuiltProgram& program, const Launch& launch,
+             std::span<const Argument> arguments) {
+  program.kernel(launch.kernel).launch(executor.detail_state(), launch, arguments);
+}
+
+}  // namespace kiln::detail

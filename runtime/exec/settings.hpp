@@ -1,0 +1,26 @@
+// The environment variables that an executor reads when it is made.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string_view>
+
+namespace kiln::detail {
+
+/// An empty path means that the feature is off.
+struct Settings {
+  std::filesystem::path cache_dir;
+  std::uint64_t cache_bytes = std::uint64_t{256} << 20;
+  std::filesystem::path trace_file;
+  std::filesystem::path dump_dir;
+  bool checked = false;
+};
+
+/// Throws `UsageError` for a bad value. Paths come back absolute, so that a later change of the
+/// working directory does not move them.
+Settings read_settings();
+
+/// The value of an environment variable; empty if it is not set.
+std::string_view environment(const char* name);
+
+}  // namespace kiln::detail

@@ -1,0 +1,98 @@
+// A storage from the inside: its block, and what may stand in the way of using it.
+#pragma once
+
+#include <atomic>
+#include <future>
+#include <list>
+#include <mutex>
+
+#include <kiln/exec/storage.hpp>
+
+#include "runtime/exec/executor_state.hpp"
+
+namespace kiln::detail {
+
+/// The outcome of work that no call was waiting for.
+class TransferState {
+ public:
+  /// `error` is null for success.
+  void end(std::exception_ptr error);
+
+  [[nodiscard]] bool ended() const;
+  void wait_quietly() const { done_.wait(); }
+  /// Waits, and throws the failure.
+  void wait();
+  /// The same, unless somebody has been told of the failure.
+  void wait_unless_told();
+
+ private:
+  std::promise<void> promise_;
+  const std::shared_future<void> done_ = promise_.get_future().share();
+  std::exception_ptr error_;
+  std::atomic<bool> told_ = false;
+};
+
+class Storage : public std::enable_shared_from_this<Storage> {
+ public:
+  enum class Origin { pool, adopted, part };
+
+  /// `owner` is the parent of a part, or what adopted memory lives in.
+  Storage(const Executor& executor, Block block, Origin origin, std::shared_ptr<void> owner = {});
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+  ~Storage();
+
+  [[nodiscard]] Executor& executor() { return executor_; }
+  [[nodiscard]] ExecutorState& state() const { return executor_.detail_state(); }
+  [[nodiscard]] const ocl::RawBuffer& buffer() const { return block_.buffer; }
+  [[nodiscard]] std::uint64_t id() const { return block_.id; }
+
+  /// Comes before each command: waits for a background copy, and refuses if a mapping is open.
+  void prepare() {
+    if (whole_.obstructed_.load()) whole_.clear_the_way();
+  }
+  /// Comes after each command.
+  void used_at(Tick tick) { raise_to(whole_.last_use_, tick); }
+
+  /// An event that follows the queued work on this storage; empty if there is none.
+  ocl::Event last_work();
+  /// Makes later work wait for `transfer`, and returns the one that it waited for until now.
+  std::shared_ptr<TransferState> attach(std::shared_ptr<TransferState> transfer);
+  void refuse_if_mapped() const;
+
+  struct Window {
+    std::size_t offset;
+    std::size_t bytes;
+    bool write;
+  };
+  using WindowId = std::list<Window>::iterator;
+  /// Notes a mapping. Only those that read may overlap.
+  WindowId open_window(const Window& window);
+  void close_window(WindowId window);
+
+  /// Notes that others have the handle, and may queue work on it at any time.
+  void expose() { whole_.exposed_ = true; }
+
+  bool aligned = true;
+  bool can_have_parts = true;
+
+ private:
+  void clear_the_way();
+  void await_transfer();
+  void update_obstructed() { obstructed_ = transfer_ != nullptr || !windows_.empty(); }
+
+  Executor executor_;
+  const std::shared_ptr<void> owner_;
+  Block block_;
+  const Origin origin_;
+  Storage& whole_;  ///< The parent of a part, which holds the state below for it; else itself.
+
+  std::atomic<Tick> last_use_;
+  std::atomic<bool> exposed_ = false;
+  std::atomic<bool> obstructed_ = false;
+  mutable std::mutex mutex_;
+  std::shared_ptr<TransferState> transfer_;
+  std::list<Window> windows_;
+};
+
+}  // namespace kiln::detail

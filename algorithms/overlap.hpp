@@ -1,0 +1,16 @@
+// Keeps the rule that an algorithm acts as if it read all its input first.
+#pragma once
+
+#include "algorithms/skeleton.hpp"
+#include "dsl/recording.hpp"
+
+namespace kiln::detail {
+
+/// Redirects each input that the skeleton could overwrite too early to a copy, and marks the
+/// resources that still change while it runs.
+void resolve_overlap(Recording& recording, const Skeleton& skeleton);
+
+/// The elements of a global resource.
+Span span_of(const Resource& resource);
+
+}  // namespace kiln::detail

@@ -1,0 +1,102 @@
+// Writes the cache key of a generated program.
+#include "algorithms/program_key.hpp"
+
+#include <cstring>
+
+namespace kiln::detail {
+namespace {
+
+// Sources shorter than this may be made on the fly, so their text goes into the key.
+constexpr std::size_t short_source = 256;
+
+class KeyWriter {
+ public:
+  explicit KeyWriter(ProgramKey& key) : key_(key) {}
+
+  void bytes(const void* data, std::size_t size) {
+    const std::size_t at = key_.size();
+    key_.resize(at + size, boost::container::default_init);
+    if (size != 0) std::memcpy(key_.data() + at, data, size);
+  }
+
+  template <class... Numbers>
+  void numbers(Numbers... values) {
+    const std::uint64_t words[] = {static_cast<std::uint64_t>(values)...};
+    bytes(words, sizeof words);
+  }
+
+  void text(std::string_view characters) {
+    numbers(characters.size());
+    bytes(characters.data(), characters.size());
+  }
+
+  void types(std::span<const Type* const> list, const Type* result) {
+    const auto id = [](const Type* type) { return type != nullptr ? type->id : ~std::uint64_t{0}; };
+    numbers(list.size(), id(result));
+    for (const Type* type : list) numbers(id(type));
+  }
+
+ private:
+  ProgramKey& key_;
+};
+
+void write_skeleton(KeyWriter& out, const Skeleton& skeleton) {
+  out.numbers(skeleton.pack, skeleton.sources.size(), skeleton.types.size(),
+              skeleton.constants.size());
+  for (const std::string_view source : skeleton.sources) {
+    if (source.size() < short_source) {
+      out.text(source);
+    } else {
+      out.numbers(source.size(), reinterpret_cast<std::uintptr_t>(source.data()));
+    }
+  }
+  for (const auto& [name, type] : skeleton.types) {
+    out.text(name);
+    out.numbers(type->id);
+  }
+  for (const auto& [name, value] : skeleton.constants) {
+    out.text(name);
+    out.numbers(value);
+  }
+}
+
+void write_resource(KeyWriter& out, const Resource& r, const DeviceTraits& device) {
+  if (r.space == Resource::Space::handle) return out.text(r.handle_type);
+  const unsigned flags = r.written | r.changes << 1 | r.output << 2 |
+                         is_pack_aligned(r, device) << 3 | static_cast<unsigned>(r.space) << 4;
+  out.numbers(r.type->id, flags, r.space == Resource::Space::private_array ? r.count : 0);
+}
+
+}  // namespace
+
+bool is_pack_aligned(const Resource& resource, const DeviceTraits& device) {
+  return device.gpu && resource.space == Resource::Space::global && !resource.irregular &&
+         resource.first * resource.type->size % 16 == 0 && resource.owner &&
+         is_aligned(*static_cast<const Storage*>(resource.owner.get()));
+}
+
+ProgramKey program_key(const Recording& recording, const Skeleton& skeleton,
+                       const Executor& executor) {
+  ProgramKey key;
+  KeyWriter out(key);
+  out.numbers(executor.checked(), executor.math(), recording.hooks.size(),
+              recording.resources.size(), recording.calls.size());
+  write_skeleton(out, skeleton);
+  for (const Hook& hook : recording.hooks) {
+    out.text(hook.name);
+    out.types(recording.parameters_of(hook), hook.result);
+  }
+  for (const Resource& r : recording.resources) write_resource(out, r, traits_of(executor));
+  for (const auto& [function, handles] : recording.calls) {
+    out.text(function->name);
+    out.text(function->source);
+    out.text(function->leading);
+    out.types(function->parameters, function->result);
+    out.numbers(handles.size());
+    for (const std::uint32_t handle : handles) out.numbers(handle);
+  }
+  out.bytes(recording.tape.data(), recording.tape.size() * sizeof(Node));
+  return key;
+}
+
+}  // namespace kiln::detail

@@ -1,0 +1,66 @@
+// Launches a reduction.
+#include <kiln/algorithms/reduce.hpp>
+
+#include <fmt/core.h>
+
+#include <embedded/algorithms/group/lanes.hpp>
+#include <embedded/algorithms/group/reduce.hpp>
+#include <embedded/algorithms/reduce.hpp>
+
+#include <kiln/core/error.hpp>
+
+#include "algorithms/chunks.hpp"
+
+namespace kiln::detail {
+namespace {
+
+// Measured on an H200.
+constexpr std::size_t reduce_group = 512;
+constexpr std::size_t reduce_groups_per_unit = 4;
+constexpr std::size_t reduce_unroll = 4;
+
+}  // namespace
+
+Span run_reduce(Trace& trace, std::size_t n, const Type& accumulator, const Type& result,
+                bool commutative, CallSite site) {
+  const Executor executor = executor_of(trace);
+  const DeviceTraits& device = traits_of(executor);
+  const bool heavy = has_loops(trace);
+  const std::size_t pack = pack_for(trace, device, accumulator.size);
+  const std::size_t unroll = device.gpu && !heavy ? reduce_unroll : 1;
+  const std::size_t group =
+      device.gpu ? group_for(device, std::min(heavy ? reduce_group / 2 : reduce_group,
+                                              device.local_memory_bytes / 2 / accumulator.size))
+                 : 1;
+  // The cut depends on the size and the device alone, so float results repeat.
+  const std::size_t tile = group * unroll * pack;
+  const std::size_t most_groups = device.compute_units * reduce_groups_per_unit * (heavy ? 16 : 1);
+  const std::size_t chunk = group == 1 ? chunk_for(trace, device, n, pack)
+                                       : divide_up(divide_up(n, tile), most_groups) * tile;
+  const std::size_t groups =
+      group > 1 && commutative ? std::min(divide_up(n, tile), most_groups) : divide_up(n, chunk);
+
+  SkeletonProgram program(
+      executor, trace,
+      {.name = "reduce",
+       .sources = {embedded::group_lanes, embedded::group_reduce, embedded::reduce},
+       .types = {{"Acc", &accumulator}, {"Result", &result}},
+       .constants = {{"GROUP", group}, {"UNROLL", unroll}, {"COMMUTATIVE", commutative}},
+       .pack = pack,
+       .site = site});
+  Span total = allocate_span(executor, result, 1);
+  const StorageHandle partials =
+      groups == 1 ? total.storage : allocate(executor, groups * accumulator.size);
+  program.moves(streamed_bytes(trace));
+  program.run("reduce", groups, group, n, chunk, *partials, *total.storage);
+  if (groups > 1) program.run("reduce_partials", 1, group, groups, *partials, *total.storage);
+  return total;
+}
+
+void refuse_empty(const char* algorithm) {
+  throw UsageError(fmt::format(
+      "{} of an empty range has no answer. Test for that first, or use kiln::reduce with a start.",
+      algorithm));
+}
+
+}  // namespace kiln::detail

@@ -1,0 +1,97 @@
+// Where a trace meets an executor: finds the program of a skeleton and its hooks, and launches it.
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+
+#include <array>
+#include <cstddef>
+#include <initializer_list>
+#include <span>
+#include <string_view>
+#include <type_traits>
+
+#include <kiln/algorithms/span.hpp>
+#include <kiln/dsl/trace.hpp>
+
+#include "codegen/program.hpp"
+#include "runtime/exec/device_traits.hpp"
+#include "runtime/exec/program.hpp"
+
+namespace kiln::detail {
+
+template <class T, std::size_t N>
+using SmallVector = boost::container::small_vector<T, N>;
+
+struct Skeleton {
+  std::string_view name;
+  /// Joined in order. A long one is known by its address, so it must have static storage.
+  SmallVector<std::string_view, 8> sources;
+  SmallVector<NamedType, 8> types = {};
+  SmallVector<NamedConstant, 12> constants = {};
+  /// The lanes of the hooks' `_pack` forms: 1, 2, 4, 8 or 16.
+  std::size_t pack = 1;
+  /// Whether an output may be an input, if both are touched only at the hooks' own index.
+  bool in_place = false;
+  /// Whether overlap is the user's affair, so that nothing is copied.
+  bool may_overlap = false;
+  CallSite site = CallSite::unknown();
+};
+
+/// The bytes of all the elements that the trace's hooks reach at their own index.
+std::size_t streamed_bytes(const Trace& trace);
+
+/// Whether a hook holds a loop, so that one element may be much work.
+bool has_loops(const Trace& trace);
+
+/// The lanes that suit the trace on a device: on a GPU, those that make its accesses 16 bytes wide.
+/// `value_size` is that of any further value which each lane holds.
+std::size_t pack_for(const Trace& trace, const DeviceTraits& device, std::size_t value_size = 1);
+
+/// Adds a program's text to the `source_of` that this thread is in, if any.
+void note_source(const BuiltProgram& program);
+
+class SkeletonProgram {
+ public:
+  /// Copies each input that an output would overwrite too early, and builds on a cache miss.
+  SkeletonProgram(const Executor& executor, Trace& trace, const Skeleton& skeleton);
+
+  /// Queues `kernel` on the hooks' arguments and then on `own`: `Storage&` or scalars.
+  template <class... Own>
+  void run(std::string_view kernel, std::size_t groups, std::size_t group_size, Own&&... own) {
+    const std::array<Argument, sizeof...(Own)> arguments = {argument(own)...};
+    launch({.kernel = kernel, .global = {groups * group_size, 1, 1}, .group = {group_size, 1, 1}},
+           arguments);
+  }
+
+  void launch(Launch launch, std::span<const Argument> own);
+
+  /// Tells profiles how many bytes the next launch moves.
+  void moves(std::size_t bytes) { bytes_moved_ = bytes; }
+
+  [[nodiscard]] std::size_t max_group_size(std::string_view kernel) const {
+    return detail::max_group_size(*program_.program, kernel);
+  }
+
+ private:
+  static Argument argument(Storage& memory) { return {.memory = &memory}; }
+  template <class T>
+  requires std::is_trivially_copyable_v<T> &&(!std::is_pointer_v<T>)static Argument
+      argument(const T& value) {
+    return {.value = &value, .size = sizeof value};
+  }
+
+  [[nodiscard]] const PrintedProgram& layout() const;
+  [[nodiscard]] const void* scalar(Binding binding) const;
+  Argument bind(Binding binding, std::size_t group_items);
+  void throw_if_faulted(std::string_view kernel);
+
+  Executor executor_;
+  Recording& recording_;
+  CallSite site_;
+  CachedProgram program_;
+  StorageHandle spill_;
+  StorageHandle fault_;
+  std::size_t bytes_moved_ = 0;
+};
+
+}  // namespace kiln::detail

@@ -1,0 +1,349 @@
+// Prints statements. When lanes part ways, both arms run, and a mask says which lanes take part.
+#include "codegen/body.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+
+#include "codegen/access.hpp"
+#include "codegen/expression.hpp"
+#include "codegen/literal.hpp"
+#include "codegen/uses.hpp"
+
+namespace kiln::detail {
+namespace {
+
+constexpr std::size_t max_inlined_length = 72;
+
+class Printer {
+ public:
+  Printer(const Code& code, const Hook& hook, Symbols& symbols, const BodyForm& form)
+      : code_(code),
+        hook_(hook),
+        symbols_(symbols),
+        recording_(symbols.recording),
+        form_(form),
+        inlinable_(find_inlinable(code)),
+        texts_(code.nodes.size()),
+        firsts_(code.nodes.size()),
+        depths_(code.nodes.size()) {}
+
+  std::string print() && {
+    for (Id id = 1; id < code_.nodes.size(); ++id) {
+      if (is_leaf(code_[id].op)) texts_[id] = leaf(id);
+    }
+    for (const Id id : code_.order) visit(id);
+    return std::move(out_);
+  }
+
+ private:
+  struct Region {
+    Id opener;
+    std::optional<Text> mask;  // Of the lanes that take part, if not all.
+    Text condition = {};
+  };
+
+  void line(std::string_view text) {
+    const std::string indent(2 * (form_.indent + regions_.size()), ' ');
+    out_ += indent;
+    for (const char c : text) out_ += c == '\n' ? "\n    " + indent : std::string(1, c);
+    out_ += '\n';
+  }
+
+  [[nodiscard]] bool varying(Id id) const { return form_.widening && form_.widening->varying[id]; }
+  [[nodiscard]] std::size_t lanes(Id id) const { return varying(id) ? form_.lanes : 1; }
+  [[nodiscard]] const Text* mask() const {
+    return regions_.empty() || !regions_.back().mask ? nullptr : &*regions_.back().mask;
+  }
+  std::string fresh(char letter) { return fmt::format("{}{}", letter, names_[letter]++); }
+
+  Text named(const Text& x, char letter = 't') {
+    const std::string name = fresh(letter);
+    line(fmt::format("const {} {} = {};", value_type(x.kind, x.lanes), name, x.source));
+    return {name, x.kind, x.lanes};
+  }
+
+  // `x` in a form that is cheap to repeat.
+  Text repeatable(const Text& x) {
+    return x.source.find_first_of("( [") == std::string::npos ? x : named(x);
+  }
+
+  void define(Id id, const Text& x) {
+    texts_[id] = inlinable_[id] && x.source.size() <= max_inlined_length ? x : named(x);
+  }
+
+  Text leaf(Id id) {
+    const Node& node = code_[id];
+    const auto number = static_cast<std::uint32_t>(node.imm);
+    switch (node.op) {
+      case Op::constant: return constant_text(node.kind, node.imm);
+      case Op::slot: return from_memory(symbols_.name({Binding::What::slot, number}), node.kind, 1);
+      case Op::count: return {symbols_.name({Binding::What::count, number}), Kind::i64};
+      case Op::index: return index(id);
+      case Op::parameter: return parameter(node);
+      default: break;
+    }
+    constexpr std::string_view queries[] = {"global_id",   "local_id",   "group_id",
+                                            "global_size", "local_size", "num_groups"};
+    const std::string name = fmt::format("{}{}", queries[node.imm], node.leaf);
+    line(fmt::format("const long {} = get_{}({});", name, queries[node.imm], node.leaf));
+    return {name, Kind::i64};
+  }
+
+  Text index(Id id) {
+    firsts_[id] = {"i", Kind::i64};
+    if (!varying(id)) return firsts_[id];
+    std::string steps = "0";
+    for (std::size_t lane = 1; lane < form_.lanes; ++lane) steps += fmt::format(", {}", lane);
+    return {fmt::format("i + (long{})({})", form_.lanes, steps), Kind::i64, form_.lanes, Text::sum};
+  }
+
+  Text parameter(const Node& node) {
+    const Leaf& leaf = recording_.parameters_of(hook_)[node.imm]->leaves[node.leaf];
+    const std::string name = parameter_name(recording_, hook_, node.imm);
+    if (!form_.widening) return from_memory(name + leaf.path, node.kind, 1);
+    return named(load_text({name, leaf, {"0"}, true}, form_.lanes, nullptr));
+  }
+
+  void visit(Id id) {
+    const Node& node = code_[id];
+    depths_[id] = regions_.size();
+    switch (node.op) {
+      case Op::list: return;
+      case Op::member: return member(id);
+      case Op::read: return define(id, texts_[node.in[0]]);
+      case Op::load: return define(id, load_text(elements(node), lanes(id), mask()));
+      case Op::variable: return declare(id);
+      case Op::assign: return assign(node);
+      case Op::store: return store(elements(node), texts_[node.in[1]]);
+      case Op::atomic: return atomic(id);
+      case Op::call: return call(id);
+      case Op::barrier: return line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
+      case Op::report:
+        return line(fmt::format("kiln_report(kiln_fault, {}, {}, {});", texts_[node.in[0]].source,
+                                texts_[node.in[1]].source, node.leaf));
+      case Op::break_loop: return break_loop();
+      case Op::output: return output(node);
+      case Op::begin_if: return begin_if(id);
+      case Op::begin_for:
+      case Op::begin_loop: return begin_loop(id);
+      case Op::begin_else: return begin_else();
+      case Op::end: regions_.pop_back(); return line("}");
+      default: return operation(id);
+    }
+  }
+
+  void operation(Id id) {
+    const Node& node = code_[id];
+    std::vector<Text> operands;
+    for (const Id operand : node.in) {
+      if (operand != 0) operands.push_back(texts_[operand]);
+    }
+    if (form_.widening && form_.widening->consecutive[id]) {
+      std::vector<Text> of_first_lane;
+      for (std::size_t k = 0; k < operands.size(); ++k) {
+        // The uniform operand is named, since this may be used after a variable in it changes.
+        if (!varying(node.in[k])) operands[k] = named(operands[k]);
+        of_first_lane.push_back(varying(node.in[k]) ? firsts_[node.in[k]] : operands[k]);
+      }
+      firsts_[id] = named(operation_text(node, of_first_lane));
+    }
+    if (can_fault(node) && varying(id) && mask() != nullptr) {
+      operands[1] = select_text(*mask(), operands[1], constant_text(node.kind, 1));
+    }
+    define(id, operation_text(node, operands));
+  }
+
+  Elements elements(const Node& node) {
+    const std::size_t r = resource_of(node);
+    const Leaf& leaf = recording_.resources[r].type->leaves[node.leaf];
+    const Id index = node.in[0];
+    if (form_.streams && code_[index].op == Op::index) {
+      const auto& packs = node.op == Op::load ? form_.streams->inputs : form_.streams->outputs;
+      if (std::ranges::count(packs, r) != 0) {
+        return {symbols_.resource(r) + "_pack.items", leaf, {"lane"}};
+      }
+    }
+    if (!form_.widening) return {symbols_.resource(r), leaf, texts_[index]};
+    if (form_.widening->consecutive[index])
+      return {symbols_.resource(r), leaf, firsts_[index], true};
+    return {symbols_.resource(r), leaf, repeatable(texts_[index])};
+  }
+
+  void store(const Elements& to, const Text& value) {
+    const bool whole = !form_.widening || (to.consecutive && !mask() && to.leaf.path.empty());
+    for (const auto& text :
+         store_lines(to, whole ? value : repeatable(value), form_.lanes, mask())) {
+      line(text);
+    }
+  }
+
+  void output(const Node& node) {
+    const Leaf& leaf = hook_.result->leaves[node.leaf];
+    const Text& value = texts_[node.in[0]];
+    if (form_.widening) return store({"result", leaf, {"0"}, true}, value);
+    const bool returns = leaf.path.empty() && !form_.streams;
+    line(fmt::format("{} {};", returns ? "return" : "result" + leaf.path + " =", value.source));
+  }
+
+  void declare(Id id) {
+    const Node& node = code_[id];
+    texts_[id] = {fresh('v'), node.kind, lanes(id)};
+    // A masked assignment reads the old value, so a vector always starts with one.
+    const std::string first = node.in[0] != 0
+                                  ? " = " + widened(texts_[node.in[0]], lanes(id)).source
+                              : varying(id) ? " = 0"
+                                            : "";
+    line(fmt::format("{} {}{};", value_type(node.kind, lanes(id)), texts_[id].source, first));
+  }
+
+  void assign(const Node& node) {
+    const Text& variable = texts_[node.in[0]];
+    Text value = widened(texts_[node.in[1]], variable.lanes);
+    const bool diverged = std::any_of(regions_.begin() + depths_[node.in[0]], regions_.end(),
+                                      [&](const Region& region) { return varying(region.opener); });
+    if (diverged) value = select_text(*mask(), value, variable);
+    line(fmt::format("{} = {};", variable.source, value.source));
+  }
+
+  void atomic(Id id) {
+    const Node& node = code_[id];
+    const Resource& resource = recording_.resources[resource_of(node)];
+    const auto* space = resource.space == Resource::Space::local ? "local" : "global";
+    const Elements target = elements(node);
+    std::string address = fmt::format("&{}[{}]", target.array, target.index.source);
+    // A lane of a vector has no address of its own, so members are reached by their offsets.
+    if (!target.leaf.path.empty()) {
+      address = fmt::format("({} {}*){} + {}", space, name_of(node.kind), address,
+                            target.leaf.offset / size_of(node.kind));
+    }
+    const Text call = {atomic_text(node, space, address, texts_[node.in[1]], texts_[node.in[2]]),
+                       node.kind};
+    if (inlinable_[id]) return line(call.source + ";");
+    texts_[id] = named(call);
+  }
+
+  void call(Id id) {
+    const Call& use = recording_.calls[code_[id].imm];
+    const External& function = *use.function;
+    std::string arguments = function.leading;
+    const auto add = [&](const std::string& text) {
+      arguments += (arguments.empty() ? "" : ", ") + text;
+    };
+    for (const std::uint32_t handle : use.handles) add(symbols_.resource(handle));
+    Id list = code_[id].in[0];
+    const auto next = [&]() -> const Text& {
+      return texts_[code_[std::exchange(list, code_[list].in[1])].in[0]];
+    };
+    for (const Type* type : function.parameters) {
+      if (type->shape == Type::Shape::scalar) {
+        add(next().source);
+        continue;
+      }
+      const std::string name = fresh('t');
+      line(fmt::format("{} {};", symbols_.types.name(*type), name));
+      for (const Leaf& leaf : type->leaves) {
+        line(fmt::format("{}{} = {};", name, leaf.path, next().source));
+      }
+      add(name);
+    }
+    if (function.result == nullptr) return line(fmt::format("{}({});", function.name, arguments));
+    texts_[id] = {fresh('t')};
+    line(fmt::format("const {} {} = {}({});", symbols_.types.name(*function.result),
+                     texts_[id].source, function.name, arguments));
+  }
+
+  void member(Id id) {
+    const Id call = code_[id].in[0];
+    const Leaf& leaf = recording_.calls[code_[call].imm].function->result->leaves[code_[id].leaf];
+    texts_[id] = from_memory(texts_[call].source + leaf.path, leaf.kind, 1);
+  }
+
+  // An arm that no lane takes is skipped, so its uniform loads and divisions stay guarded.
+  void begin_arm(Id opener, const Text& condition, bool taken) {
+    Text arm = taken ? condition : operation_text({.op = Op::complement}, {{condition}});
+    if (mask() != nullptr) arm = operation_text({.op = Op::bit_and}, {{*mask(), arm}});
+    if (arm.level != Text::atom) arm = named(arm, 'm');
+    line(fmt::format("if (any({})) {{", arm.source));
+    regions_.push_back({opener, arm, condition});
+  }
+
+  void begin_if(Id id) {
+    const Text& condition = texts_[code_[id].in[0]];
+    if (varying(id)) return begin_arm(id, named(condition, 'm'), true);
+    line(fmt::format("if ({}) {{", condition.source));
+    regions_.push_back({id, mask() != nullptr ? std::optional(*mask()) : std::nullopt});
+  }
+
+  void begin_else() {
+    const Region region = regions_.back();
+    regions_.pop_back();
+    line(varying(region.opener) ? "}" : "} else {");
+    if (varying(region.opener)) return begin_arm(region.opener, region.condition, false);
+    regions_.push_back(region);
+  }
+
+  void begin_loop(Id id) {
+    const Node& node = code_[id];
+    std::optional<Text> live = mask() != nullptr ? std::optional(*mask()) : std::nullopt;
+    if (varying(id)) {
+      const std::string name = fresh('m');
+      line(fmt::format("int{} {} = {};", form_.lanes, name, live ? live->source : "-1"));
+      live = Text{name, Kind::boolean, form_.lanes};
+    }
+    if (node.op == Op::begin_loop) {
+      line("for (;;) {");
+      regions_.push_back({id, live});
+      return;
+    }
+    const Text counter = {fresh('k'), node.kind, lanes(node.in[0])};
+    const Text goes_on = operation_text({.op = Op::less}, {{counter, texts_[node.in[1]]}});
+    const std::string test = goes_on.lanes == 1
+                                 ? goes_on.source
+                                 : fmt::format("any({} &= {})", live->source, goes_on.source);
+    line(fmt::format("for ({} {} = {}; {}; ++{}) {{", value_type(node.kind, counter.lanes),
+                     counter.source, texts_[node.in[0]].source, test, counter.source));
+    regions_.push_back({id, live});
+    texts_[id] = widened(counter, lanes(id));
+  }
+
+  void break_loop() {
+    const auto loop = std::find_if(regions_.rbegin(), regions_.rend(), [&](const Region& region) {
+      return code_[region.opener].op != Op::begin_if;
+    });
+    if (!varying(loop->opener)) return line("break;");
+    const std::string live = loop->mask->source;
+    line(fmt::format("{} &= ~{};", live, mask()->source));
+    line(fmt::format("if (!any({})) break;", live));
+  }
+
+  const Code& code_;
+  const Hook& hook_;
+  Symbols& symbols_;
+  const Recording& recording_;
+  const BodyForm& form_;
+  std::vector<bool> inlinable_;
+  std::vector<Text> texts_;
+  std::vector<Text> firsts_;  // Of a consecutive index, its value in the first lane.
+  std::vector<std::size_t> depths_;
+  std::vector<Region> regions_;
+  std::map<char, std::size_t> names_;
+  std::string out_;
+};
+
+}  // namespace
+
+std::string parameter_name(const Recording& recording, const Hook& hook, std::size_t position) {
+  const auto parameters = recording.parameters_of(hook);
+  if (parameters[position] == nullptr) return "i";
+  const auto rank = position - std::ranges::count(parameters.first(position), nullptr);
+  return rank < 8 ? std::string(1, "abcdefgh"[rank]) : fmt::format("p{}", rank);
+}
+
+std::string print_body(const Code& code, const Hook& hook, Symbols& symbols, const BodyForm& form) {
+  return Printer(code, hook, symbols, form).print();
+}
+
+}  // namespace kiln::detail

@@ -1,0 +1,27 @@
+// Prints the statements of one function.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "codegen/lanes.hpp"
+#include "codegen/symbols.hpp"
+#include "dsl/ir.hpp"
+
+namespace kiln::detail {
+
+/// The function's index is `i`, its other parameters are `a`, `b` and so on, and it fills `result`.
+struct BodyForm {
+  /// If set, the body handles `lanes` elements in vectors, and parameters and result are arrays.
+  const Widening* widening = nullptr;
+  std::size_t lanes = 1;
+  /// If set, the body is that of a loop over `lane`, and these resources are in packs.
+  const Streams* streams = nullptr;
+  std::size_t indent = 1;
+};
+
+std::string parameter_name(const Recording& recording, const Hook& hook, std::size_t position);
+
+std::string print_body(const Code& code, const Hook& hook, Symbols& symbols, const BodyForm& form);
+
+}  // namespace kiln::detail

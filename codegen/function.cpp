@@ -1,0 +1,245 @@
+// Prints the signature and the frame of each form of a hook.
+#include "codegen/function.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "codegen/body.hpp"
+#include "codegen/literal.hpp"
+#include "dsl/passes.hpp"
+
+namespace kiln::detail {
+namespace {
+
+using What = Binding::What;
+using Names = std::vector<std::string>;
+
+std::string listed(const Names& items) {
+  const std::string flat = fmt::format("{}", fmt::join(items, ", "));
+  return flat.size() <= 72 ? flat : fmt::format("\n    {}", fmt::join(items, ",\n    "));
+}
+
+// What both forms of a hook share: their leading parameters, and the lines that open them.
+class Frame {
+ public:
+  Frame(const HookCode& hook, Symbols& symbols, const Passing& passing)
+      : hook_(hook.hook), symbols_(symbols), passing_(passing) {
+    const bool spills = !passing.spilled.empty();
+    if (spills) pass({What::spill}, "kiln_spill");
+    for (const Binding binding : hook.bindings) {
+      if (binding.what == What::offset) continue;
+      if (binding.is_scalar() && (spills || passing.baked)) {
+        prologue +=
+            fmt::format("  const {} = {};\n", symbols.declaration(binding), scalar(binding));
+      } else if (binding.what == What::resource &&
+                 symbols.recording.resources[binding.number].space == Resource::Space::global) {
+        pass(binding, symbols.name(binding) + " + " + scalar({What::offset, binding.number}));
+      } else {
+        pass(binding, symbols.name(binding));
+      }
+    }
+    for (const std::size_t r : hook.private_arrays) {
+      const Resource& array = symbols.recording.resources[r];
+      prologue += fmt::format("  {} {}[{}];\n", symbols.types.name(*array.type),
+                              symbols.resource(r), array.count);
+    }
+  }
+
+  // Calls `visit` with the name and type of each of the hook's own parameters.
+  template <class F>
+  void for_each_parameter(const F& visit) const {
+    const auto types = symbols_.recording.parameters_of(hook_);
+    for (std::size_t k = 0; k < types.size(); ++k) {
+      visit(parameter_name(symbols_.recording, hook_, k), types[k]);
+    }
+  }
+
+  void add_parameter(const std::string& declaration, const std::string& name) {
+    declarations_.push_back(declaration);
+    macro_parameters_.push_back(name);
+    arguments_.push_back(name);
+  }
+
+  [[nodiscard]] PrintedFunction finish(const std::string& result, const std::string& name,
+                                       std::string_view macro, const std::string& body) const {
+    return {fmt::format("{}{} {}({}) {{\n{}}}\n\n", passing_.baked ? "static " : "KILN_INLINE ",
+                        result, name, declarations_.empty() ? "void" : listed(declarations_), body),
+            fmt::format("#define {}({}) {}({})\n", macro, fmt::join(macro_parameters_, ", "), name,
+                        fmt::join(arguments_, ", "))};
+  }
+
+  std::string prologue;
+  Names passed;  // The leading parameters, by name.
+
+ private:
+  void pass(Binding binding, const std::string& argument) {
+    declarations_.push_back(symbols_.declaration(binding));
+    passed.push_back(symbols_.name(binding));
+    arguments_.push_back(argument);
+  }
+
+  std::string scalar(Binding binding) {
+    const Kind kind = symbols_.kind_of_scalar(binding);
+    if (passing_.baked) return literal(kind, symbols_.recording.slots[binding.number].bits);
+    if (passing_.spilled.empty()) return symbols_.name(binding);
+    // Bindings are sorted, so this takes no time that grows with their number.
+    const auto position = std::ranges::lower_bound(passing_.spilled, binding);
+    return fmt::format("*(global const {}*)(kiln_spill + {})", memory_type(kind),
+                       position - passing_.spilled.begin());
+  }
+
+  const Hook& hook_;
+  Symbols& symbols_;
+  const Passing& passing_;
+  Names declarations_;
+  Names macro_parameters_;
+  Names arguments_;
+};
+
+// The widest unit, up to 16 bytes, in which a pack of a resource can be moved.
+struct PackWords {
+  PackWords(const Type& type, std::size_t lanes) {
+    const std::size_t bytes = type.size * lanes;
+    const std::size_t unit = std::min<std::size_t>(16, bytes & -bytes);
+    name = unit == 1 ? "uchar" : unit == 2 ? "ushort" : memory_type(Kind::u32, unit / 4);
+    count = bytes / unit;
+  }
+
+  std::string name;
+  std::size_t count;
+};
+
+std::string over_lanes(std::size_t lanes, bool unroll, const std::string& body) {
+  return fmt::format("{}  for (int lane = 0; lane < {}; ++lane) {{\n{}  }}\n",
+                     unroll ? "#pragma unroll\n" : "", lanes, body);
+}
+
+// Loads the input packs, runs the scalar code on each lane, and stores the output packs.
+std::string streamed_body(const HookCode& hook, const Frame& frame, Symbols& symbols,
+                          const Streams& streams, std::size_t lanes) {
+  std::string before = frame.prologue;
+  std::string after;
+  for (const auto* list : {&streams.inputs, &streams.outputs}) {
+    for (const std::size_t r : *list) {
+      const Type& type = *symbols.recording.resources[r].type;
+      const std::string& name = symbols.resource(r);
+      const PackWords words(type, lanes);
+      before += fmt::format("  union {{ {} words[{}]; {} items[{}]; }} {}_pack;\n", words.name,
+                            words.count, symbols.types.name(type), lanes, name);
+      for (std::size_t w = 0; w < words.count; ++w) {
+        if (list == &streams.inputs) {
+          before +=
+              fmt::format("  {0}_pack.words[{1}] = ((global const {2}*)({0} + first))[{1}];\n",
+                          name, w, words.name);
+        } else {
+          after += fmt::format("  ((global {2}*)({0} + first))[{1}] = {0}_pack.words[{1}];\n", name,
+                               w, words.name);
+        }
+      }
+    }
+  }
+  std::string body;
+  frame.for_each_parameter([&](const std::string& name, const Type* type) {
+    body += type == nullptr
+                ? "    const long i = first + lane;\n"
+                : fmt::format("    const {0} {1} = {1}s[lane];\n", symbols.types.name(*type), name);
+  });
+  const Type* result = hook.hook.result;
+  if (result != nullptr) body += fmt::format("    {} result;\n", symbols.types.name(*result));
+  body += print_body(hook.code, hook.hook, symbols, {.streams = &streams, .indent = 2});
+  if (result != nullptr) body += "    results[lane] = result;\n";
+  return before + over_lanes(lanes, true, body) + after;
+}
+
+}  // namespace
+
+HookCode lower_hook(const Hook& hook, Symbols& symbols, bool checked) {
+  const Recording& recording = symbols.recording;
+  HookCode lowered = {hook, lower(recording, hook, checked), {}, {}};
+  std::set<Binding> seen;
+  const auto need = [&](What what, std::size_t number) {
+    const Binding binding = {what, static_cast<std::uint32_t>(number)};
+    if (!seen.insert(binding).second) return;
+    symbols.name(binding);
+    if (what == What::resource &&
+        recording.resources[number].space == Resource::Space::private_array) {
+      lowered.private_arrays.push_back(number);
+    } else {
+      lowered.bindings.push_back(binding);
+    }
+  };
+  for (const Node& node : lowered.code.nodes) {
+    if (node.op == Op::slot) need(What::slot, node.imm);
+    if (node.op == Op::count) need(What::count, node.imm);
+    if (node.op == Op::report) need(What::fault, 0);
+    if (node.op == Op::call) {
+      for (const std::uint32_t r : recording.calls[node.imm].handles) need(What::resource, r);
+    }
+    if (touches_memory(node.op)) {
+      const std::size_t r = resource_of(node);
+      need(What::resource, r);
+      if (recording.resources[r].space == Resource::Space::global) need(What::offset, r);
+    }
+  }
+  return lowered;
+}
+
+PrintedFunction print_scalar(const HookCode& hook, const std::string& name, Symbols& symbols,
+                             const Passing& passing) {
+  Frame frame(hook, symbols, passing);
+  frame.for_each_parameter([&](const std::string& parameter, const Type* type) {
+    frame.add_parameter((type != nullptr ? symbols.types.name(*type) : "long") + " " + parameter,
+                        parameter);
+  });
+  const Type* type = hook.hook.result;
+  const std::string result = type != nullptr ? symbols.types.name(*type) : "void";
+  std::string body = print_body(hook.code, hook.hook, symbols, {});
+  if (type != nullptr && type->shape != Type::Shape::scalar) {
+    body = fmt::format("  {} result;\n{}  return result;\n", result, body);
+  }
+  return frame.finish(result, name, hook.hook.name, frame.prologue + body);
+}
+
+PrintedFunction print_pack(const HookCode& hook, const std::string& scalar_name, Symbols& symbols,
+                           const Passing& passing, const PackForm& form) {
+  const bool several = form.lanes > 1;
+  const Widening widening =
+      form.widen && several ? plan_widening(hook.code, symbols.recording) : Widening{};
+  const bool wide = form.widen && several && widening.obstacle.empty();
+
+  Frame frame(hook, symbols, passing);
+  Names lane_arguments = frame.passed;
+  frame.for_each_parameter([&](const std::string& parameter, const Type* type) {
+    const std::string name = wide ? parameter : type == nullptr ? "first" : parameter + "s";
+    frame.add_parameter(type == nullptr
+                            ? "long " + name
+                            : fmt::format("const {}* {}", symbols.types.name(*type), name),
+                        name);
+    lane_arguments.push_back(name + (type == nullptr ? " + lane" : "[lane]"));
+  });
+  const Type* result = hook.hook.result;
+  if (result != nullptr) {
+    const std::string name = wide ? "result" : "results";
+    frame.add_parameter(fmt::format("{}* {}", symbols.types.name(*result), name), name);
+  }
+
+  const Streams streams =
+      form.widen || !several ? Streams{} : find_streams(hook.code, symbols.recording, form.aligned);
+  std::string body;
+  if (wide) {
+    body = frame.prologue +
+           print_body(hook.code, hook.hook, symbols, {.widening = &widening, .lanes = form.lanes});
+  } else if (!streams.inputs.empty() || !streams.outputs.empty()) {
+    body = streamed_body(hook, frame, symbols, streams, form.lanes);
+  } else {
+    if (!widening.obstacle.empty()) body = "  // Not widened: " + widening.obstacle + ".\n";
+    body += over_lanes(form.lanes, !form.widen,
+                       fmt::format("    {}{}({});\n", result != nullptr ? "results[lane] = " : "",
+                                   scalar_name, fmt::join(lane_arguments, ", ")));
+  }
+  return frame.finish("void", scalar_name + "_pack", fmt::format("{}_pack", hook.hook.name), body);
+}
+
+}  // namespace kiln::detail

@@ -1,0 +1,50 @@
+// Prints a hook as OpenCL C functions, and the macros through which a skeleton calls them.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "codegen/symbols.hpp"
+#include "dsl/ir.hpp"
+
+namespace kiln::detail {
+
+/// A lowered hook.
+struct HookCode {
+  const Hook& hook;
+  Code code;
+  std::vector<Binding> bindings;  ///< What it needs from the host, in the order of first use.
+  std::vector<std::size_t> private_arrays;
+};
+
+HookCode lower_hook(const Hook& hook, Symbols& symbols, bool checked);
+
+/// How the bindings reach a function.
+struct Passing {
+  /// If not empty, these scalars come through the spill buffer, in this order.
+  const std::vector<Binding>& spilled;
+  /// Whether scalars are literals, for a function that is called from outside any skeleton.
+  bool baked = false;
+};
+
+struct PackForm {
+  std::size_t lanes;
+  bool widen;                        ///< To vector types, rather than a loop over the lanes.
+  const std::vector<bool>& aligned;  ///< By resource.
+};
+
+struct PrintedFunction {
+  std::string definition;
+  std::string macro;
+};
+
+/// The function for one element, named `name`.
+PrintedFunction print_scalar(const HookCode& hook, const std::string& name, Symbols& symbols,
+                             const Passing& passing);
+
+/// The function for a pack of elements. It may call the one for one element, `scalar_name`.
+PrintedFunction print_pack(const HookCode& hook, const std::string& scalar_name, Symbols& symbols,
+                           const Passing& passing, const PackForm& form);
+
+}  // namespace kiln::detail

@@ -1,0 +1,172 @@
+// Finds what differs between lanes, and which accesses can be made for all of them at once.
+#include "codegen/lanes.hpp"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+namespace kiln::detail {
+namespace {
+
+// Beyond this, the driver takes longer to build the widened form than it could save.
+constexpr std::size_t max_widened_nodes = 4000;
+
+std::string obstacle_in(const Node& node, const Recording& recording) {
+  if (node.kind == Kind::f16) return "it converts half";
+  if (node.op == Op::atomic) return "it has an atomic operation";
+  if (node.op == Op::call) return "it calls " + recording.calls[node.imm].function->name;
+  if (node.op == Op::report) return "its indices are checked";
+  if (node.op == Op::barrier || node.op == Op::item) return "it works with its group";
+  if (touches_memory(node.op) &&
+      recording.resources[resource_of(node)].space != Resource::Space::global) {
+    return "it has an array of its own";
+  }
+  return "";
+}
+
+// Lanes that have left a loop must not run what follows in the arms around the break.
+bool has_buried_break(const Code& code) {
+  struct Region {
+    bool loop;
+    bool broke;
+  };
+  std::vector<Region> regions = {{true, false}};
+  std::vector<bool> earlier_arm_broke = {false};
+  for (const Id id : code.order) {
+    const Op op = code[id].op;
+    if (op == Op::begin_else) {
+      earlier_arm_broke.back() = std::exchange(regions.back().broke, false);
+    } else if (op == Op::end) {
+      const bool broke = !regions.back().loop && (regions.back().broke || earlier_arm_broke.back());
+      regions.pop_back();
+      earlier_arm_broke.pop_back();
+      regions.back().broke = broke;
+    } else if (regions.back().broke && !regions.back().loop) {
+      return true;
+    } else if (opens_region(op)) {
+      regions.push_back({op != Op::begin_if, false});
+      earlier_arm_broke.push_back(false);
+    } else if (op == Op::break_loop) {
+      regions.back().broke = true;
+    }
+  }
+  return false;
+}
+
+std::string find_obstacle(const Code& code, const Recording& recording) {
+  if (code.order.size() > max_widened_nodes) return "it is too long";
+  for (const Node& node : code.nodes) {
+    if (std::string obstacle = obstacle_in(node, recording); !obstacle.empty()) return obstacle;
+  }
+  return has_buried_break(code) ? "a condition goes on after a break inside it" : "";
+}
+
+class Spreader {
+ public:
+  Spreader(const Code& code, std::vector<bool>& varying)
+      : code_(code), varying_(varying), depth_(code.nodes.size()) {}
+
+  // Returns whether anything was newly found to vary.
+  bool sweep() {
+    changed_ = false;
+    for (const Id id : code_.order) visit(id);
+    return changed_;
+  }
+
+ private:
+  void mark(Id id) {
+    changed_ = changed_ || !varying_[id];
+    varying_[id] = true;
+  }
+
+  // Whether lanes part ways in any open region from the `first` on.
+  [[nodiscard]] bool diverges_from(std::size_t first) const {
+    return std::any_of(open_.begin() + first, open_.end(), [&](Id id) { return varying_[id]; });
+  }
+
+  void visit(Id id) {
+    const Node& node = code_[id];
+    const bool fed = std::ranges::any_of(node.in, [&](Id x) { return varying_[x]; });
+    depth_[id] = open_.size();
+    if (node.op == Op::assign) {
+      if (fed || diverges_from(depth_[node.in[0]])) mark(node.in[0]);
+    } else if (node.op == Op::break_loop) {
+      const auto loop = std::find_if(open_.rbegin(), open_.rend(),
+                                     [&](Id x) { return code_[x].op != Op::begin_if; });
+      if (diverges_from(depth_[*loop] + 1)) mark(*loop);
+    } else if (fed) {
+      mark(id);
+    }
+    if (opens_region(node.op)) open_.push_back(id);
+    if (node.op == Op::end) open_.pop_back();
+  }
+
+  const Code& code_;
+  std::vector<bool>& varying_;
+  std::vector<std::size_t> depth_;
+  Sequence open_;
+  bool changed_ = false;
+};
+
+}  // namespace
+
+Widening plan_widening(const Code& code, const Recording& recording) {
+  Widening plan = {find_obstacle(code, recording), std::vector<bool>(code.nodes.size()),
+                   std::vector<bool>(code.nodes.size())};
+  if (!plan.obstacle.empty()) return plan;
+  for (Id id = 0; id < code.nodes.size(); ++id) {
+    const Node& node = code[id];
+    plan.consecutive[id] = node.op == Op::index;
+    // Lanes stand for work-items, each of which must see its own stores.
+    plan.varying[id] = node.op == Op::index || node.op == Op::parameter ||
+                       (node.op == Op::load && recording.resources[resource_of(node)].written);
+  }
+  Spreader spreader(code, plan.varying);
+  while (spreader.sweep()) {
+  }
+  for (const Id id : code.order) {
+    const auto [a, b, c] = code[id].in;
+    const bool shifted = plan.consecutive[a] && !plan.varying[b];
+    if (code[id].op == Op::subtract) plan.consecutive[id] = shifted;
+    if (code[id].op == Op::add) {
+      plan.consecutive[id] = shifted || (plan.consecutive[b] && !plan.varying[a]);
+    }
+  }
+  return plan;
+}
+
+Streams find_streams(const Code& code, const Recording& recording,
+                     const std::vector<bool>& aligned) {
+  Streams streams;
+  std::set<std::size_t> irregular;
+  std::map<std::size_t, std::set<std::uint16_t>> stored_leaves;
+  int depth = 0;
+  bool stored = false;
+  for (const Id id : code.order) {
+    const Node& node = code[id];
+    depth += opens_region(node.op) ? 1 : node.op == Op::end ? -1 : 0;
+    if (!touches_memory(node.op)) continue;
+    const std::size_t r = resource_of(node);
+    const Resource& resource = recording.resources[r];
+    // Only an access that every lane makes is sure to be in range for the whole pack.
+    const bool regular = depth == 0 && code[node.in[0]].op == Op::index && aligned[r];
+    if (node.op == Op::load) {
+      if (resource.written || (stored && resource.changes)) irregular.insert(r);
+      if (regular && std::ranges::count(streams.inputs, r) == 0) streams.inputs.push_back(r);
+      continue;
+    }
+    stored = true;
+    if (!regular || node.op != Op::store || !resource.output) irregular.insert(r);
+    auto& leaves = stored_leaves[r];
+    if (leaves.insert(node.leaf).second && leaves.size() == resource.type->leaves.size()) {
+      streams.outputs.push_back(r);
+    }
+  }
+  for (auto* list : {&streams.inputs, &streams.outputs}) {
+    std::erase_if(*list, [&](std::size_t r) { return irregular.contains(r); });
+  }
+  return streams;
+}
+
+}  // namespace kiln::detail

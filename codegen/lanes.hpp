@@ -1,0 +1,36 @@
+// Analyses for running a function on several neighbouring elements at once.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "dsl/ir.hpp"
+#include "dsl/recording.hpp"
+
+namespace kiln::detail {
+
+/// How a function maps to vector types, on a CPU.
+struct Widening {
+  std::string obstacle;  ///< Why it cannot be widened; empty if it can.
+  /// By node: a value or variable that differs between lanes, or a loop that they leave at
+  /// different times.
+  std::vector<bool> varying;
+  /// By node: an index that grows by one from each lane to the next.
+  std::vector<bool> consecutive;
+};
+
+Widening plan_widening(const Code& code, const Recording& recording);
+
+/// The resources whose elements at the function's own index can be moved as whole packs, before and
+/// after the lanes run, on a GPU.
+struct Streams {
+  std::vector<std::size_t> inputs;
+  std::vector<std::size_t> outputs;
+};
+
+/// `aligned` says, by resource, whether its first element is on a 16-byte boundary.
+Streams find_streams(const Code& code, const Recording& recording,
+                     const std::vector<bool>& aligned);
+
+}  // namespace kiln::detail

@@ -1,0 +1,218 @@
+// Assembles programs.
+#include "codegen/program.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <embedded/codegen/float_atomics.hpp>
+#include <embedded/codegen/half.hpp>
+#include <embedded/codegen/report.hpp>
+#include <set>
+
+#include <kiln/core/error.hpp>
+
+#include "codegen/access.hpp"
+#include "codegen/function.hpp"
+#include "codegen/literal.hpp"
+
+namespace kiln::detail {
+namespace {
+
+// Room kept for a skeleton's own parameters.
+constexpr std::size_t skeleton_parameter_bytes = 128;
+
+constexpr std::string_view enable_fp64 = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+
+// What the hooks need in front of them, each piece once.
+class Needs {
+ public:
+  void add(const HookCode& hook, const Recording& recording) {
+    for (const Node& node : hook.code.nodes) {
+      if (node.kind == Kind::f64) note_double(node, recording);
+      if (node.op == Op::cast &&
+          (node.kind == Kind::f16 || hook.code[node.in[0]].kind == Kind::f16)) {
+        add(embedded::half);
+      }
+      if (node.op == Op::report) add(embedded::report);
+      if (node.op == Op::call) add(recording.calls[node.imm].function->source);
+      if (node.op == Op::atomic) add_atomic(node, recording);
+    }
+  }
+
+  std::string text;
+  std::string a_double;  // Where the user's code has one, as well as can be said.
+  bool wide_atomics = false;
+
+ private:
+  void add(std::string_view piece) {
+    if (!piece.empty() && seen_.emplace(piece).second) text += fmt::format("{}\n", piece);
+  }
+
+  void add_atomic(const Node& node, const Recording& recording) {
+    if (size_of(node.kind) == 8) {
+      wide_atomics = true;
+      add("#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
+          "#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable\n");
+    }
+    if (is_float(node.kind)) add(embedded::float_atomics);
+    const bool local = recording.resources[resource_of(node)].space == Resource::Space::local;
+    add(atomic_definition(node, local ? "local" : "global"));
+  }
+
+  // A value that the user wrote says more than the conversions which it caused.
+  void note_double(const Node& node, const Recording& recording) {
+    if (node.op == Op::slot || node.op == Op::constant) {
+      if (names_value_) return;
+      names_value_ = true;
+      const auto value =
+          literal(Kind::f64, node.op == Op::slot ? recording.slots[node.imm].bits : node.imm);
+      a_double = fmt::format("the double {0} (as a float, write {0}f)", value);
+    } else if (touches_memory(node.op) && !names_value_) {
+      names_value_ = true;
+      const Type& type = *recording.resources[resource_of(node)].type;
+      a_double = fmt::format(
+          "a buffer of {}{}", type.name,
+          type.fields.empty() ? "" : ", whose " + type.leaves[node.leaf].path + " is a double");
+    } else if (a_double.empty() || (node.op == Op::builtin && !names_value_)) {
+      a_double =
+          node.op == Op::builtin
+              ? fmt::format("{} of a double (integers become doubles: use kiln::cast<float>)",
+                            name_of(builtin_of(node)))
+              : "a value converted to double";
+    }
+  }
+
+  std::set<std::string, std::less<>> seen_;
+  bool names_value_ = false;
+};
+
+void check_support(const Needs& needs, const TypeTable& types, const Target& target) {
+  if (!target.fp64 && (!needs.a_double.empty() || types.has_double())) {
+    throw UnsupportedError(
+        fmt::format("This kernel uses {}. That needs cl_khr_fp64, and {} has only float.",
+                    needs.a_double.empty() ? "an element type with a double in it" : needs.a_double,
+                    target.device_name));
+  }
+  if (!target.int64_atomics && needs.wide_atomics) {
+    throw UnsupportedError(
+        fmt::format("Atomic operations on 8-byte types need cl_khr_int64_base_atomics and "
+                    "cl_khr_int64_extended_atomics, and {} has only 4-byte atomics.",
+                    target.device_name));
+  }
+}
+
+// Lists what the hooks need, and moves the scalars into a buffer if there is no room for them.
+void choose_parameters(const std::vector<HookCode>& hooks, const Target& target,
+                       PrintedProgram& program) {
+  std::set<Binding> seen;
+  for (const HookCode& hook : hooks) {
+    for (const Binding binding : hook.bindings) {
+      if (seen.insert(binding).second) program.parameters.push_back(binding);
+    }
+  }
+  // With padding, no parameter takes more than eight bytes.
+  const std::size_t room = (target.max_parameter_bytes - skeleton_parameter_bytes) / 8;
+  if (program.parameters.size() <= room) return;
+  std::ranges::copy_if(seen, std::back_inserter(program.spilled), &Binding::is_scalar);
+  std::erase_if(program.parameters, [](Binding binding) { return binding.is_scalar(); });
+  if (program.parameters.size() >= room) {
+    throw UnsupportedError(fmt::format(
+        "This kernel uses {} buffers. The {} bytes of kernel arguments that {} allows "
+        "(CL_DEVICE_MAX_PARAMETER_SIZE) are enough for {}. Split the work into several calls.",
+        program.parameters.size(), target.max_parameter_bytes, target.device_name, room - 1));
+  }
+  program.parameters.push_back({Binding::What::spill});
+}
+
+std::string parameter_macros(const std::vector<Binding>& parameters, Symbols& symbols) {
+  std::string declared = "#define KILN_PARAMS";
+  std::string passed = "#define KILN_ARGS";
+  for (const Binding binding : parameters) {
+    const bool same_line = binding.what == Binding::What::offset;
+    declared += fmt::format("{}{},", same_line ? " " : " \\\n  ", symbols.declaration(binding));
+    passed += fmt::format(" {},", symbols.name(binding));
+  }
+  return declared + "\n" + passed + "\n";
+}
+
+}  // namespace
+
+PrintedProgram print_program(const Recording& recording, const SkeletonText& skeleton,
+                             const Target& target, const std::vector<bool>& aligned) {
+  const auto mentioned = [&](const std::string& word) {
+    return std::ranges::any_of(skeleton.sources, [&](std::string_view source) {
+      return source.find(word) != std::string_view::npos;
+    });
+  };
+  Symbols symbols(recording);
+  Needs needs;
+  std::vector<HookCode> hooks;
+  for (const Hook& hook : recording.hooks) {
+    needs.add(hooks.emplace_back(lower_hook(hook, symbols, target.checked)), recording);
+  }
+  PrintedProgram program;
+  choose_parameters(hooks, target, program);
+
+  std::string functions;
+  std::string macros = parameter_macros(program.parameters, symbols);
+  const auto add = [&](const PrintedFunction& function) {
+    functions += function.definition;
+    macros += function.macro;
+  };
+  for (const HookCode& hook : hooks) {
+    const std::string name = fmt::format("kiln_{}", hook.hook.name);
+    add(print_scalar(hook, name, symbols, {program.spilled}));
+    if (mentioned(fmt::format("{}_pack", hook.hook.name))) {
+      add(print_pack(hook, name, symbols, {program.spilled},
+                     {skeleton.pack, target.widen, aligned}));
+    }
+  }
+  for (const auto& [name, type] : skeleton.types) {
+    macros += fmt::format("typedef {} {};\n", symbols.types.name(*type), name);
+  }
+  macros += fmt::format("#define KILN_PACK {}\n", skeleton.pack);
+  for (const auto& [name, value] : skeleton.constants) {
+    macros += fmt::format("#define {} {}\n", name, value);
+  }
+  check_support(needs, symbols.types, target);
+
+  using enum Target::GroupForm;
+  program.text = fmt::format(
+      "#pragma OPENCL FP_CONTRACT {}\n{}"
+      "#define KILN_INLINE static inline __attribute__((always_inline))\n"
+      "#define KILN_PTX {:d}\n#define KILN_SUB_GROUPS {:d}\n#define KILN_LOCAL_MEMORY {:d}\n\n"
+      "{}{}{}{}\n{}",
+      target.contract ? "ON" : "OFF",
+      symbols.types.has_double() || !needs.a_double.empty() ? enable_fp64 : "",
+      target.group_form == ptx, target.group_form == sub_groups, target.group_form == local_memory,
+      symbols.types.definitions(), needs.text, functions, macros,
+      fmt::join(skeleton.sources, "\n"));
+  return program;
+}
+
+std::string print_function(const Recording& recording, const std::string& name) {
+  Symbols symbols(recording);
+  const HookCode hook = lower_hook(recording.hooks.front(), symbols, false);
+  if (std::ranges::any_of(hook.bindings, [](Binding b) { return b.what != Binding::What::slot; })) {
+    throw UsageError(fmt::format(
+        "The function exported as {} captures a buffer, which OpenCL C has no way to pass to it. "
+        "Load the element in the .cl file and pass it as an argument.",
+        name));
+  }
+  Needs needs;
+  needs.add(hook, recording);
+  std::string definition = print_scalar(hook, name, symbols, {{}, true}).definition;
+  definition.insert(definition.find("{\n") + 2, "#pragma OPENCL FP_CONTRACT OFF\n");
+  return fmt::format("{}{}{}{}",
+                     symbols.types.has_double() || !needs.a_double.empty() ? enable_fp64 : "",
+                     symbols.types.definitions(), needs.text, definition);
+}
+
+std::string print_types(std::span<const Type* const> types) {
+  TypeTable table;
+  for (const Type* type : types) table.name(*type);
+  return fmt::format("{}{}{}", table.has_double() ? enable_fp64 : "", table.definitions(),
+                     table.typedefs());
+}
+
+}  // namespace kiln::detail

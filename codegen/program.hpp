@@ -1,0 +1,70 @@
+// Assembles a whole program: the definitions of a trace's hooks in front of a skeleton's text.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "codegen/symbols.hpp"
+#include "dsl/recording.hpp"
+
+namespace kiln::detail {
+
+/// What the printer must know of a device and an executor.
+struct Target {
+  enum class GroupForm : std::uint8_t { local_memory, sub_groups, ptx };
+
+  std::string_view device_name = "the device";
+  bool widen = false;  ///< Whether packs become vector types, rather than 16-byte accesses.
+  GroupForm group_form = GroupForm::local_memory;
+  bool fp64 = true;
+  bool int64_atomics = true;
+  bool checked = false;
+  bool contract = false;
+  std::size_t max_parameter_bytes = 1024;
+};
+
+struct NamedType {
+  std::string_view name;
+  const Type* type;
+};
+
+struct NamedConstant {
+  template <class Integer>
+  NamedConstant(std::string_view macro, Integer number)
+      : name(macro), value(static_cast<std::int64_t>(number)) {}
+
+  std::string_view name;
+  std::int64_t value;
+};
+
+/// A skeleton, as the printer sees it.
+struct SkeletonText {
+  std::span<const std::string_view> sources;
+  std::span<const NamedType> types = {};
+  std::span<const NamedConstant> constants = {};
+  std::size_t pack = 1;
+};
+
+struct PrintedProgram {
+  std::string text;
+  std::vector<Binding> parameters;  ///< What `KILN_PARAMS` declares.
+  std::vector<Binding> spilled;     ///< What the spill buffer holds.
+};
+
+/// `aligned` says, by resource, whether its first element is on a 16-byte boundary. Throws
+/// `UnsupportedError` if the target cannot run the program.
+PrintedProgram print_program(const Recording& recording, const SkeletonText& skeleton,
+                             const Target& target, const std::vector<bool>& aligned);
+
+/// The recording's only hook as a free-standing function, for hand-written sources. Host scalars
+/// become literals, and a captured buffer is a `UsageError`.
+std::string print_function(const Recording& recording, const std::string& name);
+
+/// The definitions of `types` and of the structs in them, with typedefs, for hand-written sources.
+std::string print_types(std::span<const Type* const> types);
+
+}  // namespace kiln::detail

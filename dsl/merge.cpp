@@ -1,0 +1,147 @@
+// Rejoins the arms of a native branch. Each arm holds all the code after the branch, so without
+// this a series of n ifs would print as 2^n paths.
+#include <algorithm>
+#include <map>
+#include <span>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "dsl/passes.hpp"
+
+namespace kiln::detail {
+namespace {
+
+// Arms of at most this many cheap operations are both computed, and a select picks.
+constexpr std::size_t max_speculated = 8;
+
+bool same_shape(const Code& code, const Node& a, const Node& b) {
+  if (a.op != b.op || a.kind != b.kind || a.leaf != b.leaf || a.imm != b.imm) return false;
+  return std::ranges::equal(
+      a.in, b.in, [&](Id x, Id y) { return (x == 0) == (y == 0) && code[x].kind == code[y].kind; });
+}
+
+// For each operand in one arm, the operand that stands in its place in the other.
+class Partners {
+ public:
+  // Returns whether `x` is new.
+  bool note(Id x, Id y) {
+    const auto [entry, added] = of_.try_emplace(x, y);
+    if (entry->second != y) entry->second = 0;
+    return added;
+  }
+  [[nodiscard]] bool used(Id x) const { return of_.contains(x); }
+  [[nodiscard]] bool allows(Id x, Id y) const { return !used(x) || of_.at(x) == y; }
+
+ private:
+  std::unordered_map<Id, Id> of_;
+};
+
+// The length of the longest tail that can be shared. Two nodes merge only if every use of one is
+// matched by the same use of the other. Operands from before the tail may differ, but variables and
+// the like may not, and a region is merged whole or not at all.
+std::size_t shared_tail(const Code& code, const Sequence& yes, const Sequence& no) {
+  Partners of_yes;
+  Partners of_no;
+  std::size_t best = 0;
+  int depth = 0;
+  int unmatched_non_values = 0;
+  for (std::size_t k = 1; k <= std::min(yes.size(), no.size()); ++k) {
+    const Id s = yes[yes.size() - k];
+    const Id t = no[no.size() - k];
+    if (!same_shape(code, code[s], code[t]) || !of_yes.allows(s, t) || !of_no.allows(t, s)) break;
+    if (!is_value(code[s].op) && of_yes.used(s)) --unmatched_non_values;
+    for (std::size_t i = 0; i < code[s].in.size(); ++i) {
+      const Id x = code[s].in[i];
+      const Id y = code[t].in[i];
+      if (x == y) continue;
+      of_no.note(y, x);
+      if (of_yes.note(x, y) && !is_value(code[x].op)) ++unmatched_non_values;
+    }
+    depth += code[s].op == Op::end ? 1 : opens_region(code[s].op) ? -1 : 0;
+    if (depth == 0 && unmatched_non_values == 0) best = k;
+  }
+  return best;
+}
+
+bool is_cheap(const Node& node) {
+  if (node.op == Op::builtin) return builtin_of(node) == Builtin::fabs;
+  return node.op == Op::read || (is_pure(node.op) && !can_fault(node));
+}
+
+// A value that depends on the arm taken.
+struct Join {
+  Id yes;
+  Id no;
+  Id result;
+};
+
+void emit_selects(Code& code, Id condition, const std::vector<Join>& joins, Sequence& out) {
+  for (const Join& join : joins) {
+    code[join.result] = {
+        .op = Op::select, .kind = code[join.yes].kind, .in = {condition, join.yes, join.no}};
+    out.push_back(join.result);
+  }
+}
+
+void emit_if(Code& code, Id condition, std::span<const Id> yes, std::span<const Id> no,
+             const std::vector<Join>& joins, Sequence& out) {
+  for (const Join& join : joins) {
+    const Kind kind = code[join.yes].kind;
+    const Id variable = code.append(out, {.op = Op::variable, .kind = kind});
+    code[join.result] = {.op = Op::read, .kind = kind, .in = {variable}};
+  }
+  const auto emit_arm = [&](std::span<const Id> arm, Id Join::*value) {
+    out.insert(out.end(), arm.begin(), arm.end());
+    for (const Join& join : joins) {
+      const Node read = code[join.result];
+      code.append(out, {.op = Op::assign, .kind = read.kind, .in = {read.in[0], join.*value}});
+    }
+  };
+  code.append(out, {.op = Op::begin_if, .in = {condition}});
+  emit_arm(yes, &Join::yes);
+  code.append(out, {.op = Op::begin_else});
+  emit_arm(no, &Join::no);
+  code.append(out, {.op = Op::end});
+  for (const Join& join : joins) out.push_back(join.result);
+}
+
+}  // namespace
+
+void merge_branch(Code& code, Id condition, const Sequence& yes, const Sequence& no,
+                  Sequence& out) {
+  const std::size_t length = shared_tail(code, yes, no);
+  const auto tail = std::span(yes).last(length);
+  const auto twin = std::span(no).last(length);
+  const std::unordered_set<Id> in_tail(tail.begin(), tail.end());
+
+  std::vector<Join> joins;
+  std::map<std::pair<Id, Id>, Id> joined;
+  for (std::size_t k = 0; k < length; ++k) {
+    for (std::size_t i = 0; i < Node{}.in.size(); ++i) {
+      const Id x = code[tail[k]].in[i];
+      const Id y = code[twin[k]].in[i];
+      if (x == y || in_tail.contains(x)) continue;
+      const auto [entry, added] = joined.try_emplace({x, y});
+      if (added) {
+        entry->second = code.add({});
+        joins.push_back({x, y, entry->second});
+      }
+      code[tail[k]].in[i] = entry->second;
+    }
+  }
+
+  const auto yes_arm = std::span(yes).first(yes.size() - length);
+  const auto no_arm = std::span(no).first(no.size() - length);
+  const auto cheap = [&](Id id) { return is_cheap(code[id]); };
+  if (yes_arm.size() + no_arm.size() <= max_speculated && std::ranges::all_of(yes_arm, cheap) &&
+      std::ranges::all_of(no_arm, cheap)) {
+    out.insert(out.end(), yes_arm.begin(), yes_arm.end());
+    out.insert(out.end(), no_arm.begin(), no_arm.end());
+    emit_selects(code, condition, joins, out);
+  } else {
+    emit_if(code, condition, yes_arm, no_arm, joins, out);
+  }
+  out.insert(out.end(), tail.begin(), tail.end());
+}
+
+}  // namespace kiln::detail

@@ -1,0 +1,37 @@
+// The passes that turn a tape into a function fit for printing. They run only on a cache miss.
+#pragma once
+
+#include <span>
+
+#include "dsl/ir.hpp"
+#include "dsl/recording.hpp"
+
+namespace kiln::detail {
+
+/// Runs the passes below, in their order. With `checked`, indices are tested before use.
+Code lower(const Recording& recording, const Hook& hook, bool checked);
+
+/// Reads a hook's tree of paths off the tape as structured code.
+Code structure(const Recording& recording, const Hook& hook, bool checked);
+
+/// Appends to `out` a native branch whose arms run to the end of their scope, with the same-shaped
+/// tails of both arms merged into one.
+void merge_branch(Code& code, Id condition, const Sequence& yes, const Sequence& no, Sequence& out);
+
+/// Forward-mode differentiation: replaces the output of `body` by its derivative by each seed.
+Sequence differentiate(Code& code, const Sequence& body, std::size_t seeds);
+
+/// Folds constants, shares repeated pure nodes and drops what cannot run.
+void simplify(Code& code, const Recording& recording);
+
+/// Drops what has no effect, and orders the rest by its uses. Two tapes that differ only in the
+/// order in which a compiler evaluated operands give the same code, node for node.
+Code schedule(const Code& code, const Recording& recording);
+
+/// Throws if `code` breaks a rule of the IR, which is Kiln's own fault.
+void verify(const Code& code, const Recording& recording);
+
+/// Computes the outputs of the recording's only hook on the host.
+void interpret(const Recording& recording, std::span<Term> outputs);
+
+}  // namespace kiln::detail

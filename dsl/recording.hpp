@@ -1,0 +1,120 @@
+// What a trace records: a tape of nodes, and the host values and resources that they refer to.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include <kiln/dsl/memory.hpp>
+
+#include "dsl/ir.hpp"
+
+namespace kiln::detail {
+
+inline constexpr std::size_t max_paths = 256;
+inline constexpr std::size_t max_decisions = 256;
+inline constexpr std::size_t max_nesting = 64;
+inline constexpr std::size_t max_nodes = 1 << 20;
+inline constexpr std::size_t max_resources = 1024;
+
+/// A host scalar that becomes a kernel argument.
+struct Slot {
+  std::uint64_t bits;
+  const void* origin;
+  Kind kind;
+  bool temporary;
+};
+
+/// A traced function.
+struct Hook {
+  std::string_view name;
+  std::size_t first_parameter;  ///< In `Recording::parameters`.
+  std::size_t parameter_count;
+  const Type* result;
+  Id scope;  ///< Its first node.
+};
+
+/// One use of an external function.
+struct Call {
+  std::shared_ptr<const External> function;
+  std::vector<std::uint32_t> handles;
+};
+
+/// The tape holds the tree of all paths, depth first: `branch`, the rest of the body if it is true,
+/// `begin_else`, the rest if it is false, `end`.
+struct Recording {
+  std::vector<Node> tape;
+  std::vector<Hook> hooks;
+  std::vector<const Type*> parameters;  ///< Null is the index.
+  std::vector<Slot> slots;
+  std::vector<Resource> resources;
+  std::vector<Call> calls;
+  std::vector<CallSite> sites;
+
+  [[nodiscard]] std::span<const Type* const> parameters_of(const Hook& hook) const {
+    return std::span(parameters).subspan(hook.first_parameter, hook.parameter_count);
+  }
+
+  // The rest matters only while a hook is being recorded.
+
+  /// A native branch on the current path.
+  struct Decision {
+    Id condition;
+    bool taken;
+    Id else_start;
+  };
+
+  /// A body that is being run.
+  struct Frame {
+    std::uint32_t run;
+    std::size_t first_decision;
+    std::size_t decided;   ///< How many decisions this run has passed.
+    std::uint64_t place;   ///< Equal for the copies of this body on different paths.
+    std::uint32_t bodies;  ///< Entered since the last decision.
+  };
+
+  std::vector<Decision> decisions;
+  std::vector<Frame> frames;
+  Id cursor = 0;  ///< Short of the tape's end while a path's known beginning is replayed.
+  std::size_t loops = 0;
+  std::unordered_map<std::uint64_t, std::uint32_t> occurrences;
+  std::unordered_map<std::uint64_t, std::uint32_t> shared_slots;
+  std::string error;
+
+  [[nodiscard]] bool replaying() const { return cursor < tape.size(); }
+
+  /// Appends `node`, or checks it against the tape during a replay.
+  Id record(const Node& node);
+  /// Records a node and returns it as a term of the current run.
+  Term value(const Node& node) {
+    return {.node = record(node), .run = current_run, .kind = node.kind};
+  }
+  /// The node that holds the present value of `x` as `kind`.
+  Id operand(const Term& x, Kind kind);
+  /// Throws unless `run` is still going.
+  void check_alive(std::uint32_t run);
+  /// Throws a `UsageError` now, and again when the body returns.
+  [[noreturn]] void fail(const std::string& message);
+  [[noreturn]] void fail_replay();
+
+  void clear();
+};
+
+/// The recording of the hook that this thread is tracing, or null.
+extern constinit thread_local Recording* active_recording;
+
+/// Throws if nothing is being traced; `what` names the feature.
+Recording& recording_for(std::string_view what);
+
+/// The slot for the host value `x`, shared with other paths where that is safe.
+std::uint32_t slot_for(Recording& recording, const Term& x);
+
+/// Runs `body` once for each of its paths, and records `results` as their outputs. Returns the
+/// scope's node. `slopes` asks for the outputs' derivatives by that many seeds.
+Id explore(Recording& recording, std::span<Term> results, Body body, std::uint16_t slopes = 0);
+
+}  // namespace kiln::detail

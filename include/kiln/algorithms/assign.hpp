@@ -1,0 +1,92 @@
+// Writes one device range into another, which all element-wise work comes down to.
+#pragma once
+
+#include <cstddef>
+
+#include <kiln/algorithms/range.hpp>
+
+namespace kiln::detail {
+
+enum class Overlap { input_first, allowed };
+
+/// Runs the hook `void body(long i)` for each `i` below `n`.
+void run_elementwise(Trace& trace, std::size_t n, CallSite site,
+                     Overlap overlap = Overlap::input_first);
+
+/// Traces `body(i)` and runs it for each `i` below `n`.
+template <class F>
+void for_each_index(std::size_t n, const F& body, CallSite site,
+                    Overlap overlap = Overlap::input_first) {
+  Trace trace;
+  trace_hook<void(Index)>(trace, "body", body);
+  run_elementwise(trace, n, site, overlap);
+}
+
+/// A value that stands for every element: plain, a `constant`, or one that lies on the device.
+template <class X>
+concept OnDevice = requires(const X& x) {
+  x.detail_value();
+};
+template <class X>
+concept Broadcast = (Operand<X> && !Strict<X>) || OnDevice<std::remove_cvref_t<X>>;
+
+/// What the range or broadcast value `x` gives at `i`, in a trace.
+template <class X>
+decltype(auto) operand_at(const X& x, const IndexValue& i) {
+  if constexpr (DeviceRange<X>) {
+    return load_element(x, i);
+  } else if constexpr (OnDevice<X>) {
+    return x.detail_value();
+  } else {
+    return x;
+  }
+}
+
+template <class X>
+concept Source = DeviceRange<X> || Broadcast<X>;
+
+/// `out = in`. `what` names the operation in an error.
+template <OutputRange Out, Source In>
+void assign(Out&& out, const In& in, const char* what, CallSite site) {
+  check_writable<Out>();
+  if constexpr (DeviceRange<In>) require_same_size(what, in.size(), out.size());
+  if constexpr (Spanned<In> && Spanned<Out>) {
+    if constexpr (std::same_as<RangeValue<In>, RangeValue<Out>>) {
+      check_readable<In>();
+      return copy_span(in.detail_span(), out.detail_span(), site);
+    }
+  }
+  for_each_index(
+      out.size(),
+      [&](const IndexValue& i) {
+        // A plain bool here is the user's own value, which must not be baked in.
+        using T = ElementOf<decltype(operand_at(in, i))>;
+        store_element(out, i, Value<T>(operand_at(in, i)));
+      },
+      site);
+}
+
+/// An operator cannot take a defaulted parameter, but the conversion of its operand can: this notes
+/// the line that `y = expression` stands on.
+template <class Out>
+class Assigned {
+ public:
+  template <Computed In>
+  Assigned(const In& in, CallSite site = {})
+      : in_(&in), site_(site), write_([](const Out& out, const void* source, CallSite where) {
+          assign(out, *static_cast<const In*>(source), "An assignment", where);
+        }) {}
+
+  void write(const Out& out) const { write_(out, in_, site_); }
+
+ private:
+  const void* in_;
+  CallSite site_;
+  void (*write_)(const Out&, const void*, CallSite);
+};
+
+/// The right side of `=` that is not `Assigned`.
+template <class X>
+concept StoredOrBroadcast = Spanned<X> || Broadcast<X>;
+
+}  // namespace kiln::detail

@@ -1,0 +1,187 @@
+// Device ranges: anything with a size whose elements a kernel can compute from an index.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <string_view>
+#include <type_traits>
+
+#include <kiln/algorithms/span.hpp>
+#include <kiln/core/access.hpp>
+#include <kiln/dsl/reference.hpp>
+#include <kiln/dsl/trace.hpp>
+
+namespace kiln {
+
+template <Element T, Access A = read_write>
+class View;
+
+namespace detail {
+
+/// A range whose elements lie side by side in device memory.
+template <class R>
+concept Spanned = requires(const std::remove_cvref_t<R>& r) {
+  { r.detail_span() } -> std::convertible_to<const Span&>;
+};
+
+template <class R>
+concept Computed = requires(const std::remove_cvref_t<R>& r, const IndexValue& i) {
+  r.detail_load(i);
+  { r.size() } -> std::convertible_to<std::size_t>;
+};
+
+template <class R>
+using RangeValue = typename std::remove_cvref_t<R>::value_type;
+
+}  // namespace detail
+
+/// A buffer, a view or an expression.
+template <class R>
+concept DeviceRange = detail::Spanned<R> || detail::Computed<R>;
+
+/// A device range whose elements lie in buffers, and so can be written.
+template <class R>
+concept OutputRange = detail::Spanned<R> ||
+    (detail::Computed<R>&& requires(const std::remove_cvref_t<R>& r, const detail::IndexValue& i,
+                                    const Value<detail::RangeValue<R>>& v) {
+      r.detail_store(i, v);
+    });
+
+namespace detail {
+
+template <class R>
+inline constexpr bool is_view = false;
+template <class T, Access A>
+inline constexpr bool is_view<View<T, A>> = true;
+
+constexpr Access without_writing(Access a) {
+  const unsigned device = (a & device_write_only) | device_read_only;
+  return static_cast<Access>(device | (host_reads(a) ? host_read_only : host_no_access));
+}
+
+/// Whether `have` allows all that `want` does.
+constexpr bool permits(Access have, Access want) {
+  return host_reads(have) >= host_reads(want) && host_writes(have) >= host_writes(want) &&
+         device_reads(have) >= device_reads(want) && device_writes(have) >= device_writes(want);
+}
+
+/// What may be done through `R`. A const container is read-only; a view is not, like a `std::span`.
+template <Spanned R>
+inline constexpr Access access_of =
+    std::is_const_v<std::remove_reference_t<R>> && !is_view<std::remove_cvref_t<R>>
+        ? without_writing(std::remove_cvref_t<R>::access)
+        : std::remove_cvref_t<R>::access;
+
+template <class R>
+concept Writable = OutputRange<R> &&(!Spanned<R> || device_writes(access_of<R>));
+
+template <class R>
+constexpr void check_readable() {
+  if constexpr (Spanned<R>) {
+    static_assert(device_reads(access_of<R>),
+                  "This buffer is device_write_only, so a kernel cannot read it.");
+  }
+}
+
+template <class R>
+constexpr void check_writable() {
+  static_assert(
+      Writable<R>,
+      "A kernel cannot write this range: it is const, device_read_only, or an expression.");
+}
+
+/// `range` in a form that can be kept: a container becomes a view of its storage.
+template <class R>
+auto hold(R&& range) {
+  if constexpr (Spanned<R>) {
+    return View<RangeValue<R>, access_of<R>>(range.detail_span());
+  } else {
+    return std::remove_cvref_t<R>(std::forward<R>(range));
+  }
+}
+
+template <class R>
+using Held = decltype(hold(std::declval<R>()));
+
+/// The element at `i`, in a trace.
+template <DeviceRange R>
+Value<RangeValue<R>> load_element(const R& range, const IndexValue& i) {
+  if constexpr (Spanned<R>) {
+    check_readable<R>();
+    return load_as<Value<RangeValue<R>>>(locate_in_range(use_span(range.detail_span()), term(i)));
+  } else {
+    return Value<RangeValue<R>>(range.detail_load(i));
+  }
+}
+
+/// Stores `x`, converted, at `i`, in a trace.
+template <OutputRange R, class X>
+void store_element(R&& range, const IndexValue& i, const X& x) {
+  using T = RangeValue<R>;
+  check_writable<R>();
+  static_assert(ConvertsTo<X, T>, "The result does not convert to the output's element type.");
+  if constexpr (Spanned<R>) {
+    const auto leaves = result_terms<T>(x);
+    store(locate_in_range(use_span(range.detail_span(), true), term(i)), leaves);
+  } else {
+    range.detail_store(i, Value<T>(kiln::cast<T>(x)));
+  }
+}
+
+/// Records the hook `T name(long i)`.
+template <Element T, DeviceRange R>
+void trace_load(Trace& trace, std::string_view name, const R& range) {
+  trace_hook<T(Index)>(trace, name, [&](const IndexValue& i) { return load_element(range, i); });
+}
+
+/// Records the hook `void name(long i, T value)`.
+template <Element T, OutputRange R>
+void trace_store(Trace& trace, std::string_view name, R&& range) {
+  trace_hook<void(Index, T)>(
+      trace, name, [&](const IndexValue& i, const Value<T>& v) { store_element(range, i, v); });
+}
+
+/// The executor of the trace's buffers, or the default one if it has none. Two throw.
+Executor executor_of(const Trace& trace);
+
+/// The executor that an algorithm on `range` runs on.
+template <DeviceRange R>
+Executor executor_for(const R& range) {
+  if constexpr (Spanned<R>) {
+    return executor_of(range.detail_span());
+  } else {
+    Trace trace;
+    trace_load<RangeValue<R>>(trace, "load", range);
+    return executor_of(trace);
+  }
+}
+
+/// A range that runs on a given executor, by holding an empty buffer there.
+template <DeviceRange R>
+class Placed {
+ public:
+  using value_type = RangeValue<R>;
+
+  Placed(const Executor& executor, const R& range)
+      : anchor_(allocate_span(executor, type_of<char>(), 0)), range_(range) {}
+
+  [[nodiscard]] std::size_t size() const { return range_.size(); }
+  [[nodiscard]] Value<value_type> detail_load(const IndexValue& i) const {
+    use_span(anchor_);
+    return load_element(range_, i);
+  }
+
+ private:
+  Span anchor_;
+  const R& range_;
+};
+
+}  // namespace detail
+}  // namespace kiln
+
+/// Adds the form of `algorithm` that takes an executor first, for input that holds no buffer.
+#define KILN_DETAIL_ON_EXECUTOR(algorithm)                                                  \
+  template <DeviceRange R, class... Rest>                                                   \
+  auto algorithm(const Executor& executor, const R& in, Rest&&... rest) {                   \
+    return algorithm(::kiln::detail::Placed<R>(executor, in), std::forward<Rest>(rest)...); \
+  }

@@ -1,0 +1,124 @@
+// Element-wise algorithms: transform, for_each, fill and copy.
+#pragma once
+
+#include <algorithm>
+#include <utility>
+
+#include <kiln/algorithms/buffer.hpp>
+#include <kiln/algorithms/expression.hpp>
+
+namespace kiln {
+namespace detail {
+
+/// `f` of each element of a range, for the length of one call: it holds references.
+template <class R, class F>
+struct Mapped {
+  using value_type = CallResult<F, RangeValue<R>>;
+
+  [[nodiscard]] std::size_t size() const { return range.size(); }
+  [[nodiscard]] auto detail_load(const IndexValue& i) const {
+    static_assert(!std::is_void_v<value_type>,
+                  "This lambda must return a value. For side effects alone, use kiln::for_each.");
+    return call(function, load_element(range, i));
+  }
+
+  const R& range;
+  const F& function;
+};
+
+template <class R, class F>
+Mapped<R, F> mapped(const R& range, const F& function) {
+  return {range, function};
+}
+
+/// Calls `f` on the element at `i`, and stores the element if `f` changed it.
+template <class R, class F>
+void visit_element(R& range, const IndexValue& i, const F& f) {
+  using T = RangeValue<R>;
+  if constexpr (Writable<R&>) {
+    Value<T> element = load_element(range, i);
+    const auto before = terms<T>(element);
+    detail::invoke(traceable(f), element);
+    const auto same = [](const Term& a, const Term& b) { return a.node == b.node; };
+    if (!std::ranges::equal(before, terms<T>(element), same)) store_element(range, i, element);
+  } else {
+    const Value<T> element = load_element(range, i);
+    detail::invoke(traceable(f), element);
+  }
+}
+
+}  // namespace detail
+
+/// `out[i] = f(in[i])`.
+template <DeviceRange In, OutputRange Out, class F>
+requires(!DeviceRange<F>) void transform(const In& in, Out&& out, const F& f,
+                                         detail::CallSite site = {}) {
+  detail::assign(out, detail::mapped(in, f), "transform", site);
+}
+
+/// `out[i] = f(a[i], b[i])`.
+template <DeviceRange A, DeviceRange B, OutputRange Out, class F>
+void transform(const A& a, const B& b, Out&& out, const F& f, detail::CallSite site = {}) {
+  const auto body = [&](const detail::IndexValue& i) {
+    detail::store_element(out, i,
+                          detail::call(f, detail::load_element(a, i), detail::load_element(b, i)));
+  };
+  detail::for_each_index(detail::common_size("transform", a, b, out), body, site);
+}
+
+/// A new buffer of `f(in[i])`.
+template <DeviceRange In, class F>
+[[nodiscard]] auto transform(const In& in, const F& f, detail::CallSite site = {}) {
+  return Buffer<detail::CallResult<F, detail::RangeValue<In>>>(detail::mapped(in, f), site);
+}
+KILN_DETAIL_ON_EXECUTOR(transform)
+
+/// Calls `f` on each element, in no order. It may change the element by taking `auto&`, and may
+/// write to buffers that it captures. Overlap is not resolved.
+template <DeviceRange R, class F>
+void for_each(R&& range, const F& f, detail::CallSite site = {}) {
+  detail::for_each_index(
+      range.size(), [&](const detail::IndexValue& i) { detail::visit_element(range, i, f); }, site,
+      detail::Overlap::allowed);
+}
+KILN_DETAIL_ON_EXECUTOR(for_each)
+
+/// Sets each element to `value`.
+template <OutputRange Out, detail::Broadcast X = detail::RangeValue<Out>>
+void fill(Out&& out, const X& value, detail::CallSite site = {}) {
+  detail::assign(out, value, "fill", site);
+}
+
+/// Copies between ranges of one size, converting elements. Buffers and their slices may belong to
+/// different executors if their element types are the same.
+template <DeviceRange In, OutputRange Out>
+void copy(const In& in, Out&& out, detail::CallSite site = {}) {
+  detail::assign(out, in, "copy", site);
+}
+
+/// Copies from the host, whose range is consumed on return.
+template <OutputRange Out, detail::HostInput<detail::RangeValue<Out>> In>
+void copy(In&& in, Out&& out, detail::CallSite site = {}) {
+  using T = detail::RangeValue<Out>;
+  if constexpr (detail::Spanned<Out>) {
+    detail::check_host<false, true, detail::access_of<Out>>();
+    detail::upload<T>(in, out.detail_span(), site);
+  } else {
+    detail::assign(out, Buffer<T>(detail::executor_for(out), in, site), "copy", site);
+  }
+}
+
+/// Copies to the host, and waits for that.
+template <DeviceRange In, detail::HostOutput<detail::RangeValue<In>> Out>
+void copy(const In& in, Out&& out, detail::CallSite site = {}) {
+  using T = detail::RangeValue<In>;
+  if constexpr (detail::Spanned<In>) {
+    detail::check_host<true, false, detail::access_of<In>>();
+    detail::download<T>(in.detail_span(), out, site);
+  } else {
+    detail::download<T>(Buffer<T>(in, site).detail_span(), out, site);
+  }
+}
+KILN_DETAIL_ON_EXECUTOR(copy)
+
+}  // namespace kiln

@@ -1,0 +1,151 @@
+// View<T>: a copyable handle to some neighbouring elements of a buffer.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <kiln/algorithms/assign.hpp>
+#include <kiln/algorithms/host_range.hpp>
+#include <kiln/algorithms/mapping.hpp>
+
+namespace kiln {
+
+template <Element T, Access A = read_write>
+class Buffer;
+
+namespace detail {
+
+/// `span[i]` under the restrictions `A`.
+template <class T, Access A, bool IsStrict>
+decltype(auto) element_of(const Span& span, const Subscript<IsStrict>& i) {
+  static_assert(device_reads(A) || device_writes(A),
+                "This buffer is const and device_write_only, so a kernel can do nothing with it.");
+  Terms<T> leaves;
+  const std::span<Term> wanted = device_reads(A) ? leaves : std::span<Term>();
+  const Place place =
+      tracing() ? locate(use_span(span), i.index, i.site) : host_place(span, A, i.index, wanted);
+  if (tracing()) load(place, wanted);
+  if constexpr (!device_reads(A)) {
+    return StoreOnly<T>{place};
+  } else if constexpr (device_writes(A)) {
+    return from_terms<Reference<T, IsStrict>>(leaves.data(), &place);
+  } else {
+    return from_terms<Loaded<T, IsStrict>>(leaves.data());
+  }
+}
+
+/// What buffers and views share. `Const` is what remains allowed through a const one.
+template <Element T, Access A, Access Const>
+class Contiguous {
+ public:
+  using value_type = T;
+  static constexpr Access access = A;
+
+  [[nodiscard]] std::size_t size() const { return span_.count; }
+  [[nodiscard]] bool empty() const { return span_.count == 0; }
+  [[nodiscard]] Executor& executor() const { return executor_of(span_); }
+
+  /// All the elements. A view keeps the storage alive, and follows it when the buffer is moved.
+  [[nodiscard]] View<T, A> view() { return View<T, A>(span_); }
+  [[nodiscard]] View<T, Const> view() const { return View<T, Const>(span_); }
+
+  /// `count` elements from `first` on, at any offset.
+  [[nodiscard]] View<T, A> slice(std::size_t first, std::size_t count) {
+    return View<T, A>(subspan(span_, first, count));
+  }
+  [[nodiscard]] View<T, Const> slice(std::size_t first, std::size_t count) const {
+    return View<T, Const>(subspan(span_, first, count));
+  }
+
+  /// Inside a lambda, loads the element at once; assigning to `b[i]` itself stores.
+  decltype(auto) operator[](const Subscript<true>& i) { return element_of<T, A>(span_, i); }
+  decltype(auto) operator[](const Subscript<false>& i) { return element_of<T, A>(span_, i); }
+  decltype(auto) operator[](const Subscript<true>& i) const {
+    return element_of<T, Const>(span_, i);
+  }
+  decltype(auto) operator[](const Subscript<false>& i) const {
+    return element_of<T, Const>(span_, i);
+  }
+
+  [[nodiscard]] std::vector<T> to_vector(CallSite site = {}) const {
+    check_host<true, false, A>();
+    std::vector<T> elements(size());
+    download<T>(span_, elements, site);
+    return elements;
+  }
+
+  /// One element, which waits for the device.
+  [[nodiscard]] T get(std::size_t i, CallSite site = {}) const {
+    check_host<true, false, A>();
+    T element{};
+    read_span(subspan(span_, i, 1), &element, site);
+    return element;
+  }
+
+  void set(std::size_t i, const T& value, CallSite site = {}) { set_as<A>(i, value, site); }
+  void set(std::size_t i, const T& value, CallSite site = {}) const {
+    set_as<Const>(i, value, site);
+  }
+
+  /// The elements as a host range, for as long as the result lives. Meanwhile the device may not
+  /// use the buffer.
+  [[nodiscard]] auto map(CallSite site = {}) { return map_as<A>(site); }
+  [[nodiscard]] auto map(CallSite site = {}) const { return map_as<Const>(site); }
+
+  /// A new buffer with the same elements, on the same executor.
+  [[nodiscard]] Buffer<T> clone(CallSite site = {}) const { return Buffer<T>(view(), site); }
+
+  [[nodiscard]] const Span& detail_span() const { return span_; }
+
+ protected:
+  explicit Contiguous(Span span) : span_(std::move(span)) {}
+
+  Span span_;
+
+ private:
+  template <Access Allowed>
+  void set_as(std::size_t i, const T& value, CallSite site) const {
+    check_host<false, true, Allowed>();
+    write_span(subspan(span_, i, 1), &value, site);
+  }
+
+  template <Access Allowed>
+  auto map_as(CallSite site) const {
+    check_host<!host_writes(Allowed), false, Allowed>();
+    return Mapping<std::conditional_t<host_writes(Allowed), T, const T>>(
+        map_span(span_, Allowed, site), size());
+  }
+};
+
+}  // namespace detail
+
+/// Some neighbouring elements of a buffer. Copying a view shares them; assigning to one writes
+/// them.
+template <Element T, Access A>
+class View : public detail::Contiguous<T, A, A> {
+ public:
+  explicit View(detail::Span span) : detail::Contiguous<T, A, A>(std::move(span)) {}
+  View(const View&) = default;
+
+  /// A view of a whole buffer, or a more restricted view.
+  template <detail::Spanned R>
+  requires(std::same_as<detail::RangeValue<R>, T> && !std::same_as<std::remove_cvref_t<R>, View> &&
+           detail::permits(detail::access_of<R>, A)) View(R&& elements)
+      : View(elements.detail_span()) {}
+
+  /// Writes a range of the same size, or one value to every element.
+  const View& operator=(const detail::Assigned<View>& source) const {
+    source.write(*this);
+    return *this;
+  }
+  template <detail::StoredOrBroadcast R>
+  const View& operator=(const R& other) const {
+    detail::assign(*this, other, "An assignment", detail::CallSite::unknown());
+    return *this;
+  }
+  const View& operator=(const View& other) const { return operator=<View>(other); }
+};
+
+}  // namespace kiln

@@ -1,0 +1,136 @@
+// The members of a traced vector, array, complex number, pair, tuple or struct.
+#pragma once
+
+#include <cstddef>
+#include <utility>
+
+#include <kiln/dsl/memory.hpp>
+#include <kiln/dsl/traits.hpp>
+
+namespace kiln::detail {
+
+/// Hands scalars, depth first, to the values being made of them.
+struct LeafSource {
+  const Term* next;
+  const Place* place = nullptr;  ///< Where references point.
+  std::size_t leaf = 0;
+};
+
+/// The types that members have in a value of role `R`.
+template <Role R>
+struct Forms {
+  using Source = LeafSource;
+  template <class M>
+  using Of = Value<typename WithoutCArrays<M>::type, R>;
+};
+
+template <>
+struct Forms<Role::variable> {
+  using Source = LeafSource;
+  template <class M>
+  using Of = Var<typename WithoutCArrays<M>::type>;
+};
+
+template <class M, Role R>
+using Form = typename Forms<R>::template Of<M>;
+
+template <std::size_t I, class X>
+struct Positional {
+  explicit Positional(LeafSource& source) : kiln_value(source) {}
+  X kiln_value;
+};
+
+template <class T, Role R, class = std::make_index_sequence<Layout<T>::count>>
+struct PositionalMembers;
+
+template <class T, Role R, std::size_t... I>
+struct PositionalMembers<T, R, std::index_sequence<I...>>
+    : Positional<I, Form<MemberType<T, I>, R>>... {
+  explicit PositionalMembers(LeafSource& source)
+      : Positional<I, Form<MemberType<T, I>, R>>(source)... {}
+
+  template <std::size_t J>
+  static auto& kiln_member(auto& self) {
+    return self.Positional<J, Form<MemberType<T, J>, R>>::kiln_value;
+  }
+};
+
+template <std::size_t I>
+auto& pick(auto& first, auto&... rest) {
+  if constexpr (I == 0) {
+    return first;
+  } else {
+    return pick<I - 1>(rest...);
+  }
+}
+
+template <class T, Role R>
+struct Members : PositionalMembers<T, R> {
+  using PositionalMembers<T, R>::PositionalMembers;
+};
+
+template <KilnStruct T, Role R>
+struct Members<T, R> : decltype(kiln_detail_twin(Tag<T>{}, Forms<R>{}))::type {
+  using KilnTwin = typename decltype(kiln_detail_twin(Tag<T>{}, Forms<R>{}))::type;
+  explicit Members(LeafSource& source) : KilnTwin(source) {}
+
+  template <std::size_t I>
+  static auto& kiln_member(auto& self) {
+    return self.*boost::hana::at_c<I>(KilnTwin::kiln_pointers());
+  }
+};
+
+template <class A, class B, Role R>
+struct Members<std::pair<A, B>, R> {
+  explicit Members(LeafSource& source) : first(source), second(source) {}
+  Form<A, R> first;
+  Form<B, R> second;
+
+  template <std::size_t I>
+  static auto& kiln_member(auto& self) {
+    return pick<I>(self.first, self.second);
+  }
+};
+
+template <std::floating_point T, Role R>
+struct Members<std::complex<T>, R> : PositionalMembers<std::complex<T>, R> {
+  using PositionalMembers<std::complex<T>, R>::PositionalMembers;
+
+  [[nodiscard]] Result<T, Form<T, R>> real() const { return this->template kiln_member<0>(*this); }
+  [[nodiscard]] Result<T, Form<T, R>> imag() const { return this->template kiln_member<1>(*this); }
+};
+
+template <class T, Role R>
+struct Members<Vec<T, 2>, R> {
+  explicit Members(LeafSource& source) : x(source), y(source) {}
+  Form<T, R> x, y;
+
+  template <std::size_t I>
+  static auto& kiln_member(auto& self) {
+    return pick<I>(self.x, self.y);
+  }
+};
+
+template <class T, Role R>
+struct Members<Vec<T, 3>, R> : Members<Vec<T, 2>, R> {
+  explicit Members(LeafSource& source) : Members<Vec<T, 2>, R>(source), z(source) {}
+  Form<T, R> z;
+
+  template <std::size_t I>
+  static auto& kiln_member(auto& self) {
+    return pick<I>(self.x, self.y, self.z);
+  }
+};
+
+template <class T, Role R>
+struct Members<Vec<T, 4>, R> : Members<Vec<T, 3>, R> {
+  explicit Members(LeafSource& source) : Members<Vec<T, 3>, R>(source), w(source) {}
+  Form<T, R> w;
+
+  template <std::size_t I>
+  static auto& kiln_member(auto& self) {
+    return pick<I>(self.x, self.y, self.z, self.w);
+  }
+};
+
+}  // namespace kiln::detail

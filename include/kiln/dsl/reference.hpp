@@ -1,0 +1,54 @@
+// What `array[i]` is inside a lambda: a value that is loaded at once, and that stores when
+// assigned.
+#pragma once
+
+#include <kiln/core/call_site.hpp>
+#include <kiln/dsl/memory.hpp>
+#include <kiln/dsl/value.hpp>
+
+namespace kiln::detail {
+
+/// An index of any integer type. Converting to it notes the caller's line, for checked mode.
+template <bool IsStrict>
+struct Subscript {
+  template <ScalarOperand I>
+  requires(Strict<I> == IsStrict) Subscript(const I& i, CallSite where = {})
+      : index(term(i)), site(where) {
+    static_assert(IntegerOperand<I>, "An index must be an integer. Use kiln::cast<int>(x).");
+  }
+
+  Term index;
+  CallSite site;
+};
+
+template <class T, bool IsStrict>
+using Reference =
+    std::conditional_t<IsStrict, Value<T, Role::reference>, const Value<T, Role::hybrid_reference>>;
+
+/// An element that can only be read.
+template <class T, bool IsStrict>
+using Loaded = std::conditional_t<IsStrict, Value<T>, const Hybrid<T>>;
+
+/// An element that can only be written.
+template <Element T>
+struct StoreOnly {
+  template <ConvertsTo<T> X>
+  void operator=(const X& x) const&& {
+    store(place, terms<T>(x));
+  }
+
+  Place place;
+};
+
+/// The element at `place`, as a `Reference` or `Loaded`.
+template <class X>
+X load_as(const Place& place) {
+  Terms<ElementOf<X>> leaves;
+  load(place, leaves);
+  return from_terms<X>(leaves.data(), &place);
+}
+
+/// Throws unless the host's `index` is below `count`, and returns it.
+std::size_t host_index(const Term& index, std::size_t count);
+
+}  // namespace kiln::detail

@@ -99,10 +99,10 @@ std::uint64_t compute(const Node& node, T a, T b, const Bits& bits) {
     case Op::divide: return to_bits(a / b);
     default: break;
   }
-#define KILN_UNARY(name)                            \
-  case Builtin::name: return to_bits(std::name(a)); \
-      #define KILN_BINARY(name)                     \
-  case Builtin::name: return to_bits(std::name(a, b));
+    // clang-format off
+#define KILN_UNARY(name) case Builtin::name: return to_bits(std::name(a));
+#define KILN_BINARY(name) case Builtin::name: return to_bits(std::name(a, b));
+  // clang-format on
   switch (builtin_of(node)) {
     KILN_DETAIL_UNARY_MATH(KILN_UNARY)
     KILN_DETAIL_MATH_TESTS(KILN_UNARY)

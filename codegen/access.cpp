@@ -28,8 +28,9 @@ std::string_view atomic_name(const Node& node) {
 std::string Elements::at(std::size_t lane) const {
   std::string position = lane_of(index, lane).source;
   if (consecutive && lane != 0) {
-    position = position == "0" ? fmt::format("{}", lane)
-                               : fmt::format("{} + {}", index.at(Text::sum), lane);
+    const bool from_zero = position.size() == 1 && position.front() == '0';
+    position =
+        from_zero ? fmt::format("{}", lane) : fmt::format("{} + {}", index.at(Text::sum), lane);
   }
   return fmt::format("{}[{}]{}", array, position, leaf.path);
 }

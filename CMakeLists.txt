@@ -5,6 +5,9 @@ option(KILN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_BUILD_TOOLS "Build the command-line tools" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_BUILD_BENCH "Build the benchmarks" OFF)
+option(KILN_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(KILN_PRECOMPILE_HEADERS "Precompile headers for the tests, examples and benchmarks" OFF)
+option(KILN_UNITY_BUILD "Compile each folder of the library as one unit" OFF)
 option(KILN_WERROR "Treat warnings in Kiln's own code as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -12,11 +15,13 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+# Only the libraries are written to be compiled as units.
+set(CMAKE_UNITY_BUILD OFF)
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
-include(cmake/testing.cmake)
+include(cmake/kiln-embed-cl.cmake)
 
 # The wrapper works alone, so it is a library of its own.
 kiln_add_library(kiln_ocl ocl core runtime/ocl)
@@ -30,6 +35,11 @@ set_source_files_properties(runtime/exec/built_program.cpp PROPERTIES
   COMPILE_DEFINITIONS KILN_VERSION="${PROJECT_VERSION}")
 kiln_embed_sources(kiln algorithms codegen)
 
+if(KILN_INSTALL)
+  include(cmake/install.cmake)
+endif()
+
+include(cmake/testing.cmake)
 if(KILN_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)

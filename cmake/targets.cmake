@@ -12,7 +12,17 @@ function(kiln_add_library target alias)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
   add_library(${target} ${sources})
   add_library(kiln::${alias} ALIAS ${target})
-  set_target_properties(${target} PROPERTIES EXPORT_NAME ${alias} POSITION_INDEPENDENT_CODE ON)
+  set_target_properties(${target} PROPERTIES
+    EXPORT_NAME ${alias} POSITION_INDEPENDENT_CODE ON DEFINE_SYMBOL "" INSTALL_RPATH $ORIGIN
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+    UNITY_BUILD ${KILN_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+  # In a unity build each folder is one unit, so file-local names are unique within a folder.
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_compile_options(${target} PRIVATE -fno-semantic-interposition)
   target_include_directories(${target}
@@ -38,8 +48,34 @@ function(kiln_embed_sources target)
         COMMAND ${CMAKE_COMMAND} -DINPUT=${root}/${file} -DOUTPUT=${header} -DNAME=${name}
                 -P ${script}
         COMMENT "Embedding ${folder}/${file}")
-      target_sources(${target} PRIVATE ${header})
+      list(APPEND headers ${header})
     endforeach()
   endforeach()
+  add_custom_target(${target}_embedded DEPENDS ${headers})
+  add_dependencies(${target} ${target}_embedded)
   target_include_directories(${target} SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
+endfunction()
+
+# kiln_add_shared_headers(<target> HEADERS <header>... LIBRARIES <target>...)
+# Precompiles the headers once, for all the targets that kiln_share_headers() is called on. Those
+# must have the compiler flags that the libraries give.
+function(kiln_add_shared_headers target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "HEADERS;LIBRARIES")
+  if(NOT KILN_PRECOMPILE_HEADERS)
+    return()
+  endif()
+  file(CONFIGURE OUTPUT ${target}.cpp CONTENT "")
+  add_library(${target} OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp)
+  target_link_libraries(${target} PRIVATE ${arg_LIBRARIES})
+  target_precompile_headers(${target} PRIVATE ${arg_HEADERS})
+  kiln_set_warnings(${target})
+endfunction()
+
+# Makes the files of `target` start with the precompiled headers of `owner`.
+function(kiln_share_headers target owner)
+  if(TARGET ${owner})
+    target_precompile_headers(${target} REUSE_FROM ${owner})
+    # Where the flags differ after all, the headers are simply read again.
+    target_compile_options(${target} PRIVATE -Wno-error=invalid-pch)
+  endif()
 endfunction()

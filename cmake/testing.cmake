@@ -14,7 +14,7 @@ endfunction()
 function(kiln_add_device_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES LABELS device ENVIRONMENT_MODIFICATION
-    "KILN_CACHE_DIR=set:off;KILN_CHECK=unset:;KILN_TRACE=unset:;KILN_DUMP=unset:")
+    "KILN_CACHE_DIR=set:off;KILN_CHECK=unset:;KILN_TRACE=unset:")
 endfunction()
 
 # kiln_add_test(<name> SOURCES <file>... [LIBRARIES <target>...] [OCLGRIND <Catch2 test spec>])
@@ -29,6 +29,9 @@ function(kiln_add_test name)
   add_executable(test_${name} ${arg_SOURCES})
   target_link_libraries(test_${name} PRIVATE kiln_test_main ${arg_LIBRARIES})
   kiln_set_warnings(test_${name})
+  if(arg_LIBRARIES STREQUAL kiln::kiln)
+    kiln_share_headers(test_${name} kiln_test_headers)
+  endif()
   kiln_add_device_test(${name} $<TARGET_FILE:test_${name}>)
 
   if(arg_OCLGRIND AND KILN_OCLGRIND)
@@ -52,18 +55,30 @@ function(kiln_add_misuse_test name file)
   set_tests_properties(${name}.misuse PROPERTIES LABELS compiler)
 endfunction()
 
-# kiln_add_example(<name> [SOURCES <file>...] [LIBRARIES <target>...] [ARGUMENTS <text>...])
+# kiln_add_example(<name> [SOURCES <file>...] [LIBRARIES <target>...] [ARGUMENTS <text>...]
+#                  [SCRIPT <file>])
 # Builds <name>.cpp as the target example_<name>, with KILN_EXAMPLES_DIR defined as the folder that
-# holds it. An example checks its own result, so ctest runs it as example.<name>.
+# holds it. An example checks its own result, so ctest runs it as example.<name>; or it runs the
+# script, with the program as its argument.
 function(kiln_add_example name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;ARGUMENTS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SCRIPT" "SOURCES;LIBRARIES;ARGUMENTS")
+  list(TRANSFORM arg_SCRIPT PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
   add_executable(example_${name} ${name}.cpp ${arg_SOURCES})
   set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
-  target_link_libraries(example_${name} PRIVATE kiln::kiln ${arg_LIBRARIES})
+  target_link_libraries(example_${name} PRIVATE kiln_example_flags ${arg_LIBRARIES})
+  kiln_share_headers(example_${name} kiln_example_headers)
   target_compile_definitions(example_${name} PRIVATE
     KILN_EXAMPLES_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
   kiln_set_warnings(example_${name})
   if(KILN_BUILD_TESTS)
-    kiln_add_device_test(example.${name} $<TARGET_FILE:example_${name}> ${arg_ARGUMENTS})
+    kiln_add_device_test(example.${name} ${arg_SCRIPT} $<TARGET_FILE:example_${name}> ${arg_ARGUMENTS})
   endif()
 endfunction()
+
+if(KILN_BUILD_EXAMPLES)
+  # The examples' time goes to the device, so more optimisation would only slow their build.
+  add_library(kiln_example_flags INTERFACE)
+  target_compile_options(kiln_example_flags INTERFACE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+  target_link_libraries(kiln_example_flags INTERFACE kiln::kiln)
+  kiln_add_shared_headers(kiln_example_headers HEADERS <kiln/kiln.hpp> LIBRARIES kiln_example_flags)
+endif()

@@ -7,7 +7,10 @@ add_library(kiln_test_main OBJECT support/main.cpp)
 target_compile_features(kiln_test_main PUBLIC cxx_std_20)
 target_compile_options(kiln_test_main PUBLIC -O0 -ffp-contract=off)
 target_include_directories(kiln_test_main PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(kiln_test_main PUBLIC Catch2::Catch2 fmt::fmt)
+target_link_libraries(kiln_test_main PUBLIC Catch2::Catch2 fmt::fmt kiln::ocl)
+kiln_set_warnings(kiln_test_main)
+kiln_add_shared_headers(kiln_test_headers LIBRARIES kiln_test_main kiln::kiln
+                        HEADERS <kiln/kiln.hpp> <random> support/test.hpp)
 
 file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(list IN LISTS lists)

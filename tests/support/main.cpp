@@ -10,6 +10,8 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include <kiln/ocl/platform.hpp>
+
 #include "tests/support/test.hpp"
 
 void kiln::test::report_skip(const std::string& reason) {
@@ -18,6 +20,15 @@ void kiln::test::report_skip(const std::string& reason) {
 }
 
 int main(int argc, char** argv) {
+  // A run that is meant for one platform must not pass on another.
+  if (const char* const wanted = std::getenv("KILN_TEST_PLATFORM")) {
+    const auto platforms = kiln::ocl::platforms();
+    if (platforms.size() != 1 || platforms.front().name() != wanted) {
+      std::printf("FAILED: the only platform should be %s\n", wanted);
+      return 1;
+    }
+    std::printf("platform: %s\n", wanted);
+  }
   // A program that is run by hand keeps out of the user's cache too.
   setenv("KILN_CACHE_DIR", "off", 0);
   return Catch::Session().run(argc, argv);

@@ -1,0 +1,59 @@
+"""Runs clang-tidy over a build's files, a folder at a time.
+
+Nearly all of its time goes to the headers, so the files of a folder that share their flags are
+linted as one. Where their private names clash, the group is halved until they do not.
+"""
+import json
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+root, build = (Path(folder).resolve() for folder in sys.argv[1:3])
+jobs = int(sys.argv[3])
+wanted = [Path(path).resolve() for path in sys.argv[4:]] or [root]
+
+
+def groups():
+    found = defaultdict(set)
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        file = Path(entry["file"]).resolve()
+        if build in file.parents or not any(file.is_relative_to(path) for path in wanted):
+            continue
+        words = shlex.split(entry["command"])
+        flags = tuple(words[words[0].endswith("ccache") + 1 : words.index("-o")])
+        is_program = "int main(" in file.read_text()
+        found[file if is_program else file.parent, flags].add(file)
+    listed = [(sorted(files), flags) for (_, flags), files in found.items()]
+    return sorted(listed, key=lambda group: -sum(file.stat().st_size for file in group[0]))
+
+
+def run(*command):
+    return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+
+def lint(files, flags):
+    with tempfile.NamedTemporaryFile("w", suffix=".cpp", dir=build) as joined:
+        joined.writelines(f'#include "{file}"  // NOLINT\n' for file in files)
+        joined.flush()
+        source = joined.name if len(files) > 1 else files[0]
+        result = run("clang-tidy-14", "--quiet", f"--config-file={root}/.clang-tidy", source,
+                     "--", *flags)
+    if len(files) > 1 and "[clang-diagnostic-error]" in result.stdout:
+        print(f"Splitting {files[0].parent.relative_to(root)}, which does not compile as one")
+        half = len(files) // 2
+        return lint(files[:half], flags) & lint(files[half:], flags)
+    if result.returncode != 0:
+        print(result.stdout, flush=True)
+    return result.returncode == 0
+
+
+work = groups()
+with ThreadPoolExecutor(jobs) as pool:
+    clean = list(pool.map(lambda group: lint(*group), work))
+print(f"clang-tidy read {sum(len(files) for files, _ in work)} files, "
+      f"and {clean.count(False)} of {len(work)} groups have findings.")
+sys.exit(0 if work and all(clean) else 1)

@@ -1,0 +1,74 @@
+# shellcheck shell=bash
+# What the commands in tools/ and .ci/ share: installing packages, and building.
+set -euo pipefail
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${KILN_BUILD_DIR:-$root/build}
+jobs=${KILN_JOBS:-$(nproc)}
+
+library_packages=(g++ cmake ninja-build opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd
+  libboost-dev librange-v3-dev libfmt-dev libxxhash-dev nlohmann-json3-dev libstb-dev)
+# shellcheck disable=SC2034
+test_packages=("${library_packages[@]}" catch2 oclgrind libclblast-dev ocl-icd-opencl-dev)
+# shellcheck disable=SC2034
+bench_packages=("${library_packages[@]}" libtbb-dev libhwy-dev ocl-icd-opencl-dev)
+
+# Installs those of the given Debian or Ubuntu packages that are missing, saying which first.
+need_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    echo "Not Debian or Ubuntu, so the equivalents of these are taken as installed: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Abbrev}' "$package" 2>/dev/null) == *[ih]i* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+
+  echo "Installing the missing packages: ${missing[*]}" >&2
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "That needs root, and there is no sudo. As root: apt-get install ${missing[*]}" >&2
+      exit 1
+    fi
+    as_root=(sudo)
+  fi
+  # One unreachable source must not stop the packages that the others hold.
+  "${as_root[@]}" apt-get update -qq >&2 || true
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# configure FOLDER [CMAKE_OPTION...]: says nothing unless it fails. A new folder starts from the
+# preset "quick", and an old one keeps its settings.
+configure() {
+  local folder=$1 options=() output
+  shift
+  [[ -e $folder/CMakeCache.txt ]] || options+=(--preset quick)
+  output=$(cmake -S "$root" -B "$folder" "${options[@]}" "$@" 2>&1) || {
+    echo "$output" >&2
+    return 1
+  }
+}
+
+# compile FOLDER [TARGET...]: progress goes to standard error.
+compile() {
+  local folder=$1
+  shift
+  cmake --build "$folder" --parallel "$jobs" --target "${@:-all}" >&2
+}
+
+# run_tests FOLDER [CTEST_OPTION...]: also lists each case that was skipped, with its reason.
+run_tests() {
+  local folder=$1 status=0
+  shift
+  ctest --test-dir "$folder" --parallel "$jobs" --output-on-failure --no-tests=error \
+    --timeout 900 "$@" || status=$?
+  awk '/^[0-9]+\/[0-9]+ Test: / { test = $3 }
+       sub(/^SKIPPED /, "") && !seen[test, $0]++ {
+         if (!count++) print "\nSkipped on this machine:"
+         print "  [" test "] " $0
+       }' "$folder/Testing/Temporary/LastTest.log"
+  return $status
+}

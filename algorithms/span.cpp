@@ -9,14 +9,26 @@
 #include <kiln/dsl/reference.hpp>
 
 namespace kiln::detail {
+namespace {
 
-Span allocate_span(const Executor& executor, const Type& type, std::size_t count) {
+std::size_t bytes_of(const Type& type, std::size_t count) {
   if (count > std::numeric_limits<std::ptrdiff_t>::max() / type.size) {
     throw OutOfMemoryError(
         fmt::format("No memory can hold {} elements of {} bytes. Is the size a negative number?",
                     count, type.size));
   }
-  return {allocate(executor, count * type.size), 0, count, &type};
+  return count * type.size;
+}
+
+}  // namespace
+
+Span allocate_span(const Executor& executor, const Type& type, std::size_t count) {
+  return {allocate(executor, bytes_of(type, count)), 0, count, &type};
+}
+
+Span adopt_span(const Executor& executor, const Type& type, _cl_mem* memory, std::size_t count,
+                Access access) {
+  return {adopt(executor, memory, bytes_of(type, count), {}, access), 0, count, &type};
 }
 
 Span subspan(const Span& span, std::size_t first, std::size_t count) {

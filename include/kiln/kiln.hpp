@@ -1,6 +1,7 @@
 // All of Kiln. <kiln/ocl.hpp> adds the whole OpenCL wrapper.
 #pragma once
 
+#include <kiln/algorithms/async_copy.hpp>
 #include <kiln/algorithms/buffer.hpp>
 #include <kiln/algorithms/expression_math.hpp>
 #include <kiln/algorithms/reduce.hpp>

@@ -64,6 +64,10 @@ struct ReadHandle {
 
 }  // namespace
 
+void refuse_null_range() {
+  throw UsageError("async::copy needs a host range, but the shared_ptr is null.");
+}
+
 Transfer start_write(Storage& to, std::size_t offset, const void* source, std::size_t bytes,
                      std::shared_ptr<const void> owner, CallSite site) {
   if (bytes == 0) return {};

@@ -108,7 +108,22 @@ class Buffer : public detail::Contiguous<T, A, detail::without_writing(A)> {
   /// Takes the place of the implicit copy assignment, and binds no temporary.
   Buffer& operator=(const volatile Buffer&) = delete;
 
+  /// The first `n` elements of a `cl_mem` in the executor's context, which it retains.
+  [[nodiscard]] static Buffer from_native(const Executor& executor, _cl_mem* memory,
+                                          std::size_t n) {
+    return Buffer(Adopted{}, detail::adopt_span(executor, detail::type_of<T>(), memory, n, A));
+  }
+
+  /// The `cl_mem`, which the buffer still owns. It may be larger than the elements, and is null if
+  /// there are none.
+  [[nodiscard]] _cl_mem* native() const {
+    return this->span_.storage ? detail::native_of(*this->span_.storage) : nullptr;
+  }
+
  private:
+  struct Adopted {};
+  Buffer(Adopted, detail::Span span) : Base(std::move(span)) {}
+
   static detail::Span upload(const Executor& executor, const void* data, std::size_t n, Site site) {
     detail::Span span = detail::allocate_span(executor, detail::type_of<T>(), n);
     detail::write_span(span, data, site);

@@ -20,6 +20,9 @@ struct Span {
 };
 
 Span allocate_span(const Executor& executor, const Type& type, std::size_t count);
+/// The first `count` elements of another library's memory.
+Span adopt_span(const Executor& executor, const Type& type, _cl_mem* memory, std::size_t count,
+                Access access);
 /// Throws unless [first, first + count) lies within `span`.
 Span subspan(const Span& span, std::size_t first, std::size_t count);
 /// That of the storage, or the default one for a buffer that was moved from.

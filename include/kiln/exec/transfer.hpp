@@ -33,6 +33,8 @@ class Transfer {
 
 namespace detail {
 
+[[noreturn]] void refuse_null_range();
+
 /// `owner` keeps `source` alive until it is consumed. With no owner, the call waits for that.
 Transfer start_write(Storage& to, std::size_t offset, const void* source, std::size_t bytes,
                      std::shared_ptr<const void> owner, CallSite site);

@@ -29,8 +29,8 @@ target_link_libraries(kiln_ocl PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
 target_include_directories(kiln_ocl SYSTEM PUBLIC $<BUILD_INTERFACE:${KILN_OPENCL_INCLUDE_DIR}>)
 
 kiln_add_library(kiln kiln dsl codegen runtime/exec algorithms)
-target_link_libraries(kiln PUBLIC kiln_ocl Boost::headers PRIVATE ${KILN_XXHASH_LIBRARY})
-target_include_directories(kiln SYSTEM PRIVATE ${KILN_JSON_INCLUDE_DIR})
+target_link_libraries(kiln PUBLIC kiln_ocl Boost::headers)
+target_include_directories(kiln SYSTEM PRIVATE ${KILN_JSON_INCLUDE_DIR} ${KILN_XXHASH_INCLUDE_DIR})
 set_source_files_properties(runtime/exec/built_program.cpp PROPERTIES
   COMPILE_DEFINITIONS KILN_VERSION="${PROJECT_VERSION}")
 kiln_embed_sources(kiln algorithms codegen)

@@ -4,6 +4,7 @@
 #include <kiln/algorithms/async_copy.hpp>
 #include <kiln/algorithms/buffer.hpp>
 #include <kiln/algorithms/expression_math.hpp>
+#include <kiln/algorithms/module.hpp>
 #include <kiln/algorithms/reduce.hpp>
 #include <kiln/algorithms/source_of.hpp>
 #include <kiln/algorithms/transform.hpp>

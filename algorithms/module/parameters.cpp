@@ -1,0 +1,155 @@
+// Turns the driver's signatures into what arguments are checked against.
+#include "algorithms/module/parameters.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <optional>
+
+#include <embedded/algorithms/module/describe.hpp>
+#include <kiln/core/error.hpp>
+#include <kiln/ocl/enums.hpp>
+
+#include "algorithms/module/lines.hpp"
+
+namespace kiln::detail {
+namespace {
+
+using Role = KernelParameter::Role;
+using ocl::AccessQualifier;
+using ocl::AddressSpace;
+
+static_assert(static_cast<int>(Kind::f64) == 11, "describe.cl numbers the kinds");
+
+DeviceType number_type(Kind kind, std::size_t lanes) {
+  return {DeviceType::Form::number, kind, lanes, size_of(kind) * (lanes == 3 ? 4 : lanes)};
+}
+
+// The type of a parameter whose name is OpenCL C's own.
+std::optional<DeviceType> builtin_type(std::string_view name) {
+  if (name.ends_with('*')) name.remove_suffix(1);
+  if (name.starts_with("atomic_")) name.remove_prefix(std::string_view("atomic_").size());
+  if (name == "void") return DeviceType{};
+  for (int k = 0; k <= static_cast<int>(Kind::f64); ++k) {
+    const auto kind = static_cast<Kind>(k);
+    if (!name.starts_with(name_of(kind))) continue;
+    const std::string_view suffix = name.substr(name_of(kind).size());
+    if (suffix.empty()) return number_type(kind, 1);
+    for (const std::size_t lanes : {2, 3, 4, 8, 16}) {
+      if (suffix == std::to_string(lanes)) return number_type(kind, lanes);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<DeviceType> exported_type(std::string_view name, const ModuleState& module) {
+  if (name.ends_with('*')) name.remove_suffix(1);
+  if (name.starts_with("struct ")) name.remove_prefix(std::string_view("struct ").size());
+  for (const Type* record : module.records) {
+    if (record->name != name) continue;
+    return DeviceType{.form = DeviceType::Form::record, .size = record->size, .exported = record};
+  }
+  return std::nullopt;
+}
+
+KernelParameter classify(const Parameter& reported) {
+  const auto space = static_cast<AddressSpace>(reported.address);
+  const auto access = static_cast<AccessQualifier>(reported.access);
+  const bool is_const =
+      (reported.qualifiers & static_cast<std::uint64_t>(ocl::TypeQualifiers::is_const)) != 0;
+
+  KernelParameter parameter;
+  parameter.type_name = reported.type_name;
+  std::string_view prefix;
+  if (access != AccessQualifier::none) {
+    parameter.role = Role::image;
+    parameter.reads = access != AccessQualifier::write_only;
+    parameter.writes = access != AccessQualifier::read_only;
+    prefix = !parameter.writes ? "read_only " : parameter.reads ? "read_write " : "write_only ";
+  } else if (space == AddressSpace::private_memory) {
+    parameter.role = reported.type_name == "sampler_t" ? Role::sampler : Role::value;
+  } else if (space == AddressSpace::local) {
+    parameter.role = Role::local;
+    prefix = "local ";
+  } else {
+    parameter.role = Role::memory;
+    parameter.reads = space == AddressSpace::constant || is_const;
+    parameter.writes = !parameter.reads;
+    prefix = space == AddressSpace::constant ? "constant " : is_const ? "global const " : "global ";
+  }
+  parameter.declaration = fmt::format("{}{} {}", prefix, reported.type_name, reported.name);
+  return parameter;
+}
+
+// The parameters that each type expression stands for.
+using Unresolved = std::map<std::string, std::vector<KernelParameter*>>;
+
+void resolve(const Executor& executor, const ModuleState& module, const Unresolved& types) {
+  const std::string key = "types of " + module.key;
+  const auto print = [&] {
+    // A driver reports names after macros have been replaced.
+    std::string text = text_without_macros(module) + line_directive(1, "<describe>");
+    text += "#define KILN_DESCRIPTIONS";
+    std::size_t i = 0;
+    for (const auto& [type, users] : types) {
+      text += fmt::format(" KILN_DESCRIBE({}, __typeof__({}))", i++, type);
+    }
+    return ProgramSource{module.name + " (types)",
+                         fmt::format("{}\n{}", text, embedded::module_describe), module.options};
+  };
+  CachedProgram probe;
+  try {
+    probe = find_program(executor, std::as_bytes(std::span(key)), print);
+  } catch (const BuildError&) {
+    return;  // The module itself is sound, so its types stay unknown rather than refused.
+  }
+
+  std::vector<std::uint32_t> answers(2 * types.size());
+  const std::size_t bytes = answers.size() * sizeof answers[0];
+  const StorageHandle out = allocate(executor, bytes);
+  const Argument argument = {.memory = out.get()};
+  enqueue(executor, *probe.program, {.kernel = "kiln_describe"}, {&argument, 1});
+  read_bytes(*out, 0, answers.data(), bytes);
+
+  const std::uint32_t* answer = answers.data();
+  for (const auto& [type, users] : types) {
+    const DeviceType found = answer[1] != 0
+                                 ? number_type(static_cast<Kind>(answer[1] % 256), answer[1] / 256)
+                                 : DeviceType{.form = DeviceType::Form::record, .size = answer[0]};
+    for (KernelParameter* parameter : users) parameter->type = found;
+    answer += 2;
+  }
+}
+
+}  // namespace
+
+std::vector<KernelParameters> describe_kernels(const Executor& executor, const ModuleState& module,
+                                               const BuiltProgram& program) {
+  std::vector<KernelParameters> kernels;
+  for (const KernelSignature& signature : signatures(program)) {
+    auto& kernel = kernels.emplace_back(KernelParameters{signature.name, {}});
+    for (const Parameter& reported : signature.parameters) {
+      kernel.parameters.push_back(signature.described ? classify(reported) : KernelParameter{});
+    }
+  }
+
+  Unresolved unresolved;
+  for (KernelParameters& kernel : kernels) {
+    for (KernelParameter& parameter : kernel.parameters) {
+      const bool pointer = parameter.role == Role::memory || parameter.role == Role::local;
+      if (!pointer && parameter.role != Role::value) continue;
+      const std::string& name = parameter.type_name;
+      if (const auto type = builtin_type(name)) {
+        parameter.type = *type;
+      } else if (const auto record = exported_type(name, module)) {
+        parameter.type = *record;
+      } else {
+        unresolved[pointer ? fmt::format("*({})0", name) : name].push_back(&parameter);
+      }
+    }
+  }
+  if (!unresolved.empty()) resolve(executor, module, unresolved);
+  return kernels;
+}
+
+}  // namespace kiln::detail

@@ -2,6 +2,8 @@
 # A file's name says what it needs, and a peer whose tools are missing is left out:
 #   *.cu               nvcc
 #   host*.cpp          TBB, behind std::execution; built with KILN_BENCH_HOST_FLAGS
+#   openmp*.cpp        OpenMP; built with those flags and -ffast-math, which vectorises <cmath>
+#   vqsort*.cpp        Highway
 #   boost_compute*.cpp Boost.Compute and an OpenCL loader to link with
 #   any other *.cpp    Kiln
 set(KILN_BENCH_HOST_FLAGS -O3 -march=native CACHE STRING "Flags for the peers that run on the host")
@@ -9,6 +11,9 @@ option(KILN_BENCH_CUDA "Build the CUB and Thrust peers if nvcc is found" ON)
 
 find_package(TBB CONFIG QUIET)
 find_package(OpenCL QUIET)
+find_package(OpenMP QUIET COMPONENTS CXX)
+find_library(KILN_HIGHWAY_LIBRARY hwy)
+find_library(KILN_VQSORT_LIBRARY hwy_contrib)
 if(KILN_BENCH_CUDA)
   include(CheckLanguage)
   check_language(CUDA)
@@ -21,10 +26,15 @@ if(KILN_BENCH_CUDA AND CMAKE_CUDA_COMPILER)
   set(cuda_found ON)
 endif()
 
-add_library(kiln_bench_harness OBJECT harness/device.cpp harness/main.cpp harness/run.cpp)
+add_library(kiln_bench_harness OBJECT harness/chart.cpp harness/copy_limit.cpp harness/device.cpp
+            harness/main.cpp harness/memory.cpp harness/options.cpp harness/report.cpp
+            harness/run.cpp)
+target_include_directories(kiln_bench_harness SYSTEM PRIVATE ${KILN_JSON_INCLUDE_DIR})
 target_include_directories(kiln_bench_harness PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(kiln_bench_harness PRIVATE kiln::kiln fmt::fmt)
 kiln_set_warnings(kiln_bench_harness)
+
+kiln_add_shared_headers(kiln_bench_headers HEADERS <kiln/kiln.hpp> LIBRARIES kiln::kiln fmt::fmt)
 
 add_executable(kiln-bench)
 target_link_libraries(kiln-bench PRIVATE kiln_bench_harness)
@@ -51,10 +61,23 @@ endmacro()
 
 add_library(kiln_bench_host INTERFACE)
 target_compile_options(kiln_bench_host INTERFACE ${KILN_BENCH_HOST_FLAGS})
-add_library(kiln_bench_cuda INTERFACE)
+add_library(kiln_bench_openmp INTERFACE)
+target_compile_options(kiln_bench_openmp INTERFACE ${KILN_BENCH_HOST_FLAGS} -ffast-math)
+
+# The peers' allocation calls are wrapped, to count their memory.
+function(kiln_add_bench_wrapper target source)
+  add_library(${target} STATIC EXCLUDE_FROM_ALL ${source})
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  list(TRANSFORM ARGN PREPEND "LINKER:--wrap=")
+  target_link_options(${target} INTERFACE ${ARGN})
+endfunction()
+kiln_add_bench_wrapper(kiln_bench_cuda harness/wrap_cuda.cpp cudaMalloc cudaFree)
 target_compile_options(kiln_bench_cuda INTERFACE --extended-lambda)
-add_library(kiln_bench_compute INTERFACE)
-target_compile_definitions(kiln_bench_compute INTERFACE CL_TARGET_OPENCL_VERSION=120)
+if(OpenCL_FOUND)
+  kiln_add_bench_wrapper(kiln_bench_compute harness/wrap_opencl.cpp clCreateBuffer)
+  target_compile_definitions(kiln_bench_compute PUBLIC CL_TARGET_OPENCL_VERSION=120)
+  target_link_libraries(kiln_bench_compute PUBLIC Boost::headers OpenCL::OpenCL)
+endif()
 
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/cases cases/*)
 foreach(folder IN LISTS folders)
@@ -63,9 +86,14 @@ foreach(folder IN LISTS folders)
   target_link_libraries(bench_${folder} PRIVATE kiln_bench_harness)
   kiln_add_bench_part(cuda "\\.cu$" cuda_found kiln_bench_cuda)
   kiln_add_bench_part(host "/host[^/]*$" TBB_FOUND kiln_bench_host TBB::tbb)
-  kiln_add_bench_part(boost_compute "/boost_compute[^/]*$" OpenCL_FOUND
-                      kiln_bench_compute Boost::headers OpenCL::OpenCL)
+  kiln_add_bench_part(boost_compute "/boost_compute[^/]*$" OpenCL_FOUND kiln_bench_compute)
+  kiln_add_bench_part(vqsort "/vqsort[^/]*$" KILN_VQSORT_LIBRARY
+                      kiln_bench_host ${KILN_VQSORT_LIBRARY} ${KILN_HIGHWAY_LIBRARY})
+  kiln_add_bench_part(openmp "/openmp[^/]*$" OpenMP_CXX_FOUND kiln_bench_openmp OpenMP::OpenMP_CXX)
   kiln_add_bench_part(kiln "\\.cpp$" TRUE kiln::kiln fmt::fmt)
+  if(TARGET cases_${folder}_kiln)
+    kiln_share_headers(cases_${folder}_kiln kiln_bench_headers)
+  endif()
   # What else a folder needs, for the targets above.
   include(cases/${folder}/extra.cmake OPTIONAL)
 endforeach()

@@ -64,7 +64,7 @@ void write_resource(KeyWriter& out, const Resource& r, const DeviceTraits& devic
   if (r.space == Resource::Space::handle) return out.text(r.handle_type);
   const unsigned flags = r.written | r.changes << 1 | r.output << 2 |
                          is_pack_aligned(r, device) << 3 | static_cast<unsigned>(r.space) << 4;
-  out.numbers(r.type->id, flags, r.space == Resource::Space::private_array ? r.count : 0);
+  out.numbers(r.type->id, flags, r.space == Resource::Space::global ? 0 : r.count);
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 
 #include <kiln/algorithms/range.hpp>
 #include <kiln/core/error.hpp>
+#include <kiln/ocl/context.hpp>
 
 #include "algorithms/overlap.hpp"
 #include "algorithms/program_key.hpp"
@@ -155,11 +156,15 @@ Argument SkeletonProgram::bind(Binding binding, std::size_t group_items) {
   }
   Resource& resource = recording_.resources[binding.number];
   if (resource.space == Resource::Space::handle) {
+    if (resource.context != executor_.context().native()) {
+      throw UsageError(
+          "An image or sampler belongs to another context than the kernel. Make it with the "
+          "executor's: executor.context().");
+    }
     return {.value = &resource.first, .size = sizeof(void*), .is_handle = true};
   }
   if (resource.space == Resource::Space::local) {
-    const std::size_t count = resource.count == Resource::per_item ? group_items : resource.count;
-    return {.size = count * resource.type->size};
+    return {.size = group_items * resource.type->size};
   }
   if (!resource.owner) resource.owner = allocate(executor_, 0);
   return argument(*static_cast<Storage*>(resource.owner.get()));

@@ -58,9 +58,12 @@ class SkeletonProgram {
   /// Queues `kernel` on the hooks' arguments and then on `own`: `Storage&` or scalars.
   template <class... Own>
   void run(std::string_view kernel, std::size_t groups, std::size_t group_size, Own&&... own) {
-    const std::array<Argument, sizeof...(Own)> arguments = {argument(own)...};
-    launch({.kernel = kernel, .global = {groups * group_size, 1, 1}, .group = {group_size, 1, 1}},
-           arguments);
+    run({.kernel = kernel, .global = {groups * group_size, 1, 1}, .group = {group_size, 1, 1}},
+        own...);
+  }
+  template <class... Own>
+  void run(const Launch& shape, Own&&... own) {
+    launch(shape, std::array<Argument, sizeof...(Own)>{argument(own)...});
   }
 
   void launch(Launch launch, std::span<const Argument> own);

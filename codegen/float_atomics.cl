@@ -20,7 +20,7 @@
 #define KILN_ADD_global(Float, Bits, prefix)                                     \
   KILN_INLINE Float kiln_global_##Float##_add(global Float* target, Float value) { \
     Float old;                                                                   \
-    asm volatile(KILN_PTX_ADD_##Float : "memory");                               \
+    __asm__ volatile(KILN_PTX_ADD_##Float : "memory");                           \
     return old;                                                                  \
   }
 #else

@@ -17,7 +17,7 @@ std::string obstacle_in(const Node& node, const Recording& recording) {
   if (node.op == Op::atomic) return "it has an atomic operation";
   if (node.op == Op::call) return "it calls " + recording.calls[node.imm].function->name;
   if (node.op == Op::report) return "its indices are checked";
-  if (node.op == Op::barrier || node.op == Op::item) return "it works with its group";
+  if (works_with_group(node)) return "it works with its group";
   if (touches_memory(node.op) &&
       recording.resources[resource_of(node)].space != Resource::Space::global) {
     return "it has an array of its own";

@@ -101,12 +101,34 @@ void check_support(const Needs& needs, const TypeTable& types, const Target& tar
   }
 }
 
+// A local array of a known size is declared in the kernel, where the compiler sees its alignment.
+bool is_declared(Binding binding, const Recording& recording) {
+  if (binding.what != Binding::What::resource) return false;
+  const Resource& r = recording.resources[binding.number];
+  return r.space == Resource::Space::local && r.count != Resource::per_item;
+}
+
+std::string local_arrays(const std::vector<HookCode>& hooks, Symbols& symbols) {
+  std::string text;
+  for (const HookCode& hook : hooks) {
+    for (const Binding binding : hook.bindings) {
+      if (!is_declared(binding, symbols.recording)) continue;
+      const Resource& r = symbols.recording.resources[binding.number];
+      text += fmt::format(" \\\n  local {} {}[{}] __attribute__((aligned({})));",
+                          symbols.types.name(*r.type), symbols.name(binding), r.count,
+                          std::max<std::size_t>(r.type->align, 16));
+    }
+  }
+  return text;
+}
+
 // Lists what the hooks need, and moves the scalars into a buffer if there is no room for them.
-void choose_parameters(const std::vector<HookCode>& hooks, const Target& target,
-                       PrintedProgram& program) {
+void choose_parameters(const std::vector<HookCode>& hooks, const Recording& recording,
+                       const Target& target, PrintedProgram& program) {
   std::set<Binding> seen;
   for (const HookCode& hook : hooks) {
     for (const Binding binding : hook.bindings) {
+      if (is_declared(binding, recording)) continue;
       if (seen.insert(binding).second) program.parameters.push_back(binding);
     }
   }
@@ -151,10 +173,17 @@ PrintedProgram print_program(const Recording& recording, const SkeletonText& ske
     needs.add(hooks.emplace_back(lower_hook(hook, symbols, target.checked)), recording);
   }
   PrintedProgram program;
-  choose_parameters(hooks, target, program);
+  choose_parameters(hooks, recording, target, program);
 
   std::string functions;
   std::string macros = parameter_macros(program.parameters, symbols);
+  if (const std::string locals = local_arrays(hooks, symbols); mentioned("KILN_LOCALS")) {
+    macros += fmt::format("#define KILN_LOCALS{}\n", locals);
+  } else if (!locals.empty()) {
+    throw UsageError(
+        "A kiln::LocalArray belongs to a work-group, and only kiln::launch has those. Use a "
+        "kiln::PrivateArray for memory of one element's own.");
+  }
   const auto add = [&](const PrintedFunction& function) {
     functions += function.definition;
     macros += function.macro;

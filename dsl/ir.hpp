@@ -82,6 +82,12 @@ constexpr bool can_fault(const Node& node) {
          ((node.op == Op::divide || node.op == Op::remainder) && is_integer(node.kind));
 }
 
+/// Whether `node` depends on how items are laid out, beyond their place in the grid.
+constexpr bool works_with_group(const Node& node) {
+  return node.op == Op::barrier ||
+         (node.op == Op::item && static_cast<ItemQuery>(node.imm) != ItemQuery::global_id);
+}
+
 // An atomic packs its operation above its resource.
 constexpr std::size_t resource_of(const Node& node) { return static_cast<std::uint32_t>(node.imm); }
 constexpr Atomic atomic_of(const Node& node) { return static_cast<Atomic>(node.imm >> 32); }

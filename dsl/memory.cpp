@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include <kiln/core/error.hpp>
-#include <kiln/dsl/reference.hpp>
+#include <kiln/dsl/atomic.hpp>
 
 #include "dsl/recording.hpp"
 
@@ -106,8 +106,9 @@ std::size_t host_index(const Term& index, std::size_t count) {
 
 void load(const Place& place, std::span<Term> leaves) {
   Recording& r = *active_recording;
-  for (std::size_t k = 0; k < leaves.size(); ++k)
+  for (std::size_t k = 0; k < leaves.size(); ++k) {
     leaves[k] = r.value(access(r, Op::load, place, k));
+  }
 }
 
 void store(const Place& place, std::span<const Term> leaves) {
@@ -142,6 +143,27 @@ Term atomic(Atomic op, const Place& place, const Term& value, const Term& expect
   return r.value(node);
 }
 
+Term host_atomic(Atomic op, const Place& place, const Term& old, const Term& value,
+                 const Term& expected) {
+  const Kind kind = old.kind;
+  const Term x = convert(value, kind);
+  const auto updated = [&] {
+    switch (op) {
+      case Atomic::add: return operate(Op::add, kind, {old, x});
+      case Atomic::sub: return operate(Op::subtract, kind, {old, x});
+      case Atomic::min: return decide(operate(Op::less, kind, {x, old})) ? x : old;
+      case Atomic::max: return decide(operate(Op::less, kind, {old, x})) ? x : old;
+      case Atomic::bit_and: return operate(Op::bit_and, kind, {old, x});
+      case Atomic::bit_or: return operate(Op::bit_or, kind, {old, x});
+      case Atomic::bit_xor: return operate(Op::bit_xor, kind, {old, x});
+      case Atomic::exchange: return x;
+      default: return old.bits == host_bits(expected, kind) ? x : old;
+    }
+  }();
+  store(place, {&updated, 1});
+  return old;
+}
+
 Term query_item(ItemQuery query, int dimension) {
   Recording& r = recording_for("A work-item");
   if (dimension < 0 || dimension > 2) r.fail("A dimension is 0, 1 or 2.");
@@ -156,10 +178,8 @@ void barrier() {
   if (r.frames.back().first_decision + r.frames.back().decided != 0) {
     r.fail(
         "A barrier follows a native if, ?:, && or ||, so it would be copied into both arms, and "
-        "the "
-        "items of a group would wait at different barriers. Use kiln::when or kiln::select for "
-        "that "
-        "branch, or move it into a kiln::function.");
+        "the items of a group would wait at different barriers. Use kiln::when or kiln::select for "
+        "that branch, or move it into a kiln::function.");
   }
   r.record({.op = Op::barrier});
 }

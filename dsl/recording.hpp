@@ -20,6 +20,7 @@ inline constexpr std::size_t max_decisions = 256;
 inline constexpr std::size_t max_nesting = 64;
 inline constexpr std::size_t max_nodes = 1 << 20;
 inline constexpr std::size_t max_resources = 1024;
+inline constexpr std::size_t max_private_bytes = 1 << 14;
 
 /// A host scalar that becomes a kernel argument.
 struct Slot {

@@ -3,13 +3,21 @@
 
 #include <kiln/algorithms/async_copy.hpp>
 #include <kiln/algorithms/buffer.hpp>
+#include <kiln/algorithms/compile.hpp>
 #include <kiln/algorithms/expression_math.hpp>
+#include <kiln/algorithms/image.hpp>
+#include <kiln/algorithms/launch.hpp>
 #include <kiln/algorithms/module.hpp>
 #include <kiln/algorithms/reduce.hpp>
 #include <kiln/algorithms/source_of.hpp>
 #include <kiln/algorithms/transform.hpp>
 #include <kiln/core/error.hpp>
 #include <kiln/core/struct.hpp>
+#include <kiln/dsl/array.hpp>
+#include <kiln/dsl/atomic.hpp>
 #include <kiln/dsl/control.hpp>
+#include <kiln/dsl/grad.hpp>
+#include <kiln/dsl/print.hpp>
+#include <kiln/dsl/random.hpp>
 #include <kiln/exec/executor.hpp>
 #include <kiln/exec/profile.hpp>

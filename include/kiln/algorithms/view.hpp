@@ -20,20 +20,12 @@ namespace detail {
 /// `span[i]` under the restrictions `A`.
 template <class T, Access A, bool IsStrict>
 decltype(auto) element_of(const Span& span, const Subscript<IsStrict>& i) {
-  static_assert(device_reads(A) || device_writes(A),
-                "This buffer is const and device_write_only, so a kernel can do nothing with it.");
-  Terms<T> leaves;
-  const std::span<Term> wanted = device_reads(A) ? leaves : std::span<Term>();
-  const Place place =
-      tracing() ? locate(use_span(span), i.index, i.site) : host_place(span, A, i.index, wanted);
-  if (tracing()) load(place, wanted);
-  if constexpr (!device_reads(A)) {
-    return StoreOnly<T>{place};
-  } else if constexpr (device_writes(A)) {
-    return from_terms<Reference<T, IsStrict>>(leaves.data(), &place);
-  } else {
-    return from_terms<Loaded<T, IsStrict>>(leaves.data());
-  }
+  return element_under<T, A, IsStrict>([&](std::span<Term> leaves) {
+    if (!tracing()) return host_place(span, A, i.index, leaves);
+    const Place place = locate(use_span(span), i.index, i.site);
+    load(place, leaves);
+    return place;
+  });
 }
 
 /// What buffers and views share. `Const` is what remains allowed through a const one.

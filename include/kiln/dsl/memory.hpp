@@ -27,6 +27,7 @@ struct Resource {
   std::size_t first = 0;
   std::size_t count = 0;
   const char* handle_type = nullptr;  ///< In OpenCL C.
+  const void* context = nullptr;      ///< Where a handle is valid.
   /// Reads the storage, for the host.
   void (*fetch)(void* owner, std::size_t offset, void* target, std::size_t bytes) = nullptr;
   bool output = false;    ///< An algorithm's output, kept apart from its inputs.

@@ -2,6 +2,7 @@
 // assigned.
 #pragma once
 
+#include <kiln/core/access.hpp>
 #include <kiln/core/call_site.hpp>
 #include <kiln/dsl/memory.hpp>
 #include <kiln/dsl/value.hpp>
@@ -46,6 +47,22 @@ X load_as(const Place& place) {
   Terms<ElementOf<X>> leaves;
   load(place, leaves);
   return from_terms<X>(leaves.data(), &place);
+}
+
+/// An element under the restrictions `A`. `reach` returns its place, and loads the leaves it gets.
+template <class T, Access A, bool IsStrict, class Reach>
+decltype(auto) element_under(const Reach& reach) {
+  static_assert(device_reads(A) || device_writes(A),
+                "This buffer is const and device_write_only, so a kernel can do nothing with it.");
+  Terms<T> leaves;
+  const Place place = reach(device_reads(A) ? leaves : std::span<Term>());
+  if constexpr (!device_reads(A)) {
+    return StoreOnly<T>{place};
+  } else if constexpr (device_writes(A)) {
+    return from_terms<Reference<T, IsStrict>>(leaves.data(), &place);
+  } else {
+    return from_terms<Loaded<T, IsStrict>>(leaves.data());
+  }
 }
 
 /// Throws unless the host's `index` is below `count`, and returns it.

@@ -1,0 +1,64 @@
+// Atomic updates of an element of a buffer or local array. Each returns the old value, and orders
+// no other access.
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+#include <kiln/dsl/reference.hpp>
+
+namespace kiln {
+namespace detail {
+
+/// As `atomic`, for a lambda on the host, which found `old` at `place`.
+Term host_atomic(Atomic op, const Place& place, const Term& old, const Term& value,
+                 const Term& expected);
+
+template <Atomic Operation, class E, class X, class Y = X>
+Result<ElementOf<E>, E, X, Y> update_atomically(const std::remove_reference_t<E>& element,
+                                                const X& value, const Y& expected) {
+  using T = ElementOf<E>;
+  static_assert(sizeof(T) >= 4, "An atomic operation needs an element of 4 or 8 bytes.");
+  static_assert(std::integral<T> || Operation < Atomic::bit_and || Operation > Atomic::bit_xor,
+                "The bitwise atomic operations take integers.");
+  constexpr bool in_memory = [] {
+    if constexpr (Traced<E>) return is_reference(role_of<E>) && !std::is_lvalue_reference_v<E>;
+    return false;
+  }();
+  static_assert(in_memory,
+                "An atomic operation works on an element in writable memory: pass b[i] itself.");
+  Term old;
+  if constexpr (in_memory) {
+    const Place& place = element.kiln_place();
+    old = tracing() ? atomic(Operation, place, term(value), term(expected))
+                    : host_atomic(Operation, place, term(element), term(value), term(expected));
+  }
+  return from_term<Result<T, E, X, Y>>(old);
+}
+
+}  // namespace detail
+
+#define KILN_DETAIL_X(name, operation)                                                     \
+  template <detail::ScalarOperand E, detail::ScalarOperand X>                              \
+  detail::Result<detail::ElementOf<E>, E, X> name(E&& element, const X& value) {           \
+    return detail::update_atomically<detail::Atomic::operation, E>(element, value, value); \
+  }
+KILN_DETAIL_X(atomic_add, add)
+KILN_DETAIL_X(atomic_sub, sub)
+KILN_DETAIL_X(atomic_min, min)
+KILN_DETAIL_X(atomic_max, max)
+KILN_DETAIL_X(atomic_and, bit_and)
+KILN_DETAIL_X(atomic_or, bit_or)
+KILN_DETAIL_X(atomic_xor, bit_xor)
+KILN_DETAIL_X(atomic_exchange, exchange)
+#undef KILN_DETAIL_X
+
+/// Stores `desired` if the element has the bits of `expected`.
+template <detail::ScalarOperand E, detail::ScalarOperand X, detail::ScalarOperand Y>
+detail::Result<detail::ElementOf<E>, E, Y, X> atomic_compare_exchange(E&& element,
+                                                                      const X& expected,
+                                                                      const Y& desired) {
+  return detail::update_atomically<detail::Atomic::compare, E>(element, desired, expected);
+}
+
+}  // namespace kiln

@@ -25,6 +25,7 @@ enum class Capability : std::uint64_t {
   timers = 1 << 12,
   command_buffers = 1 << 13,
   gl_sharing = 1 << 14,
+  system_svm = 1 << 15,
 };
 template <>
 inline constexpr bool detail::is_flags<Capability> = true;

@@ -59,7 +59,7 @@ template <std::derived_from<ocl::RawImage> I, detail::OperandOf<detail::Family::
           detail::IntegerOperand... X>
 void write_pixel(const I& image, const P& pixel, const X&... coordinates) {
   using T = detail::MemberType<detail::ElementOf<P>, 0>;
-  static_assert(device_writes(I::access), "This image is device_read_only.");
+  static_assert(detail::device_writes(I::access), "This image is device_read_only.");
   static_assert(detail::Channel<T> && detail::leaf_count<detail::ElementOf<P>> == 4,
                 "A pixel is a kiln::Vec of four floats, ints or unsigneds.");
   detail::write_image(image, {detail::term(coordinates)...}, detail::terms<Vec<T, 4>>(pixel));

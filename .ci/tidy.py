@@ -17,22 +17,29 @@ jobs = int(sys.argv[3])
 wanted = [Path(path).resolve() for path in sys.argv[4:]] or [root]
 
 
-def groups():
-    found = defaultdict(set)
-    for entry in json.loads((build / "compile_commands.json").read_text()):
-        file = Path(entry["file"]).resolve()
-        if build in file.parents or not any(file.is_relative_to(path) for path in wanted):
-            continue
-        words = shlex.split(entry["command"])
-        flags = tuple(words[words[0].endswith("ccache") + 1 : words.index("-o")])
-        is_program = "int main(" in file.read_text()
-        found[file if is_program else file.parent, flags].add(file)
-    listed = [(sorted(files), flags) for (_, flags), files in found.items()]
-    return sorted(listed, key=lambda group: -sum(file.stat().st_size for file in group[0]))
-
-
 def run(*command):
     return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+
+def groups():
+    flags_of = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        words = shlex.split(entry["command"])
+        flags_of[Path(entry["file"]).resolve()] = tuple(words[1 : words.index("-o")])
+    # For the files that scripts compile, and not the build.
+    plain = ("-std=c++20", "-Wall", "-Wextra", "-Werror", f"-I{root}", f"-I{root}/include")
+
+    found = defaultdict(list)
+    for name in run("git", "-C", root, "ls-files", "-co", "--exclude-standard", "*.cpp").stdout.split():
+        file = root / name
+        if not any(file.is_relative_to(path) for path in wanted):
+            continue
+        text = file.read_text()
+        if file not in flags_of and "// error: " in text:
+            continue  # A misuse test, which is meant not to compile.
+        found[file if "int main(" in text else file.parent, flags_of.get(file, plain)].append(file)
+    listed = [(files, flags) for (_, flags), files in found.items()]
+    return sorted(listed, key=lambda group: -sum(file.stat().st_size for file in group[0]))
 
 
 def lint(files, flags):

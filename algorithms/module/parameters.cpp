@@ -15,7 +15,7 @@
 namespace kiln::detail {
 namespace {
 
-using Role = KernelParameter::Role;
+using ParameterRole = KernelParameter::Role;
 using ocl::AccessQualifier;
 using ocl::AddressSpace;
 
@@ -62,17 +62,18 @@ KernelParameter classify(const Parameter& reported) {
   parameter.type_name = reported.type_name;
   std::string_view prefix;
   if (access != AccessQualifier::none) {
-    parameter.role = Role::image;
+    parameter.role = ParameterRole::image;
     parameter.reads = access != AccessQualifier::write_only;
     parameter.writes = access != AccessQualifier::read_only;
     prefix = !parameter.writes ? "read_only " : parameter.reads ? "read_write " : "write_only ";
   } else if (space == AddressSpace::private_memory) {
-    parameter.role = reported.type_name == "sampler_t" ? Role::sampler : Role::value;
+    parameter.role =
+        reported.type_name == "sampler_t" ? ParameterRole::sampler : ParameterRole::value;
   } else if (space == AddressSpace::local) {
-    parameter.role = Role::local;
+    parameter.role = ParameterRole::local;
     prefix = "local ";
   } else {
-    parameter.role = Role::memory;
+    parameter.role = ParameterRole::memory;
     parameter.reads = space == AddressSpace::constant || is_const;
     parameter.writes = !parameter.reads;
     prefix = space == AddressSpace::constant ? "constant " : is_const ? "global const " : "global ";
@@ -136,8 +137,9 @@ std::vector<KernelParameters> describe_kernels(const Executor& executor, const M
   Unresolved unresolved;
   for (KernelParameters& kernel : kernels) {
     for (KernelParameter& parameter : kernel.parameters) {
-      const bool pointer = parameter.role == Role::memory || parameter.role == Role::local;
-      if (!pointer && parameter.role != Role::value) continue;
+      const bool pointer =
+          parameter.role == ParameterRole::memory || parameter.role == ParameterRole::local;
+      if (!pointer && parameter.role != ParameterRole::value) continue;
       const std::string& name = parameter.type_name;
       if (const auto type = builtin_type(name)) {
         parameter.type = *type;

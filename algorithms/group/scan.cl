@@ -3,7 +3,7 @@
 // Returns to each of the first `valid` items but item 0 the total of the values before its own,
 // where 1 <= valid <= GROUP. Every item receives the total of those `valid` values in `*total`.
 // The other values never reach the operator.
-GROUP_VALUE group_scan(KILN_PARAMS GROUP_VALUE value, uint valid, GROUP_VALUE* total,
+KILN_INLINE GROUP_VALUE group_scan(KILN_PARAMS GROUP_VALUE value, uint valid, GROUP_VALUE* total,
                        local GROUP_VALUE* scratch) {
   const uint item = group_item();
   const uint lane = item % RUN;

@@ -1,0 +1,32 @@
+// Launches a scan.
+#include <kiln/algorithms/scan.hpp>
+
+#include <embedded/algorithms/scan/carry.hpp>
+#include <embedded/algorithms/scan/cpu.hpp>
+#include <embedded/algorithms/scan/gpu.hpp>
+
+#include "algorithms/sweep/sweep.hpp"
+
+namespace kiln::detail {
+
+void run_scan(Trace& trace, std::size_t n, const Type& accumulator, ScanForm form, CallSite site) {
+  const Executor executor = executor_of(trace);
+  if (n == 0) return;
+  const SweepKind kind = {.skeleton = {.name = "scan",
+                                       .sources = {embedded::scan_carry},
+                                       .types = {{"Acc", &accumulator}},
+                                       .constants = {{"SEEDED", form != ScanForm::inclusive},
+                                                     {"EXCLUSIVE", form == ScanForm::exclusive}},
+                                       .in_place = true,
+                                       .site = site},
+                          .gpu_tile = embedded::scan_gpu,
+                          .cpu_tile = embedded::scan_cpu,
+                          .tuning = scan_tuning,
+                          .carried = &accumulator,
+                          .widest_bytes = accumulator.size,
+                          .held_bytes = accumulator.size,
+                          .widens = accumulator.shape == Type::Shape::scalar && !has_loops(trace)};
+  Sweep(executor, trace, n, kind).write();
+}
+
+}  // namespace kiln::detail

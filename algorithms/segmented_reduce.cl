@@ -1,0 +1,145 @@
+// Reduces segments that are given by offsets. Its hooks:
+//   long offset(long s);  Acc load(long i);  Acc combine(Acc, Acc);  Acc initial();
+//   void store(long s, Acc).
+// The values are also cut into blocks of one size. Those that lie within a segment are reduced
+// first, all at once, so that a long segment among short ones does not hold up one group.
+// A CPU runs this with groups of one item.
+
+// How many values an item folds at a time.
+#define STRETCH (GROUP == 1 ? 1024 : 8)
+
+// What the host wants to know of the offsets.
+typedef struct {
+  uint any_bad;   // Out of order or out of range.
+  uint any_long;  // Whether a segment holds a whole block.
+  long bad;       // One such.
+} Findings;
+
+kernel void clear_findings(KILN_PARAMS global Findings* found) {
+  found->any_bad = 0;
+  found->any_long = 0;
+}
+
+// The first block that starts at or after `offset`.
+long block_from(long offset, uint block_bits) {
+  return (offset + (1L << block_bits) - 1) >> block_bits;
+}
+
+kernel void check_offsets(KILN_PARAMS long n, long segments, long share, uint block_bits,
+                          global Findings* found) {
+  const long first = get_global_id(0) * share;
+  for (long s = first; s < min(first + share, segments + 1); ++s) {
+    const long own = offset(s);
+    const long previous = s == 0 ? 0 : offset(s - 1);
+    if (own > n || own < previous) {
+      if (atomic_xchg(&found->any_bad, 1) == 0) found->bad = s;
+    } else if (s != 0 && block_from(previous, block_bits) < own >> block_bits) {
+      atomic_or(&found->any_long, 1);
+    }
+  }
+}
+
+// Returns `running` followed by the values from `first` to `last`, or by those blocks' totals.
+KILN_INLINE Acc fold(KILN_PARAMS Acc running, global const Acc* totals, long first, long last) {
+  if (totals) {
+    for (long k = first; k < last; ++k) running = combine(running, totals[k]);
+  } else {
+    for (long i = first; i < last; ++i) running = combine(running, load(i));
+  }
+  return running;
+}
+
+#if COMMUTATIVE && GROUP > 1
+
+// As fold, shared by the items of a group. Item 0 gives `running` and receives the result.
+KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals, long first,
+                              long last, local Acc* scratch) {
+  const long own = first + group_item();
+  const uint count = own < last ? (last - own + GROUP - 1) / GROUP : 0;
+  Acc part = running;
+  for (uint done = 0; done < count; done += STRETCH) {
+    Acc values[STRETCH];
+#pragma unroll
+    for (uint k = 0; k < STRETCH; ++k) {
+      const long i = own + (long)done * GROUP + k * GROUP;
+      if (done + k < count) values[k] = totals ? totals[i] : load(i);
+    }
+#pragma unroll
+    for (uint k = 0; k < STRETCH; ++k) {
+      if (done + k < count) part = done + k == 0 ? values[k] : combine(part, values[k]);
+    }
+  }
+  part = group_reduce(KILN_ARGS part, clamp(last - first, 1L, (long)GROUP), scratch);
+  return group_item() == 0 && first < last ? combine(running, part) : running;
+}
+
+#else
+
+// The same in order: each item folds neighbouring values.
+KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals, long first,
+                              long last, local Acc* scratch) {
+  for (; first < last; first += GROUP * STRETCH) {
+    const uint size = min(last - first, (long)(GROUP * STRETCH));
+    const uint each = (size + GROUP - 1) / GROUP;
+    const long own = first + group_item() * each;
+    Acc part = running;
+    if (own < first + size) {
+      part = totals ? totals[own] : load(own);
+      part = fold(KILN_ARGS part, totals, own + 1, min(own + each, first + size));
+    }
+#if GROUP > 1
+    part = group_reduce(KILN_ARGS part, (size + each - 1) / each, scratch);
+#endif
+    if (group_item() == 0) running = combine(running, part);
+  }
+  return running;
+}
+
+#endif
+
+// One group for each whole block.
+kernel void reduce_blocks(KILN_PARAMS long segments, uint block_bits, global Acc* totals) {
+  local Acc scratch[GROUP_SCRATCH];
+  const long first = (long)get_group_id(0) << block_bits;
+  long last = first + (1L << block_bits);
+  long low = 0;
+  for (long high = segments + 1; low < high;) {
+    const long middle = (low + high) / 2;
+    if (offset(middle) <= first) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  if (low == 0 || low > segments || offset(low) < last) last = first;
+  Acc total;
+  if (last != first) total = load(first);
+  total = fold_together(KILN_ARGS total, 0, first + 1, last, scratch);
+  if (group_item() == 0 && last != first) totals[get_group_id(0)] = total;
+}
+
+// Each group if TOGETHER, else each item, reduces `share` consecutive segments.
+kernel void reduce_segments(KILN_PARAMS long segments, long share, uint block_bits,
+                            global const Acc* totals) {
+  local Acc scratch[GROUP_SCRATCH];
+  const long first_segment = (TOGETHER ? get_group_id(0) : get_global_id(0)) * share;
+  for (long s = first_segment; s < min(first_segment + share, segments); ++s) {
+    const long first = offset(s);
+    const long last = offset(s + 1);
+    const long first_block = block_from(first, block_bits);
+    const long last_block = last >> block_bits;
+    Acc total = initial();
+    // The values before the whole blocks, the blocks, and the values after them.
+    const int parts = first_block < last_block ? 3 : 1;
+    for (int part = 0; part < parts; ++part) {
+      const long from = part == 0 ? first : part == 1 ? first_block : last_block << block_bits;
+      const long to = part == parts - 1 ? last : part == 1 ? last_block : first_block << block_bits;
+#if TOGETHER
+      total = fold_together(KILN_ARGS total, part == 1 ? totals : 0, from, to, scratch);
+#else
+      total = fold(KILN_ARGS total, part == 1 ? totals : 0, from, to);
+#endif
+    }
+    if (!TOGETHER || group_item() == 0) store(s, total);
+  }
+}

@@ -1,0 +1,60 @@
+// How the GPU forms lay a tile out, and the scan across its packs.
+//
+// A tile is ROWS rows of GROUP packs, and each item takes one pack of every row, so that accesses
+// are coalesced. Only the packs' totals cross local memory to be put in order.
+
+#define PACKS (GROUP * ROWS)
+
+typedef struct {
+  GROUP_VALUE slots[PACKS + PACKS / 32];
+  GROUP_VALUE scratch[GROUP_SCRATCH];
+} PackTotals;
+
+// The number of this item's pack in `row`.
+uint pack_in(uint row) { return row * GROUP + group_item(); }
+
+// How many elements `pack` has in a tile of `size`. `full` is a constant at each call, so that the
+// code for whole tiles has no checks.
+KILN_INLINE uint pack_size(bool full, uint pack, uint size) {
+  return full ? KILN_PACK : clamp((int)size - (int)pack * KILN_PACK, 0, KILN_PACK);
+}
+
+// Items walk the slots ROWS apart, which an even ROWS would put in the same banks.
+#define SLOT(totals, pack) (totals)->slots[ROWS % 2 ? (pack) : (pack) + (pack) / 32]
+
+// Loads the `count` elements from index `i` into `values` through `hook` or `hook_pack`.
+#define LOAD_SOME(hook, hook_pack, i, count, values)          \
+  do {                                                        \
+    if (full) {                                               \
+      hook_pack(i, values);                                   \
+    } else {                                                  \
+      _Pragma("unroll") for (uint k = 0; k < KILN_PACK; ++k) { \
+        if (k < (count)) (values)[k] = hook((i) + k);         \
+      }                                                       \
+    }                                                         \
+  } while (0)
+
+// Replaces the total of each pack but the first by that of the packs before it, and returns the
+// total of the tile. A barrier must come before the slots are read.
+KILN_INLINE GROUP_VALUE scan_packs(KILN_PARAMS uint size, local PackTotals* totals) {
+  const uint packs = (size + KILN_PACK - 1) / KILN_PACK;
+  const uint first = group_item() * ROWS;
+  // The global fence keeps the tile's loads ahead of its status, for sweeps that work in place.
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  GROUP_VALUE running = SLOT(totals, first);
+#pragma unroll
+  for (uint k = 1; k < ROWS; ++k) {
+    if (first + k < packs) running = GROUP_COMBINE(running, SLOT(totals, first + k));
+  }
+  GROUP_VALUE total;
+  running = group_scan(KILN_ARGS running, (packs + ROWS - 1) / ROWS, &total, totals->scratch);
+#pragma unroll
+  for (uint k = 0; k < ROWS; ++k) {
+    if (first + k < packs) {
+      const GROUP_VALUE own = SLOT(totals, first + k);
+      SLOT(totals, first + k) = running;
+      running = first + k == 0 ? own : GROUP_COMBINE(running, own);
+    }
+  }
+  return total;
+}

@@ -1,0 +1,108 @@
+// Scans, compaction, reductions by key and by segment, and histograms in CUB.
+#include <cub/device/device_histogram.cuh>
+#include <cub/device/device_reduce.cuh>
+#include <cub/device/device_scan.cuh>
+#include <cub/device/device_segmented_reduce.cuh>
+#include <cub/device/device_select.cuh>
+
+#include "bench/harness/cuda.cuh"
+#include "problems.hpp"
+
+namespace {
+
+using bench::raw;
+using DeviceWords = thrust::device_vector<std::uint32_t>;
+
+struct IsOdd {
+  __device__ bool operator()(std::uint32_t value) const { return value & 1; }
+};
+
+template <class Call, class T>
+void time_output(bench::Run& run, Call call, const thrust::device_vector<T>& out,
+                 const std::vector<T>& expected) {
+  const auto work = bench::with_scratch(call);
+  run.time(
+      [&] {
+        work();
+        bench::wait_for_cuda();
+      },
+      [&] { return bench::to_vector(out) == expected; });
+}
+
+/// `call` leaves a count in its third argument, which is read as a part of the work.
+template <class Call, class Check>
+void time_counted(bench::Run& run, Call call, Check check) {
+  thrust::device_vector<int> counter(1);
+  const auto work = bench::with_scratch(
+      [&](void* scratch, std::size_t& bytes) { return call(scratch, bytes, raw(counter)); });
+  int count = 0;
+  run.time(
+      [&] {
+        work();
+        bench::check_cuda(cudaMemcpy(&count, raw(counter), sizeof count, cudaMemcpyDeviceToHost));
+      },
+      [&] { return check(count); });
+}
+
+template <class T>
+void time_scan(const bench::ScanOf<T>& problem, bench::Run& run) {
+  thrust::device_vector<T> x(problem.x), out(problem.size);
+  const auto scan = [&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceScan::InclusiveSum(scratch, bytes, raw(x), raw(out), int(x.size()));
+  };
+  time_output(run, scan, out, problem.expected);
+}
+
+}  // namespace
+
+BENCH(bench::Scan, cuda, "CUB") { time_scan(problem, run); }
+BENCH(bench::ScanBytes, cuda, "CUB") { time_scan(problem, run); }
+BENCH(bench::ScanLongs, cuda, "CUB") { time_scan(problem, run); }
+BENCH(bench::ScanFloats, cuda, "CUB") { time_scan(problem, run); }
+
+BENCH(bench::CopyIf, cuda, "CUB") {
+  DeviceWords x(problem.x), out(problem.size);
+  time_counted(
+      run,
+      [&](void* scratch, std::size_t& bytes, int* count) {
+        return cub::DeviceSelect::If(scratch, bytes, raw(x), raw(out), count, x.size(), IsOdd{});
+      },
+      [&](int count) {
+        return bench::starts_with(bench::to_vector(out), count, problem.expected);
+      });
+}
+
+BENCH(bench::ReduceByKey, cuda, "CUB") {
+  DeviceWords keys(problem.keys), values(problem.values);
+  DeviceWords keys_out(problem.size), totals(problem.size);
+  time_counted(
+      run,
+      [&](void* scratch, std::size_t& bytes, int* runs) {
+        return cub::DeviceReduce::ReduceByKey(scratch, bytes, raw(keys), raw(keys_out), raw(values),
+                                              raw(totals), runs, cuda::std::plus<>{},
+                                              int(keys.size()));
+      },
+      [&](int runs) {
+        return problem.check(bench::to_vector(keys_out), bench::to_vector(totals), runs);
+      });
+}
+
+BENCH(bench::SegmentedReduce, cuda, "CUB") {
+  DeviceWords values(problem.values), out(problem.expected.size());
+  thrust::device_vector<std::int64_t> offsets(problem.offsets);
+  const auto reduce = [&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceSegmentedReduce::Sum(scratch, bytes, raw(values), raw(out), int(out.size()),
+                                           raw(offsets), raw(offsets) + 1);
+  };
+  time_output(run, reduce, out, problem.expected);
+}
+
+BENCH(bench::Histogram, cuda, "CUB") {
+  thrust::device_vector<float> x(problem.x);
+  DeviceWords counts(problem.bins);
+  const auto count = [&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceHistogram::HistogramEven(scratch, bytes, raw(x), raw(counts),
+                                               problem.bins + 1, 0.0f, 1.0f, int(x.size()));
+  };
+  time_output(run, count, counts, problem.expected);
+}

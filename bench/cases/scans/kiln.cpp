@@ -1,0 +1,62 @@
+// Scans, compaction, reductions by key and by segment, and histograms in Kiln.
+#include <kiln/kiln.hpp>
+
+#include "problems.hpp"
+
+namespace {
+
+using KilnWords = kiln::Buffer<std::uint32_t>;
+
+template <class Call, class T>
+void time_kiln_output(bench::Run& run, Call call, const kiln::Buffer<T>& out,
+                      const std::vector<T>& expected) {
+  run.time(
+      [&] {
+        call();
+        out.executor().finish();
+      },
+      [&] { return out.to_vector() == expected; });
+}
+
+template <class T>
+void time_kiln_scan(const bench::ScanOf<T>& problem, bench::Run& run) {
+  kiln::Buffer<T> x(problem.x), out(problem.size);
+  time_kiln_output(
+      run, [&] { kiln::inclusive_scan(x, out); }, out, problem.expected);
+}
+
+}  // namespace
+
+BENCH(bench::Scan, kiln, "Kiln") { time_kiln_scan(problem, run); }
+BENCH(bench::ScanBytes, kiln, "Kiln") { time_kiln_scan(problem, run); }
+BENCH(bench::ScanLongs, kiln, "Kiln") { time_kiln_scan(problem, run); }
+BENCH(bench::ScanFloats, kiln, "Kiln") { time_kiln_scan(problem, run); }
+
+BENCH(bench::CopyIf, kiln, "Kiln") {
+  KilnWords x(problem.x), out(problem.size);
+  std::size_t count = 0;
+  run.time([&] { count = kiln::copy_if(x, out, [](auto v) { return (v & 1) != 0; }); },
+           [&] { return bench::starts_with(out.to_vector(), count, problem.expected); });
+}
+
+BENCH(bench::ReduceByKey, kiln, "Kiln") {
+  KilnWords keys(problem.keys), values(problem.values);
+  KilnWords keys_out(problem.size), totals(problem.size);
+  std::size_t runs = 0;
+  run.time([&] { runs = kiln::reduce_by_key(keys, values, keys_out, totals); },
+           [&] { return problem.check(keys_out.to_vector(), totals.to_vector(), runs); });
+}
+
+BENCH(bench::SegmentedReduce, kiln, "Kiln") {
+  KilnWords values(problem.values), out(problem.expected.size());
+  const kiln::Buffer<std::int64_t> offsets(problem.offsets);
+  time_kiln_output(
+      run, [&] { kiln::segmented_reduce(values, offsets, out); }, out, problem.expected);
+}
+
+BENCH(bench::Histogram, kiln, "Kiln") {
+  const kiln::Buffer<float> x(problem.x);
+  KilnWords counts(bench::Histogram::bins);
+  time_kiln_output(
+      run, [&] { kiln::histogram_even(x, counts, 0.0f, 1.0f); }, counts, problem.expected);
+}

@@ -1,0 +1,154 @@
+// Algorithms over runs of equal neighbouring keys. `same(previous, key)` says whether a run goes on.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <type_traits>
+#include <utility>
+
+#include <kiln/algorithms/compaction.hpp>
+#include <kiln/algorithms/scan.hpp>
+
+namespace kiln {
+namespace detail {
+
+struct ByKey {
+  enum class Form { reduce, inclusive_scan, exclusive_scan };
+
+  const char* algorithm;
+  const Type* key;
+  const Type* accumulator;
+  Form form = Form::reduce;
+  std::size_t room = 0;  ///< For the runs of a reduction.
+};
+
+/// A reduction returns the number of runs, and waits for that.
+std::size_t run_by_key(Trace& trace, std::size_t n, const ByKey& job, CallSite site);
+
+/// Records the hooks that all forms have, that of the keys first.
+template <class Acc, class Keys, class In, class Out, class F, class Same>
+ByKey trace_by_key(Trace& trace, const char* algorithm, const Keys& keys, const In& in, Out& out,
+                   const F& op, const Same& same) {
+  using Key = RangeValue<Keys>;
+  require_same_size(algorithm, keys.size(), in.size());
+  trace_load<Key>(trace, "load_key", keys);
+  trace_hook<bool(Key, Key)>(trace, "same_key", same);
+  trace_fold<Acc>(trace, in, out, op);
+  return {algorithm, &type_of<Key>(), &type_of<Acc>()};
+}
+
+template <class Keys, class In, class KeysOut, class Out, class F, class Same>
+std::size_t reduce_runs(const char* algorithm, const Keys& keys, const In& in, KeysOut& keys_out,
+                        Out& out, const F& op, const Same& same, CallSite site) {
+  using Acc = Accumulator<F, RangeValue<In>, RangeValue<In>>;
+  Trace trace;
+  ByKey job = trace_by_key<Acc>(trace, algorithm, keys, in, out, op, same);
+  job.room = std::min<std::size_t>(keys_out.size(), out.size());
+  trace_store<RangeValue<Keys>>(trace, "store_key", keys_out);
+  return run_by_key(trace, keys.size(), job, site);
+}
+
+/// Keys beside their values, for the length of one call.
+template <class Keys, class Values>
+struct Paired {
+  using value_type = std::pair<RangeValue<Keys>, RangeValue<Values>>;
+
+  [[nodiscard]] std::size_t size() const {
+    return std::min<std::size_t>(keys.size(), values.size());
+  }
+  [[nodiscard]] auto detail_load(const IndexValue& i) const {
+    const auto key = load_element(keys, i);
+    return kiln::make_pair(key, load_element(values, i));
+  }
+  void detail_store(const IndexValue& i, const Value<value_type>& pair) const {
+    store_element(keys, i, kiln::get<0>(pair));
+    store_element(values, i, kiln::get<1>(pair));
+  }
+
+  Keys& keys;
+  Values& values;
+};
+
+template <class Keys, class In, class KeysOut, class Out, class Same>
+std::size_t first_of_runs(const char* algorithm, const Keys& keys, const In& in, KeysOut& keys_out,
+                          Out& out, const Same& same, Compaction::Test test, CallSite site) {
+  require_same_size(algorithm, keys.size(), in.size());
+  const auto same_key = [&](const auto& a, const auto& b) {
+    return call(same, kiln::get<0>(a), kiln::get<0>(b));
+  };
+  Paired<KeysOut, Out> both_out{keys_out, out};
+  return drop_repeats(algorithm, Paired<const Keys, const In>{keys, in}, both_out, same_key, test,
+                      site);
+}
+
+}  // namespace detail
+
+/// Writes the first key of each run and the fold of its values, and returns the number of runs. The
+/// outputs need only fit that many.
+template <DeviceRange Keys, DeviceRange In, OutputRange KeysOut, OutputRange Out,
+          class F = std::plus<>, class Same = std::equal_to<>>
+std::size_t reduce_by_key(const Keys& keys, const In& values, KeysOut&& keys_out, Out&& values_out,
+                          const F& op = {}, const Same& same = {}, detail::CallSite site = {}) {
+  return detail::reduce_runs("reduce_by_key", keys, values, keys_out, values_out, op, same, site);
+}
+
+/// Writes the first element and the length of each run, and returns the number of runs.
+template <DeviceRange In, OutputRange Values, OutputRange Lengths, class Same = std::equal_to<>>
+std::size_t run_length_encode(const In& in, Values&& values, Lengths&& lengths,
+                              const Same& same = {}, detail::CallSite site = {}) {
+  using Given = detail::RangeValue<Lengths>;
+  using Length =
+      std::conditional_t<std::integral<Given> && sizeof(Given) <= 4, std::uint32_t, std::uint64_t>;
+  const auto one = [](const auto&) { return kiln::constant(Length{1}); };
+  return detail::reduce_runs("run_length_encode", in, detail::mapped(in, one), values, lengths,
+                             std::plus<>{}, same, site);
+}
+
+/// `inclusive_scan` of each run by itself.
+template <DeviceRange Keys, DeviceRange In, OutputRange Out, class F = std::plus<>,
+          class Same = std::equal_to<>>
+void inclusive_scan_by_key(const Keys& keys, const In& values, Out&& out, const F& op = {},
+                           const Same& same = {}, detail::CallSite site = {}) {
+  using Acc = detail::Accumulator<F, detail::RangeValue<In>, detail::RangeValue<In>>;
+  detail::require_same_size("inclusive_scan_by_key", values.size(), out.size());
+  detail::Trace trace;
+  auto job = detail::trace_by_key<Acc>(trace, "inclusive_scan_by_key", keys, values, out, op, same);
+  job.form = detail::ByKey::Form::inclusive_scan;
+  detail::run_by_key(trace, keys.size(), job, site);
+}
+
+/// `exclusive_scan` of each run by itself, from `init`.
+template <DeviceRange Keys, DeviceRange In, OutputRange Out, Element Init, class F = std::plus<>,
+          class Same = std::equal_to<>>
+void exclusive_scan_by_key(const Keys& keys, const In& values, Out&& out, const Init& init,
+                           const F& op = {}, const Same& same = {}, detail::CallSite site = {}) {
+  using Acc = detail::Accumulator<F, Init, detail::RangeValue<In>>;
+  detail::require_same_size("exclusive_scan_by_key", values.size(), out.size());
+  detail::Trace trace;
+  auto job = detail::trace_by_key<Acc>(trace, "exclusive_scan_by_key", keys, values, out, op, same);
+  job.form = detail::ByKey::Form::exclusive_scan;
+  detail::trace_initial<Acc>(trace, init);
+  detail::run_by_key(trace, keys.size(), job, site);
+}
+
+/// Copies the first key of each run and its value, and returns the number of runs.
+template <DeviceRange Keys, DeviceRange In, OutputRange KeysOut, OutputRange Out,
+          class Same = std::equal_to<>>
+std::size_t unique_by_key_copy(const Keys& keys, const In& values, KeysOut&& keys_out,
+                               Out&& values_out, const Same& same = {},
+                               detail::CallSite site = {}) {
+  return detail::first_of_runs("unique_by_key_copy", keys, values, keys_out, values_out, same,
+                               detail::Compaction::Test::neighbours, site);
+}
+
+/// Moves the first key of each run and its value to the front, and returns the number of runs.
+template <OutputRange Keys, OutputRange Values, class Same = std::equal_to<>>
+std::size_t unique_by_key(Keys&& keys, Values&& values, const Same& same = {},
+                          detail::CallSite site = {}) {
+  return detail::first_of_runs("unique_by_key", keys, values, keys, values, same,
+                               detail::Compaction::Test::own_neighbours, site);
+}
+
+}  // namespace kiln

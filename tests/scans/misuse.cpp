@@ -1,0 +1,8 @@
+// Mistakes with the scans and their kin that must fail to compile, each with a sentence.
+#include <kiln/kiln.hpp>
+
+void misuse(kiln::Buffer<float>& x, const kiln::Buffer<float>& fixed, kiln::Buffer<int>& counts) {
+  kiln::inclusive_scan(x, fixed);   // error: A kernel cannot write this range
+  kiln::histogram(x, counts);       // error: use kiln::histogram_even
+  kiln::segmented_reduce(x, x, x);  // error: The offsets of segments are integers
+}

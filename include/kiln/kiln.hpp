@@ -16,6 +16,7 @@
 #include <kiln/algorithms/segmented_reduce.hpp>
 #include <kiln/algorithms/source_of.hpp>
 #include <kiln/algorithms/transform.hpp>
+#include <kiln/algorithms/views.hpp>
 #include <kiln/core/error.hpp>
 #include <kiln/core/struct.hpp>
 #include <kiln/dsl/array.hpp>

@@ -42,6 +42,16 @@ decltype(auto) operand_at(const X& x, const IndexValue& i) {
   }
 }
 
+/// The broadcast value `x` in its own type, in a trace.
+template <Broadcast X>
+auto broadcast_value(const X& x) {
+  if constexpr (OnDevice<X>) {
+    return Value<ElementOf<decltype(x.detail_value())>>(x.detail_value());
+  } else {
+    return Value<ElementOf<X>>(x);
+  }
+}
+
 template <class X>
 concept Source = DeviceRange<X> || Broadcast<X>;
 

@@ -9,13 +9,15 @@
 #include <boost/hana/basic_tuple.hpp>
 #include <boost/hana/unpack.hpp>
 
+#include <kiln/algorithms/scalar.hpp>
 #include <kiln/algorithms/view.hpp>
 
 namespace kiln {
 namespace detail {
 
 template <class... X>
-concept ExpressionOperands = (Source<X> && ...) && (DeviceRange<X> || ...);
+concept ExpressionOperands = (Source<X> && ...) &&
+                             ((DeviceRange<X> || OnDevice<std::remove_cvref_t<X>>) || ...);
 
 /// The one size of the ranges among `operands`.
 template <class... X>
@@ -72,16 +74,37 @@ struct Elementwise {
   [[no_unique_address]] F function;
 };
 
-/// The range of `f` applied to the operands' elements.
+template <class X, class... Rest>
+const Executor& executor_of_scalars(const X& first, const Rest&... rest) {
+  if constexpr (OnDevice<X>) {
+    return first.executor();
+  } else {
+    return executor_of_scalars(rest...);
+  }
+}
+
+/// The range of `f(i, operands...)`. If no operand is a range, the `Scalar` of that.
+template <class F, class... X>
+auto expression(F f, X&&... operands) {
+  if constexpr ((DeviceRange<X> || ...)) {
+    return Expression<F, Held<X>...>(std::move(f), hold(std::forward<X>(operands))...);
+  } else {
+    return computed_scalar(
+        executor_of_scalars(operands...), [&](const IndexValue& i) { return f(i, operands...); },
+        CallSite::unknown());
+  }
+}
+
+/// The expression of `f` applied to the operands' elements.
 template <class F, class... X>
 auto elementwise(F f, X&&... operands) {
-  return Expression<Elementwise<F>, Held<X>...>({std::move(f)}, hold(std::forward<X>(operands))...);
+  return expression(Elementwise<F>{std::move(f)}, std::forward<X>(operands)...);
 }
 
 }  // namespace detail
 
 #define KILN_DETAIL_UNARY(symbol)                                                           \
-  template <DeviceRange A>                                                                  \
+  template <detail::ExpressionOperands A>                                                   \
   auto operator symbol(A&& a) {                                                             \
     return detail::elementwise([](const auto& x) { return symbol x; }, std::forward<A>(a)); \
   }
@@ -100,17 +123,17 @@ auto elementwise(F f, X&&... operands) {
     return std::forward<A>(a);                                                   \
   }
 // As in C++, the right side is computed only for the elements that need it.
-#define KILN_DETAIL_LOGICAL(symbol)                                                              \
-  template <class A, class B>                                                                    \
-  requires detail::ExpressionOperands<A, B>                                                      \
-  auto operator symbol(A&& a, B&& b) {                                                           \
-    const auto lazy = [](const detail::IndexValue& i, const auto& x, const auto& y) {            \
-      const auto test = [&](const auto& j) {                                                     \
-        return detail::operand_at(x, j) symbol detail::operand_at(y, j);                         \
-      };                                                                                         \
-      return detail::call(test, i);                                                              \
-    };                                                                                           \
-    return Expression(lazy, detail::hold(std::forward<A>(a)), detail::hold(std::forward<B>(b))); \
+#define KILN_DETAIL_LOGICAL(symbol)                                                   \
+  template <class A, class B>                                                         \
+  requires detail::ExpressionOperands<A, B>                                           \
+  auto operator symbol(A&& a, B&& b) {                                                \
+    const auto lazy = [](const detail::IndexValue& i, const auto& x, const auto& y) { \
+      const auto test = [&](const auto& j) {                                          \
+        return detail::operand_at(x, j) symbol detail::operand_at(y, j);              \
+      };                                                                              \
+      return detail::call(test, i);                                                   \
+    };                                                                                \
+    return detail::expression(lazy, std::forward<A>(a), std::forward<B>(b));          \
   }
 // clang-format off
 KILN_DETAIL_UNARY(+) KILN_DETAIL_UNARY(-) KILN_DETAIL_UNARY(~) KILN_DETAIL_UNARY(!)

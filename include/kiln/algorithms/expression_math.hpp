@@ -30,13 +30,14 @@ KILN_DETAIL_X(imag) KILN_DETAIL_X(conj) KILN_DETAIL_X(norm) KILN_DETAIL_X(arg) K
 #undef KILN_DETAIL_X
 
 #define KILN_DETAIL_X(name)                                                    \
-  template <Element T, DeviceRange R>                                          \
+  template <Element T, detail::ExpressionOperands R>                           \
   auto name(R&& range) {                                                       \
     return detail::elementwise([](const auto& v) { return kiln::name<T>(v); }, \
                                std::forward<R>(range));                        \
   }
-                                        KILN_DETAIL_X(cast) KILN_DETAIL_X(saturate_cast)
-                                            KILN_DETAIL_X(bit_cast)
+    // clang-format off
+KILN_DETAIL_X(cast) KILN_DETAIL_X(saturate_cast) KILN_DETAIL_X(bit_cast)
+// clang-format on
 #undef KILN_DETAIL_X
 
 }  // namespace kiln

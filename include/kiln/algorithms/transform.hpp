@@ -1,7 +1,8 @@
 // Element-wise algorithms: transform, for_each, fill and copy.
 #pragma once
 
-#include <algorithm>
+#include <cstddef>
+#include <type_traits>
 #include <utility>
 
 #include <kiln/algorithms/buffer.hpp>
@@ -10,39 +11,44 @@
 namespace kiln {
 namespace detail {
 
-/// `f` of each element of a range, for the length of one call: it holds references.
+/// `function` of each element of a range, or of each that a filter keeps. `R` and `F` may be
+/// references.
 template <class R, class F>
 struct Mapped {
-  using value_type = CallResult<F, RangeValue<R>>;
+  using value_type = CallResult<std::remove_cvref_t<F>, RangeValue<R>>;
+  static_assert(!std::is_void_v<value_type>,
+                "This lambda must return a value. For side effects alone, use kiln::for_each.");
 
-  [[nodiscard]] std::size_t size() const { return range.size(); }
-  [[nodiscard]] auto detail_load(const IndexValue& i) const {
-    static_assert(!std::is_void_v<value_type>,
-                  "This lambda must return a value. For side effects alone, use kiln::for_each.");
+  [[nodiscard]] std::size_t size() const requires DeviceRange<R> { return range.size(); }
+  [[nodiscard]] Value<value_type> detail_load(const IndexValue& i) const requires DeviceRange<R> {
     return call(function, load_element(range, i));
   }
 
-  const R& range;
-  const F& function;
+  [[nodiscard]] std::size_t detail_candidates() const { return extent_of(range); }
+  [[nodiscard]] Candidate<value_type> detail_candidate(
+      const IndexValue& i) const requires Filtered<R> {
+    const auto candidate = range.detail_candidate(i);
+    return {candidate.kept, if_kept<value_type>(candidate, function)};
+  }
+
+  R range;
+  F function;
 };
 
+/// For the length of one call: it holds references.
 template <class R, class F>
-Mapped<R, F> mapped(const R& range, const F& function) {
+Mapped<const R&, const F&> mapped(const R& range, const F& function) {
   return {range, function};
 }
 
-/// Calls `f` on the element at `i`, and stores the element if `f` changed it.
-template <class R, class F>
-void visit_element(R& range, const IndexValue& i, const F& f) {
-  using T = RangeValue<R>;
-  if constexpr (Writable<R&>) {
-    Value<T> element = load_element(range, i);
-    const auto before = terms<T>(element);
-    detail::invoke(traceable(f), element);
-    const auto same = [](const Term& a, const Term& b) { return a.node == b.node; };
-    if (!std::ranges::equal(before, terms<T>(element), same)) store_element(range, i, element);
+/// Calls `f` on `element`, which is that at `i`, and stores what `f` changed.
+template <class R, class T, class F>
+void visit_element(R& range, const IndexValue& i, const Value<T>& element, const F& f) {
+  if constexpr (Changeable<R&>) {
+    Value<T> changed = element;
+    detail::invoke(traceable(f), changed);
+    update_element(range, i, element, changed);
   } else {
-    const Value<T> element = load_element(range, i);
     detail::invoke(traceable(f), element);
   }
 }
@@ -75,11 +81,18 @@ KILN_DETAIL_ON_EXECUTOR(transform)
 
 /// Calls `f` on each element, in no order. It may change the element by taking `auto&`, and may
 /// write to buffers that it captures. Overlap is not resolved.
-template <DeviceRange R, class F>
+template <ReducibleRange R, class F>
 void for_each(R&& range, const F& f, detail::CallSite site = {}) {
-  detail::for_each_index(
-      range.size(), [&](const detail::IndexValue& i) { detail::visit_element(range, i, f); }, site,
-      detail::Overlap::allowed);
+  const auto body = [&](const detail::IndexValue& i) {
+    if constexpr (detail::Filtered<R>) {
+      const auto candidate = range.detail_candidate(i);
+      detail::run_when(detail::term(candidate.kept),
+                       [&] { detail::visit_element(range, i, candidate.value, f); });
+    } else {
+      detail::visit_element(range, i, detail::load_element(range, i), f);
+    }
+  };
+  detail::for_each_index(detail::extent_of(range), body, site, detail::Overlap::allowed);
 }
 KILN_DETAIL_ON_EXECUTOR(for_each)
 

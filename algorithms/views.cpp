@@ -1,0 +1,45 @@
+// The compiled part of ranges and views: element access, and the errors of bad arguments.
+#include <kiln/algorithms/views.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include <kiln/core/error.hpp>
+
+namespace kiln::detail {
+
+void load_from(const Span& span, Access access, const Term& index, std::span<Term> leaves) {
+  if (tracing()) {
+    load(locate_in_range(use_span(span), index), leaves);
+  } else {
+    host_place(span, access, index, leaves);
+  }
+}
+
+void store_to(const Span& span, const Term& index, std::span<const Term> leaves) {
+  store(locate_in_range(use_span(span, true), index), leaves);
+}
+
+bool same_terms(std::span<const Term> a, std::span<const Term> b) {
+  return std::ranges::equal(a, b, {}, &Term::node, &Term::node);
+}
+
+Span allocate_scalar(const Executor& executor, const Type& type) {
+  if (tracing()) refuse("Inside a lambda, read a kiln::Scalar with *, as in v * *scale.");
+  return allocate_span(executor, type, 1);
+}
+
+void refuse_iota(std::int64_t first, std::int64_t last) {
+  throw UsageError(fmt::format(
+      "views::iota cannot count up from {} to {} in their common type. Give both bounds one type, "
+      "and count down with views::reverse.",
+      first, last));
+}
+
+void refuse_zero_stride() {
+  throw UsageError(
+      "views::stride needs a step of at least 1. For one element many times, use views::repeat.");
+}
+
+}  // namespace kiln::detail

@@ -1,0 +1,1 @@
+kiln_add_test(views SOURCES views.cpp reductions.cpp OCLGRIND "[races]")

@@ -2,6 +2,7 @@
 #include "runtime/exec/program_cache.hpp"
 
 #include <fmt/core.h>
+#define XXH_INLINE_ALL  // So that users of a static Kiln need not link xxHash.
 #include <xxhash.h>
 
 #include "runtime/exec/built_program.hpp"

@@ -1,0 +1,69 @@
+// One call of an entry point with its types erased, and the stages that it passes through.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+#include "runtime/ocl/api.hpp"
+#include "tests/ocl/recorder.hpp"
+
+namespace kiln::test {
+
+/// Any argument or result: OpenCL passes only integers and pointers.
+using Word = std::uintptr_t;
+
+template <class T>
+T from_word(Word word) {
+  if constexpr (std::is_pointer_v<T>) {
+    return reinterpret_cast<T>(word);
+  } else {
+    return static_cast<T>(word);
+  }
+}
+
+template <class T>
+Word to_word(T value) {
+  if constexpr (std::is_pointer_v<T>) {
+    return reinterpret_cast<Word>(value);
+  } else {
+    return static_cast<Word>(value);
+  }
+}
+
+struct Call {
+  std::string_view name;
+  std::span<Word> args;
+  bool returns_status;
+  bool ends_in_status;  ///< Whether the last parameter receives the status.
+  Word (*invoke)(void* function, std::span<const Word> args);
+
+  template <class T>
+  [[nodiscard]] T arg(std::size_t index) const {
+    return from_word<T>(args[index]);
+  }
+  /// Calls the real driver.
+  [[nodiscard]] Word forward() const;
+  /// The result with which the call fails.
+  [[nodiscard]] Word refuse(cl_int status) const;
+  /// Answers a clGet...Info call.
+  [[nodiscard]] Word answer(const void* value, std::size_t size) const;
+  template <class T>
+  [[nodiscard]] Word answer(const T& value) const {
+    return answer(&value, sizeof value);
+  }
+};
+
+void* real_entry(const char* name);
+#define KILN_REAL(name) reinterpret_cast<decltype(&::name)>(::kiln::test::real_entry(#name))
+
+/// Counts the call, and fails it or passes it to `posed`.
+Word record(const Call& call);
+/// Answers as the posed driver would.
+Word posed(const Call& call, const Pose& pose);
+/// The part of that which stands in for OpenGL; empty for calls that it leaves alone.
+std::optional<Word> posed_gl(const Call& call);
+
+void note_violation(const std::string& text);
+
+}  // namespace kiln::test

@@ -10,10 +10,15 @@
 #include <kiln/algorithms/histogram.hpp>
 #include <kiln/algorithms/image.hpp>
 #include <kiln/algorithms/launch.hpp>
+#include <kiln/algorithms/merge.hpp>
 #include <kiln/algorithms/module.hpp>
 #include <kiln/algorithms/reduce.hpp>
 #include <kiln/algorithms/scan.hpp>
 #include <kiln/algorithms/segmented_reduce.hpp>
+#include <kiln/algorithms/selection.hpp>
+#include <kiln/algorithms/set_operations.hpp>
+#include <kiln/algorithms/shuffle.hpp>
+#include <kiln/algorithms/sort.hpp>
 #include <kiln/algorithms/source_of.hpp>
 #include <kiln/algorithms/transform.hpp>
 #include <kiln/algorithms/views.hpp>

@@ -1,0 +1,140 @@
+// The merge path: how many of a merge's first results come from its first input.
+//
+// Follows common.cl.
+// Hook: bool less(Key, Key), or with BY_BITS the radix sort's radix_key.
+// Constants: GROUP (a power of two), ITEMS (results for each work-item), SORTING.
+//
+// If `less` is no strict order, neighbouring splits may contradict each other, and following them
+// would lose some elements and double others. Every step checks for that, and then leaves its
+// elements in the order in which they came.
+
+#define TILE (GROUP * ITEMS)
+
+#if BY_BITS
+#define less(a, b) (radix_key(a) < radix_key(b))
+#endif
+
+
+// Sets `split` to how many of the first `diagonal` results come from FIRST(0), FIRST(1), ...
+// Whatever `less` answers, it reads only within the two counts and the result is a possible one.
+#define FIND_SPLIT(Index, split, FIRST, first_count, SECOND, second_count, diagonal) \
+  do {                                                                               \
+    Index high_ = min((Index)(diagonal), (Index)(first_count));                      \
+    split = max((Index)((diagonal) - (second_count)), (Index)0);                     \
+    while (split < high_) {                                                          \
+      const Index middle_ = (split + high_) >> 1;                                    \
+      const Key first_ = FIRST(middle_);                                             \
+      const Key second_ = SECOND((diagonal)-1 - middle_);                            \
+      const bool ahead_ = less(second_, first_);                                     \
+      high_ = ahead_ ? middle_ : high_;                                              \
+      split = ahead_ ? split : middle_ + 1;                                          \
+    }                                                                                \
+  } while (false)
+
+// The parts of two sorted runs that make one stretch of their merge.
+typedef struct {
+  long first, first_end;
+  long second, second_end;
+  long out;
+} Stretch;
+
+// Where the runs come from and where results go. A merge sort (SORTING) goes back and forth between
+// its arrays and their spares. A merge goes through the hooks
+//   Key load_first(long), Key load_second(long),
+//   void emit(long position, bool second, long source, Key key), which needs `source` if VALUES.
+#if SORTING
+#define MERGE_PARAMS KILN_PARAMS ARRAY_PARAMS, uint from_spare, long width
+#define MERGE_SETUP                                 \
+  const Pairs in = either(from_spare, SPARE, HOME); \
+  const Pairs out = either(from_spare, HOME, SPARE)
+#define RUN_PARAMS KILN_PARAMS Pairs in, Pairs out,
+#define RUN_ARGS KILN_ARGS in, out,
+#define FIRST_KEY(i) in.keys[i]
+#define SECOND_KEY(i) in.keys[i]
+#define EMIT(position, second, source, key)               \
+  do {                                                    \
+    out.keys[position] = key;                             \
+    if (VALUES) out.values[position] = in.values[source]; \
+  } while (false)
+#else
+#define MERGE_PARAMS KILN_PARAMS long n, long width
+#define MERGE_SETUP
+#define RUN_PARAMS KILN_PARAMS
+#define RUN_ARGS KILN_ARGS
+#define FIRST_KEY(i) load_first(i)
+#define SECOND_KEY(i) load_second(i)
+#define EMIT(position, second, source, key) emit(position, second, source, key)
+#endif
+
+KILN_INLINE Stretch neighbouring_runs(long begin, long width, long n) {
+  const long middle = min(begin + width, n);
+  const Stretch runs = {begin, middle, middle, min(middle + width, n), begin};
+  return runs;
+}
+
+// The whole merge that makes a tile of the `n` results. A sort merges neighbouring runs of `width`
+// tiles, a power of two. A merge has one first run, of `width` keys.
+KILN_INLINE Stretch merge_around(long tile, long width, long n) {
+#if SORTING
+  return neighbouring_runs((tile & -2 * width) * TILE, width * TILE, n);
+#else
+  const Stretch whole = {0, width, 0, n - width, 0};
+  return whole;
+#endif
+}
+
+KILN_INLINE long length_of(Stretch s) { return s.first_end - s.first + s.second_end - s.second; }
+
+// How many of the first `diagonal` results of `s` come from its first run.
+KILN_INLINE long split_of(RUN_PARAMS Stretch s, long diagonal) {
+#define FIRST_OF_STRETCH(i) FIRST_KEY(s.first + (i))
+#define SECOND_OF_STRETCH(i) SECOND_KEY(s.second + (i))
+  long split;
+  FIND_SPLIT(long, split, FIRST_OF_STRETCH, s.first_end - s.first, SECOND_OF_STRETCH,
+             s.second_end - s.second, diagonal);
+  return split;
+}
+
+kernel void merge_clear(KILN_PARAMS global uint* contradicted) { *contradicted = 0; }
+
+// Finds the split at the start of each tile. Groups overlap by one tile, to check each split
+// against the next. `contradicted` holds a smaller number than `step` beforehand.
+kernel __attribute__((reqd_work_group_size(SPLIT_GROUP, 1, 1))) void merge_split(
+    MERGE_PARAMS, global long* splits, global uint* contradicted, uint step) {
+  MERGE_SETUP;
+  enum { STRIDE = SPLIT_GROUP > 1 ? SPLIT_GROUP - 1 : 1 };
+  local long found[SPLIT_GROUP + 1];
+  const int id = get_local_id(0);
+  const long tile = get_group_id(0) * STRIDE + id;
+  const Stretch whole = merge_around(min(tile, (n - 1) / TILE), width, n);
+  const long length = length_of(whole);
+  const long diagonal = min(tile * TILE - whole.out, length);
+  const long split = split_of(RUN_ARGS whole, diagonal);
+  found[id] = split;
+  if (SPLIT_GROUP == 1) found[1] = split_of(RUN_ARGS whole, min(diagonal + TILE, length));
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (id < STRIDE && diagonal < length) {
+    splits[tile] = split;
+    if (diagonal + TILE < length && (ulong)(found[id + 1] - split) > TILE) {
+      atomic_max(contradicted, step);
+    }
+  }
+}
+
+// What makes one tile of results. A lone tile needs neither `splits` nor `contradicted`.
+KILN_INLINE Stretch stretch_of_tile(long tile, long width, long n, const global long* splits,
+                                    const global uint* contradicted, uint step) {
+  const Stretch s = merge_around(tile, width, n);
+  const long first_length = s.first_end - s.first;
+  const long begin = tile * TILE - s.out;
+  const long end = min(begin + TILE, length_of(s));
+  long begin_split = begin > 0 ? splits[tile] : 0;
+  long end_split = end < length_of(s) ? splits[tile + 1] : first_length;
+  if (n > TILE && *contradicted == step) {
+    begin_split = min(begin, first_length);
+    end_split = min(end, first_length);
+  }
+  const Stretch part = {s.first + begin_split, s.first + end_split, s.second + begin - begin_split,
+                        s.second + end - end_split, s.out + begin};
+  return part;
+}

@@ -1,0 +1,4 @@
+kiln_add_test(sorts
+  SOURCES radix.cpp comparators.cpp merge.cpp selection.cpp large.cpp
+  OCLGRIND "[races]")
+kiln_add_misuse_test(sorts misuse.cpp)

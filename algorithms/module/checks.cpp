@@ -107,7 +107,10 @@ std::string record_misfit(const DeviceType& type, const KernelArgument& argument
 
 std::string value_misfit(const DeviceType& type, const KernelArgument& argument) {
   if (type.form == TypeForm::unknown) return {};
-  if (type.form == TypeForm::record) return record_misfit(type, argument);
+  if (type.form == TypeForm::record) {
+    return is_scalar_type(*argument.type) ? needs("a struct", argument)
+                                          : record_misfit(type, argument);
+  }
   if (type.lanes > 1 || !is_scalar_type(*argument.type)) {
     const bool same =
         made_of(*argument.type, type.kind) && argument.type->leaves.size() == type.lanes;

@@ -1,6 +1,7 @@
 // Reduces load(0) ... load(n - 1) with `combine`, for n >= 1, and stores finish(total). Each group
 // leaves one partial result, and a second launch joins them unless there is only one. The operator
 // has no identity, so every fold starts from a real element. Follows group/reduce.cl.
+// Variables start as zeros all the same: a compiler may drop the guard around an unset argument.
 
 #if COMMUTATIVE
 
@@ -8,7 +9,7 @@
 // cut short. UNROLL loads are in flight at a time.
 KILN_INLINE Acc fold(KILN_PARAMS long first, long stride, long last) {
   long i = first;
-  Acc total;
+  Acc total = {0};
   if (i + KILN_PACK <= last) {
     Acc lanes[KILN_PACK];
     Acc next[UNROLL][KILN_PACK];
@@ -43,7 +44,7 @@ KILN_INLINE Acc fold(KILN_PARAMS long first, long stride, long last) {
 // Folds [first, last) from left to right. `stride` is KILN_PACK.
 KILN_INLINE Acc fold(KILN_PARAMS long first, long stride, long last) {
   long i = first;
-  Acc total;
+  Acc total = {0};
   for (; i + KILN_PACK <= last; i += stride) {
     Acc lanes[KILN_PACK];
     load_pack(i, lanes);
@@ -67,7 +68,7 @@ uint items_with_work(long count, long share) {
 
 // Returns this group's total to item 0.
 KILN_INLINE Acc group_total(KILN_PARAMS long n, long chunk, local Acc* scratch) {
-  Acc total;
+  Acc total = {0};
 #if GROUP == 1
   const long first = get_group_id(0) * chunk;
   total = fold(KILN_ARGS first, KILN_PACK, min(first + chunk, n));
@@ -84,7 +85,7 @@ KILN_INLINE Acc group_total(KILN_PARAMS long n, long chunk, local Acc* scratch) 
   const long last = min(first + chunk, n);
   for (long tile = first; tile < last; tile += GROUP * share) {
     const long mine = tile + group_item() * share;
-    Acc part;
+    Acc part = {0};
     if (mine < last) part = fold(KILN_ARGS mine, KILN_PACK, min(mine + share, last));
     part = group_reduce(KILN_ARGS part, items_with_work(last - tile, share), scratch);
     if (group_item() == 0) total = tile == first ? part : combine(total, part);
@@ -111,7 +112,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce_partials(
   local Acc scratch[GROUP_SCRATCH];
   const long share = (count + GROUP - 1) / GROUP;
   const long first = group_item() * share;
-  Acc total;
+  Acc total = {0};
   if (first < count) total = partials[first];
   for (long k = first + 1; k < min(first + share, count); ++k) total = combine(total, partials[k]);
 #if GROUP > 1

@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "runtime/exec/best_effort.hpp"
+#include "runtime/exec/build_log.hpp"
 #include "runtime/exec/executor_state.hpp"
 
 namespace kiln::detail {
@@ -89,9 +90,9 @@ void BuiltProgram::build(ExecutorState& state, const Digest& key) {
   try {
     program.build(source_.options, {state.device});
   } catch (const BuildError& error) {
+    const std::string log = with_source_lines(error.log(), source_.text);
     throw BuildError(
-        fmt::format("{} does not build for {}:\n{}", source_.name, state.traits.name, error.log()),
-        error.log());
+        fmt::format("{} does not build for {}:\n{}", source_.name, state.traits.name, log), log);
   }
   const std::vector<ocl::RawKernel> kernels = program.kernels();
   keep(kernels, state.device);

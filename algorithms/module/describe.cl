@@ -3,8 +3,8 @@
 // in the host's list of kinds, or zero if T is neither a scalar nor a vector.
 
 #define KILN_IS(T, U, lanes, kind) (__builtin_types_compatible_p(T, U) ? 256 * lanes + kind : 0)
-#define KILN_IS_ANY(T, U, kind)                                                       \
-  (KILN_IS(T, U, 1, kind) + KILN_IS(T, U##2, 2, kind) + KILN_IS(T, U##3, 3, kind) +   \
+#define KILN_IS_ANY(T, U, kind)                                                     \
+  (KILN_IS(T, U, 1, kind) + KILN_IS(T, U##2, 2, kind) + KILN_IS(T, U##3, 3, kind) + \
    KILN_IS(T, U##4, 4, kind) + KILN_IS(T, U##8, 8, kind) + KILN_IS(T, U##16, 16, kind))
 
 #ifdef cl_khr_fp16
@@ -21,13 +21,12 @@
 #define KILN_IS_DOUBLE(T) 0
 #endif
 
-#define KILN_DESCRIBE(i, T)                                                                    \
-  kiln_out[2 * i] = sizeof(T);                                                                 \
-  kiln_out[2 * i + 1] = KILN_IS(T, bool, 1, 0) + KILN_IS_ANY(T, char, 1) +                     \
-                        KILN_IS(T, signed char, 1, 1) + KILN_IS_ANY(T, uchar, 2) +             \
-                        KILN_IS_ANY(T, short, 3) + KILN_IS_ANY(T, ushort, 4) +                 \
-                        KILN_IS_ANY(T, int, 5) + KILN_IS_ANY(T, uint, 6) +                     \
-                        KILN_IS_ANY(T, long, 7) + KILN_IS_ANY(T, ulong, 8) + KILN_IS_HALF(T) + \
-                        KILN_IS_ANY(T, float, 10) + KILN_IS_DOUBLE(T);
+#define KILN_DESCRIBE(i, T)                                                              \
+  kiln_out[2 * i] = sizeof(T);                                                           \
+  kiln_out[2 * i + 1] =                                                                  \
+      KILN_IS(T, bool, 1, 0) + KILN_IS_ANY(T, char, 1) + KILN_IS(T, signed char, 1, 1) + \
+      KILN_IS_ANY(T, uchar, 2) + KILN_IS_ANY(T, short, 3) + KILN_IS_ANY(T, ushort, 4) +  \
+      KILN_IS_ANY(T, int, 5) + KILN_IS_ANY(T, uint, 6) + KILN_IS_ANY(T, long, 7) +       \
+      KILN_IS_ANY(T, ulong, 8) + KILN_IS_HALF(T) + KILN_IS_ANY(T, float, 10) + KILN_IS_DOUBLE(T);
 
 kernel void kiln_describe(global uint* kiln_out) { KILN_DESCRIPTIONS }

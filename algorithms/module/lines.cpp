@@ -32,7 +32,8 @@ std::string with_unix_line_ends(std::string_view bytes) {
 
 class LineReader {
  public:
-  explicit LineReader(std::string_view text) : text_(text) {}
+  /// Turns the no-break spaces of code that was copied from a web page into plain ones, in `text`.
+  explicit LineReader(std::string& text) : text_(text) {}
 
   [[nodiscard]] bool done() const { return position_ == text_.size(); }
   [[nodiscard]] std::size_t position() const { return position_; }
@@ -49,6 +50,8 @@ class LineReader {
       } else if (c == '/' && peek() == '*') {
         skip_comment();
         code += ' ';
+      } else if (c == '\xC2' && text_[position_] == '\xA0') {
+        text_[position_ - 1] = text_[position_] = ' ';
       } else {
         code += c;
         if (c == '"' || c == '\'') read_literal(c, code);
@@ -97,7 +100,7 @@ class LineReader {
     }
   }
 
-  std::string_view text_;
+  std::string& text_;
   std::size_t position_ = 0;
   std::size_t line_ = 1;
   std::size_t open_comment_ = 0;

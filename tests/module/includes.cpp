@@ -28,7 +28,8 @@ int answer_of(const Module& module) {
 TEST_CASE("files as people save them build alike") {
   const TempFolder folder;
   folder.write("my kérnels/a \"b\"/forty.h", "\xEF\xBB\xBF#define FORTY \\\r\n  40 // café \\");
-  folder.write("other ?\?/two.h", "// An old Mac.\r#define TWO 2\r");
+  folder.write("other ?\?/two.h",
+               "// An old Mac.\r#define\u00A0TWO\u00A0(sizeof \"\u00A0\" - 1)\r");
   folder.write("my kérnels/a.h", "#define ANSWER (FORTY + TWO)");
   const auto path = folder.write("my kérnels/a \"b\"/k.cl",
                                  "\xEF\xBB\xBF#include \"forty.h\"\r\n"

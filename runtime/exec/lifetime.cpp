@@ -31,7 +31,8 @@ std::atomic<bool> exit_began = false;
 void finish_for_exit() {
   exit_began = true;
   for (const auto& state : live_executors()) {
-    insist([&] { state->finish(); });
+    // Oclgrind has no threads to wait for, and a call would use its thread-locals, which are gone.
+    if (state->traits.driver != DeviceTraits::Driver::oclgrind) insist([&] { state->finish(); });
   }
 }
 

@@ -34,6 +34,7 @@ Target target_of(const Executor& executor) {
   const DeviceTraits& device = traits_of(executor);
   return {.device_name = device.name,
           .widen = !device.gpu,
+          .own_math = !device.gpu && device.lanes > 1,
           .group_form = static_cast<Target::GroupForm>(device.group_form),
           .fp64 = device.fp64,
           .int64_atomics = device.int64_atomics,

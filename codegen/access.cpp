@@ -48,7 +48,12 @@ Text load_text(const Elements& from, std::size_t lanes, const Text* mask) {
                  ? from.at(lane)
                  : fmt::format("{} ? {} : 0", lane_of(*mask, lane).source, from.at(lane));
   }
-  return from_memory(fmt::format("(({})(\n{}))", memory_type(kind, lanes), parts), kind, lanes);
+  std::string source = fmt::format("({})(\n{})", memory_type(kind, lanes), parts);
+  if (is_plain_vector(from, nullptr)) {
+    source = fmt::format("all({}) ? vload{}(0, {}) : {}", mask->source, lanes, first_address(from),
+                         source);
+  }
+  return from_memory("(" + source + ")", kind, lanes);
 }
 
 std::vector<std::string> store_lines(const Elements& to, const Text& value, std::size_t lanes,
@@ -58,11 +63,18 @@ std::vector<std::string> store_lines(const Elements& to, const Text& value, std:
                         first_address(to))};
   }
   std::vector<std::string> lines;
+  const bool may_be_whole = lanes > 1 && is_plain_vector(to, nullptr);
+  if (may_be_whole) {
+    lines = {fmt::format("if (all({})) {{", mask->source),
+             "  " + store_lines(to, value, lanes, nullptr)[0], "} else {"};
+  }
   for (std::size_t lane = 0; lane < lanes; ++lane) {
     const std::string guard =
         mask == nullptr ? "" : fmt::format("if ({}) ", lane_of(*mask, lane).source);
-    lines.push_back(fmt::format("{}{} = {};", guard, to.at(lane), lane_of(value, lane).source));
+    lines.push_back(fmt::format("{}{}{} = {};", may_be_whole ? "  " : "", guard, to.at(lane),
+                                lane_of(value, lane).source));
   }
+  if (may_be_whole) lines.emplace_back("}");
   return lines;
 }
 

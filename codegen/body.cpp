@@ -1,7 +1,7 @@
 // Prints statements. When lanes part ways, both arms run, and a mask says which lanes take part.
 #include "codegen/body.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>
@@ -53,6 +53,9 @@ class Printer {
   }
 
   [[nodiscard]] bool varying(Id id) const { return form_.widening && form_.widening->varying[id]; }
+  [[nodiscard]] bool divergent(Id region) const {
+    return form_.widening && form_.widening->divergent[region];
+  }
   [[nodiscard]] std::size_t lanes(Id id) const { return varying(id) ? form_.lanes : 1; }
   [[nodiscard]] const Text* mask() const {
     return regions_.empty() || !regions_.back().mask ? nullptr : &*regions_.back().mask;
@@ -153,7 +156,13 @@ class Printer {
     if (can_fault(node) && varying(id) && mask() != nullptr) {
       operands[1] = select_text(*mask(), operands[1], constant_text(node.kind, 1));
     }
-    define(id, operation_text(node, operands));
+    Text text = operation_text(node, operands);
+    if (symbols_.own_math && has_own_math(node)) {
+      text.source =
+          fmt::format("kiln_{}{}({})", name_of(builtin_of(node)),
+                      text.lanes > 1 ? fmt::to_string(text.lanes) : "", operands[0].source);
+    }
+    define(id, text);
   }
 
   Elements elements(const Node& node) {
@@ -202,8 +211,9 @@ class Printer {
   void assign(const Node& node) {
     const Text& variable = texts_[node.in[0]];
     Text value = widened(texts_[node.in[1]], variable.lanes);
-    const bool diverged = std::any_of(regions_.begin() + depths_[node.in[0]], regions_.end(),
-                                      [&](const Region& region) { return varying(region.opener); });
+    const bool diverged =
+        std::any_of(regions_.begin() + depths_[node.in[0]], regions_.end(),
+                    [&](const Region& region) { return divergent(region.opener); });
     if (diverged) value = select_text(*mask(), value, variable);
     line(fmt::format("{} = {};", variable.source, value.source));
   }
@@ -272,7 +282,7 @@ class Printer {
 
   void begin_if(Id id) {
     const Text& condition = texts_[code_[id].in[0]];
-    if (varying(id)) return begin_arm(id, named(condition, 'm'), true);
+    if (divergent(id)) return begin_arm(id, named(condition, 'm'), true);
     line(fmt::format("if ({}) {{", condition.source));
     regions_.push_back({id, mask() != nullptr ? std::optional(*mask()) : std::nullopt});
   }
@@ -280,15 +290,15 @@ class Printer {
   void begin_else() {
     const Region region = regions_.back();
     regions_.pop_back();
-    line(varying(region.opener) ? "}" : "} else {");
-    if (varying(region.opener)) return begin_arm(region.opener, region.condition, false);
+    line(divergent(region.opener) ? "}" : "} else {");
+    if (divergent(region.opener)) return begin_arm(region.opener, region.condition, false);
     regions_.push_back(region);
   }
 
   void begin_loop(Id id) {
     const Node& node = code_[id];
     std::optional<Text> live = mask() != nullptr ? std::optional(*mask()) : std::nullopt;
-    if (varying(id)) {
+    if (divergent(id)) {
       const std::string name = fresh('m');
       line(fmt::format("int{} {} = {};", form_.lanes, name, live ? live->source : "-1"));
       live = Text{name, Kind::boolean, form_.lanes};
@@ -306,14 +316,14 @@ class Printer {
     line(fmt::format("for ({} {} = {}; {}; ++{}) {{", value_type(node.kind, counter.lanes),
                      counter.source, texts_[node.in[0]].source, test, counter.source));
     regions_.push_back({id, live});
-    texts_[id] = widened(counter, lanes(id));
+    texts_[id] = counter;
   }
 
   void break_loop() {
     const auto loop = std::find_if(regions_.rbegin(), regions_.rend(), [&](const Region& region) {
       return code_[region.opener].op != Op::begin_if;
     });
-    if (!varying(loop->opener)) return line("break;");
+    if (!divergent(loop->opener)) return line("break;");
     const std::string live = loop->mask->source;
     line(fmt::format("{} &= ~{};", live, mask()->source));
     line(fmt::format("if (!any({})) break;", live));

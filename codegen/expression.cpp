@@ -136,6 +136,12 @@ Text select_text(const Text& condition, const Text& yes, const Text& no) {
   return lanes == 1 && size < 4 ? converted(text, yes.kind) : text;
 }
 
+bool has_own_math(const Node& node) {
+  if (node.op != Op::builtin || node.kind != Kind::f32) return false;
+  const Builtin f = builtin_of(node);
+  return f == Builtin::exp || f == Builtin::log || f == Builtin::sin || f == Builtin::cos;
+}
+
 Text operation_text(const Node& node, std::span<const Text> operands) {
   const Text& x = operands[0];
   const std::string type = value_type(node.kind, x.lanes);

@@ -39,6 +39,9 @@ std::string to_memory(const Text& x);
 
 Text select_text(const Text& condition, const Text& yes, const Text& no);
 
+/// Whether vector_math.cl has the function that `node` calls.
+bool has_own_math(const Node& node);
+
 /// The pure `node` on `operands`. It has as many lanes as the widest of them.
 Text operation_text(const Node& node, std::span<const Text> operands);
 

@@ -64,8 +64,11 @@ std::string find_obstacle(const Code& code, const Recording& recording) {
 
 class Spreader {
  public:
-  Spreader(const Code& code, std::vector<bool>& varying)
-      : code_(code), varying_(varying), depth_(code.nodes.size()) {}
+  Spreader(const Code& code, Widening& plan)
+      : code_(code),
+        varying_(plan.varying),
+        divergent_(plan.divergent),
+        depth_(code.nodes.size()) {}
 
   // Returns whether anything was newly found to vary.
   bool sweep() {
@@ -75,14 +78,14 @@ class Spreader {
   }
 
  private:
-  void mark(Id id) {
-    changed_ = changed_ || !varying_[id];
-    varying_[id] = true;
+  void mark(std::vector<bool>& flags, Id id) {
+    changed_ = changed_ || !flags[id];
+    flags[id] = true;
   }
 
   // Whether lanes part ways in any open region from the `first` on.
   [[nodiscard]] bool diverges_from(std::size_t first) const {
-    return std::any_of(open_.begin() + first, open_.end(), [&](Id id) { return varying_[id]; });
+    return std::any_of(open_.begin() + first, open_.end(), [&](Id id) { return divergent_[id]; });
   }
 
   void visit(Id id) {
@@ -90,13 +93,15 @@ class Spreader {
     const bool fed = std::ranges::any_of(node.in, [&](Id x) { return varying_[x]; });
     depth_[id] = open_.size();
     if (node.op == Op::assign) {
-      if (fed || diverges_from(depth_[node.in[0]])) mark(node.in[0]);
+      if (fed || diverges_from(depth_[node.in[0]])) mark(varying_, node.in[0]);
     } else if (node.op == Op::break_loop) {
       const auto loop = std::find_if(open_.rbegin(), open_.rend(),
                                      [&](Id x) { return code_[x].op != Op::begin_if; });
-      if (diverges_from(depth_[*loop] + 1)) mark(*loop);
+      if (diverges_from(depth_[*loop] + 1)) mark(divergent_, *loop);
     } else if (fed) {
-      mark(id);
+      if (opens_region(node.op)) mark(divergent_, id);
+      // The lanes that are still in a loop share its counter, if they started it alike.
+      if (node.op != Op::begin_for || varying_[node.in[0]]) mark(varying_, id);
     }
     if (opens_region(node.op)) open_.push_back(id);
     if (node.op == Op::end) open_.pop_back();
@@ -104,6 +109,7 @@ class Spreader {
 
   const Code& code_;
   std::vector<bool>& varying_;
+  std::vector<bool>& divergent_;
   std::vector<std::size_t> depth_;
   Sequence open_;
   bool changed_ = false;
@@ -112,8 +118,8 @@ class Spreader {
 }  // namespace
 
 Widening plan_widening(const Code& code, const Recording& recording) {
-  Widening plan = {find_obstacle(code, recording), std::vector<bool>(code.nodes.size()),
-                   std::vector<bool>(code.nodes.size())};
+  const std::vector<bool> none(code.nodes.size());
+  Widening plan = {find_obstacle(code, recording), none, none, none};
   if (!plan.obstacle.empty()) return plan;
   for (Id id = 0; id < code.nodes.size(); ++id) {
     const Node& node = code[id];
@@ -122,7 +128,7 @@ Widening plan_widening(const Code& code, const Recording& recording) {
     plan.varying[id] = node.op == Op::index || node.op == Op::parameter ||
                        (node.op == Op::load && recording.resources[resource_of(node)].written);
   }
-  Spreader spreader(code, plan.varying);
+  Spreader spreader(code, plan);
   while (spreader.sweep()) {
   }
   for (const Id id : code.order) {

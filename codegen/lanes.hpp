@@ -13,9 +13,10 @@ namespace kiln::detail {
 /// How a function maps to vector types, on a CPU.
 struct Widening {
   std::string obstacle;  ///< Why it cannot be widened; empty if it can.
-  /// By node: a value or variable that differs between lanes, or a loop that they leave at
-  /// different times.
+  /// By node: a value or variable that differs between lanes.
   std::vector<bool> varying;
+  /// By node: a condition at which lanes part ways, or a loop that they leave at different times.
+  std::vector<bool> divergent;
   /// By node: an index that grows by one from each lane to the next.
   std::vector<bool> consecutive;
 };

@@ -7,6 +7,7 @@
 #include <embedded/codegen/float_atomics.hpp>
 #include <embedded/codegen/half.hpp>
 #include <embedded/codegen/report.hpp>
+#include <embedded/codegen/vector_math.hpp>
 #include <set>
 
 #include <kiln/core/error.hpp>
@@ -36,6 +37,15 @@ class Needs {
       if (node.op == Op::report) add(embedded::report);
       if (node.op == Op::call) add(recording.calls[node.imm].function->source);
       if (node.op == Op::atomic) add_atomic(node, recording);
+    }
+  }
+
+  // The tail of a range takes the same functions as its packs, so that equal inputs stay equal.
+  void add_own_math(const HookCode& hook, std::size_t lanes) {
+    if (std::ranges::none_of(hook.code.nodes, has_own_math)) return;
+    for (const std::size_t width : {std::size_t{1}, lanes}) {
+      add(fmt::format("#define WIDE(name) name{}\n{}#undef WIDE\n",
+                      width > 1 ? fmt::format("##{}", width) : "", embedded::vector_math));
     }
   }
 
@@ -167,10 +177,12 @@ PrintedProgram print_program(const Recording& recording, const SkeletonText& ske
     });
   };
   Symbols symbols(recording);
+  symbols.own_math = target.own_math;
   Needs needs;
   std::vector<HookCode> hooks;
   for (const Hook& hook : recording.hooks) {
     needs.add(hooks.emplace_back(lower_hook(hook, symbols, target.checked)), recording);
+    if (target.own_math) needs.add_own_math(hooks.back(), skeleton.pack);
   }
   PrintedProgram program;
   choose_parameters(hooks, recording, target, program);

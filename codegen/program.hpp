@@ -18,7 +18,8 @@ struct Target {
   enum class GroupForm : std::uint8_t { local_memory, sub_groups, ptx };
 
   std::string_view device_name = "the device";
-  bool widen = false;  ///< Whether packs become vector types, rather than 16-byte accesses.
+  bool widen = false;     ///< Whether packs become vector types, rather than 16-byte accesses.
+  bool own_math = false;  ///< Whether vector_math.cl is faster than the driver's functions.
   GroupForm group_form = GroupForm::local_memory;
   bool fp64 = true;
   bool int64_atomics = true;

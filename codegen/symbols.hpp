@@ -47,6 +47,7 @@ class Symbols {
 
   const Recording& recording;
   TypeTable types;
+  bool own_math = false;  ///< Whether vector_math.cl stands in for the driver's functions.
 
  private:
   std::map<Binding, std::string> names_;

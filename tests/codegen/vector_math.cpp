@@ -1,0 +1,55 @@
+// Kiln's own exp, log, sin and cos keep OpenCL's bounds.
+#include "tests/dsl/support.hpp"
+
+using namespace kiln;
+using namespace kiln::test;
+
+namespace {
+
+// In units of the last place of the exact result.
+double error_of(float found, double exact) {
+  const auto rounded = static_cast<float>(exact);
+  if (same_bits(found, rounded)) return 0;
+  if (!std::isfinite(found) || !std::isfinite(rounded) || exact == 0) return INFINITY;
+  return std::ldexp(std::abs(found - exact), 23 - std::max(std::ilogb(exact), -126));
+}
+
+// Checks the floats whose bits are first, first + step and so on, and `more`.
+void check_bounds(std::uint64_t first, std::uint64_t last, unsigned step, std::vector<float> more) {
+  std::vector<float> inputs = std::move(more);
+  for (std::uint64_t bits = first; bits < last; bits += step) {
+    inputs.push_back(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
+  }
+  const auto all = [](auto x) {
+    using T = detail::ElementOf<decltype(x)>;
+    return make<Vec<T, 4>>(kiln::exp(x), kiln::log(x), kiln::sin(x), kiln::cos(x));
+  };
+  const auto results = transform(Buffer(executor(Form::cpu_widened), inputs), all).to_vector();
+  std::array<std::pair<double, float>, 4> worst = {};
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const Vec<double, 4> exact = all(double{inputs[i]});
+    for (std::size_t k = 0; k < 4; ++k) {
+      const double error = error_of(results[i][k], exact[k]);
+      if (error > worst[k].first) worst[k] = {error, inputs[i]};
+    }
+  }
+  for (std::size_t k = 0; k < 4; ++k) {
+    INFO("function " << k << " of " << std::hexfloat << worst[k].second);
+    CHECK(worst[k].first <= (k < 2 ? 3 : 4));
+  }
+}
+
+}  // namespace
+
+TEST_CASE("the vector math keeps its bounds on a sample of floats, and at the hard ones") {
+  std::vector<float> hard = {0.0F, -0.0F,  INFINITY, -INFINITY, NAN,
+                             1,    88.72F, 88.73F,   -103.9F,   1e-45F};
+  for (int k = 1; k < 4000; ++k) hard.push_back(static_cast<float>(k * std::numbers::pi / 2));
+  check_bounds(0, std::uint64_t{1} << 32, 16'411, hard);
+}
+
+// Takes minutes even when it is optimised.
+TEST_CASE("the vector math keeps its bounds on every float", "[.exhaustive]") {
+  for (std::uint64_t part = 0; part < 256; ++part)
+    check_bounds(part << 24, (part + 1) << 24, 1, {});
+}

@@ -1,0 +1,1 @@
+kiln_embed_cl(cases_kernels_kiln cases/kernels/by_hand.cl BASE_DIR cases/kernels)

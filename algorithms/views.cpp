@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include <kiln/algorithms/rearrange.hpp>
 #include <kiln/core/error.hpp>
 
 namespace kiln::detail {
@@ -40,6 +41,11 @@ void refuse_iota(std::int64_t first, std::int64_t last) {
 void refuse_zero_stride() {
   throw UsageError(
       "views::stride needs a step of at least 1. For one element many times, use views::repeat.");
+}
+
+void refuse_middle(std::size_t middle, std::size_t size) {
+  throw UsageError(
+      fmt::format("A rotation cannot start at index {} of {} elements.", middle, size));
 }
 
 }  // namespace kiln::detail

@@ -2,16 +2,22 @@
 #pragma once
 
 #include <kiln/algorithms/async_copy.hpp>
+#include <kiln/algorithms/bounds.hpp>
 #include <kiln/algorithms/buffer.hpp>
 #include <kiln/algorithms/by_key.hpp>
 #include <kiln/algorithms/compaction.hpp>
+#include <kiln/algorithms/compare.hpp>
 #include <kiln/algorithms/compile.hpp>
 #include <kiln/algorithms/expression_math.hpp>
+#include <kiln/algorithms/extrema.hpp>
+#include <kiln/algorithms/find.hpp>
+#include <kiln/algorithms/generate.hpp>
 #include <kiln/algorithms/histogram.hpp>
 #include <kiln/algorithms/image.hpp>
 #include <kiln/algorithms/launch.hpp>
 #include <kiln/algorithms/merge.hpp>
 #include <kiln/algorithms/module.hpp>
+#include <kiln/algorithms/rearrange.hpp>
 #include <kiln/algorithms/reduce.hpp>
 #include <kiln/algorithms/scan.hpp>
 #include <kiln/algorithms/segmented_reduce.hpp>

@@ -1,1 +1,1 @@
-kiln_add_test(views SOURCES views.cpp reductions.cpp OCLGRIND "[races]")
+kiln_add_test(views SOURCES views.cpp reductions.cpp searches.cpp rearrange.cpp OCLGRIND "[races]")

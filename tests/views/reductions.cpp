@@ -52,6 +52,20 @@ TEST_CASE("A filtered reduction keeps order, and its operator sees only kept ele
   });
 }
 
+TEST_CASE("copy takes what a filter keeps", "[races]") {
+  const auto host = random_vector<int>(sized(70'001, 301), 1, -9, 9);
+  const auto chain = Buffer<int>(host) | views::filter([](auto v) { return v != 0; }) |
+                     views::transform([](auto v) { return 1000 / v; });
+  std::vector<int> expected;
+  for (const int v : host) {
+    if (v != 0) expected.push_back(1000 / v);
+  }
+  Buffer<int> out(expected.size());
+  CHECK(kiln::copy(chain, out) == expected.size());
+  CHECK_THROWS_AS(kiln::copy(chain, out | views::drop(1)), UsageError);
+  CHECK_SAME(out.to_vector(), expected);
+}
+
 TEST_CASE("Extremes and counts of a filtered view") {
   const Buffer<int> x{-7, 4, -3, 9, -3};
   const auto below = [&](int limit) {

@@ -1,10 +1,11 @@
-// The filter view.
+// The filter view, and the copy of what it keeps.
 #pragma once
 
 #include <concepts>
 #include <cstddef>
 #include <utility>
 
+#include <kiln/algorithms/compaction.hpp>
 #include <kiln/algorithms/views/lazy.hpp>
 
 namespace kiln {
@@ -55,4 +56,18 @@ template <std::copy_constructible P>
 }
 
 }  // namespace views
+
+/// Copies the elements that a filter keeps, and returns their number. `out` need only fit them.
+template <detail::Filtered In, OutputRange Out>
+std::size_t copy(const In& in, Out&& out, detail::CallSite site = {}) {
+  const auto load = [&](const detail::IndexValue& i) {
+    const auto candidate = in.detail_candidate(i);
+    return kiln::make_pair(candidate.kept, candidate.value);
+  };
+  return detail::compact(
+      "copy", detail::tabulated(detail::extent_of(in), load), out,
+      [](const auto& item) { return item.first; }, [](const auto& item) { return item.second; },
+      site);
+}
+
 }  // namespace kiln

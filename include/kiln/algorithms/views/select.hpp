@@ -144,8 +144,8 @@ inline constexpr auto reverse = detail::adaptor([]<class R>(R&& range) {
   return detail::selected(std::forward<R>(range), detail::tabulated(size, detail::FromEnd{size}));
 });
 
-/// `range[indices[i]]` for each `i`. Only checked mode tests the indices. As an output, it keeps
-/// any one of the values that go to a repeated index.
+/// `range[indices[i]]` for each `i`. Only checked mode tests the indices. As an output, an
+/// element whose index is repeated gets each of its scalars from any one of the values.
 template <ReducibleRange R, DeviceRange I>
 [[nodiscard]] auto gather(R&& range, I&& indices) {
   static_assert(std::integral<detail::RangeValue<I>>,

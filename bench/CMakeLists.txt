@@ -89,8 +89,12 @@ foreach(folder IN LISTS folders)
   kiln_add_bench_part(boost_compute "/boost_compute[^/]*$" OpenCL_FOUND kiln_bench_compute)
   kiln_add_bench_part(vqsort "/vqsort[^/]*$" KILN_VQSORT_LIBRARY
                       kiln_bench_host ${KILN_VQSORT_LIBRARY} ${KILN_HIGHWAY_LIBRARY})
-  kiln_add_bench_part(openmp "/openmp[^/]*$" OpenMP_CXX_FOUND kiln_bench_openmp OpenMP::OpenMP_CXX)
+  # OpenMP is linked last, so that no other peer gets its fast-math copy of an inline check.
+  set(rest ${files})
+  list(FILTER files EXCLUDE REGEX "/openmp[^/]*$")
   kiln_add_bench_part(kiln "\\.cpp$" TRUE kiln::kiln fmt::fmt)
+  set(files ${rest})
+  kiln_add_bench_part(openmp "/openmp[^/]*$" OpenMP_CXX_FOUND kiln_bench_openmp OpenMP::OpenMP_CXX)
   if(TARGET cases_${folder}_kiln)
     kiln_share_headers(cases_${folder}_kiln kiln_bench_headers)
   endif()

@@ -8,6 +8,7 @@
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #include <CL/opencl.hpp>
 #include <boost/compute/algorithm/reverse.hpp>
+#include <boost/compute/iterator/buffer_iterator.hpp>
 
 int main() {
   kiln::Buffer<int> x = {1, 2, 3, 4};

@@ -82,8 +82,8 @@ void Recording::clear() {
   loops = 0;
   error.clear();
   // Clearing costs the bucket count, which one large lambda would raise for all later ones.
-  if (!occurrences.empty()) occurrences = decltype(occurrences)();
-  if (!shared_slots.empty()) shared_slots = decltype(shared_slots)();
+  if (!occurrences.empty()) occurrences = Table(&table_memory);
+  if (!shared_slots.empty()) shared_slots = Table(&table_memory);
 }
 
 // Each path meets the code after a branch again. Two paths share a slot only if the operand has the

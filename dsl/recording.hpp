@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <memory_resource>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -82,8 +83,10 @@ struct Recording {
   std::vector<Frame> frames;
   Id cursor = 0;  ///< Short of the tape's end while a path's known beginning is replayed.
   std::size_t loops = 0;
-  std::unordered_map<std::uint64_t, std::uint32_t> occurrences;
-  std::unordered_map<std::uint64_t, std::uint32_t> shared_slots;
+  using Table = std::pmr::unordered_map<std::uint64_t, std::uint32_t>;
+  std::pmr::unsynchronized_pool_resource table_memory;  ///< So that a warm trace allocates nothing.
+  Table occurrences{&table_memory};
+  Table shared_slots{&table_memory};
   std::string error;
 
   [[nodiscard]] bool replaying() const { return cursor < tape.size(); }

@@ -82,6 +82,11 @@ std::vector<std::shared_ptr<ExecutorState>> live_executors() {
   return live;
 }
 
+bool inherited(ExecutorState& state) {
+  const std::lock_guard lock(registry().mutex);
+  return registry().listings.at(&state).process != ::getpid();
+}
+
 bool exiting() { return exit_began.load(); }
 
 }  // namespace kiln::detail

@@ -13,6 +13,9 @@ std::shared_ptr<ExecutorState> enlist(std::unique_ptr<ExecutorState> state);
 
 std::vector<std::shared_ptr<ExecutorState>> live_executors();
 
+/// Whether this process is a forked child of the one that made `state`, and so lacks its threads.
+bool inherited(ExecutorState& state);
+
 /// Whether the process is exiting. The driver's own statics may be gone then, so destructors leave
 /// its objects to the operating system.
 bool exiting();

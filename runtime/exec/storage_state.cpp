@@ -34,7 +34,7 @@ Storage::Storage(const Executor& executor, Block block, Origin origin, std::shar
       last_use_(block_.last_use) {}
 
 Storage::~Storage() {
-  if (transfer_) transfer_->wait_quietly();
+  if (transfer_ && !inherited(state())) transfer_->wait_quietly();
   if (exiting()) {
     static_cast<void>(block_.buffer.detach());
     return;

@@ -1,0 +1,102 @@
+// What only a whole process shows: its start, its exit, and a cache that it shares with others.
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+#include <cstdio>
+#include <list>
+
+#include "tests/exec/support.hpp"
+#include "tests/support/temp_folder.hpp"
+#include "tests/support/test.hpp"
+
+namespace kiln::test {
+namespace {
+
+/// A run of child.cpp, which starts at once.
+class Child {
+ public:
+  explicit Child(const std::string& task)
+      : pipe_(popen(fmt::format("exec '{}' {} '{}'", CHILD_PATH, task, LIBRARY_PATH).c_str(),
+                    "re")) {}
+  Child(const Child&) = delete;
+  ~Child() {
+    if (pipe_ != nullptr) pclose(pipe_);
+  }
+
+  /// Waits for what it prints, and adds its wait status unless that is zero.
+  std::string output() {
+    std::string text;
+    for (int c = 0; (c = std::fgetc(pipe_)) != EOF;) text += static_cast<char>(c);
+    const int status = pclose(std::exchange(pipe_, nullptr));
+    if (WIFSIGNALED(status)) return fmt::format("{}signal {}", text, WTERMSIG(status));
+    return status == 0 ? text : fmt::format("{}status {}", text, WEXITSTATUS(status));
+  }
+
+ private:
+  std::FILE* pipe_;
+};
+
+TEST_CASE("eight processes fill one cache, and the next builds nothing") {
+  const TempFolder temp;
+  const Setting setting("KILN_CACHE_DIR", temp.path());
+  std::list<Child> children;
+  for (int i = 0; i < 8; ++i) children.emplace_back("compute");
+  for (Child& child : children) {
+    CHECK_THAT(child.output(), says("result 3,") && !says("status") && !says("signal"));
+  }
+  CHECK(Child("compute").output() == "result 3, builds 0, disk hits 1\n");
+  CHECK(std::distance(std::filesystem::directory_iterator(temp.path()), {}) == 1);
+}
+
+TEST_CASE("a process exits cleanly with global buffers and queued work") {
+  const char* const task = GENERATE("return", "exit-on-thread");
+  CAPTURE(task);
+  CHECK(Child(task).output() == "at exit: 100\n");
+}
+
+TEST_CASE("a process exits cleanly while PoCL is still compiling") {
+  if (detail::traits_of(default_executor()).driver != detail::DeviceTraits::Driver::pocl) {
+    SKIP("the device is not PoCL");
+  }
+  const TempFolder temp;
+  const Setting setting("POCL_CACHE_DIR", temp.path());
+  CHECK(Child("return").output() == "at exit: 100\n");
+}
+
+TEST_CASE("a forked child exits without waiting for its parent's work") {
+  CHECK(Child("fork").output() == "child: 7\nat exit: 100\n");
+}
+
+TEST_CASE("a shared library can be closed with a global buffer and queued work") {
+  CHECK(Child("library").output() == "library: 0\nlibrary: 100\n");
+}
+
+TEST_CASE("a hundred thousand queued fills use flat host memory") {
+  // AddressSanitizer holds on to freed memory unless it is told not to.
+  const Setting setting("ASAN_OPTIONS", "quarantine_size_mb=1:use_sigaltstack=0");
+  const std::string output = Child("fills").output();
+  REQUIRE(output.ends_with(" KiB\n"));
+  CHECK(std::stol(output) < 8192);
+}
+
+TEST_CASE("without any driver, a program starts and is told what to install") {
+  const TempFolder empty;
+  const Setting vendors("OCL_ICD_VENDORS", empty.path());
+  const Setting files("OCL_ICD_FILENAMES", "");
+  CHECK(Child("devices").output() == "0 devices\n");
+  CHECK_THAT(Child("compute").output(), says("found none") && says("PoCL") && says("status 3"));
+
+  // An empty file in the loader's place stands in for a machine without one.
+  empty.write("libOpenCL.so.1", "");
+  const Setting path("LD_LIBRARY_PATH", empty.path());
+  CHECK(Child("devices").output() == "0 devices\n");
+  CHECK_THAT(Child("compute").output(), says("found none") && says("libOpenCL.so.1"));
+}
+
+TEST_CASE("a bad KILN_DEVICE is an error that a program can catch") {
+  const Setting setting("KILN_DEVICE", "abacus");
+  CHECK_THAT(Child("compute").output(), says("matches no device") && says("status 3"));
+}
+
+}  // namespace
+}  // namespace kiln::test

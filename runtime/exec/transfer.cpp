@@ -18,17 +18,18 @@ std::shared_ptr<TransferState> start(Storage& storage, Direction direction,
   storage.refuse_if_mapped();
   ExecutorState& state = storage.state();
   const ocl::Queue& queue = state.staging.side_queue(direction);
-  const ocl::Event earlier_work = storage.last_work();
+  const auto earlier_work = std::make_shared<const ocl::Event>(storage.last_work());
   auto transfer = std::make_shared<TransferState>();
 
   // Jobs on one storage must reach a worker in the order in which they wait for each other.
   const std::lock_guard lock(state.background_mutex);
   const std::shared_ptr<TransferState> earlier_copy = storage.attach(transfer);
-  auto job = [=, &state, &queue, owner = std::move(owner)] {
+  // Nothing may throw from here on, or the storage would wait for ever. A copy of an event could.
+  auto job = [=, &state, &queue, owner = std::move(owner), move_bytes = std::move(move_bytes)] {
     std::exception_ptr error;
     try {
       if (earlier_copy) earlier_copy->wait_unless_told();
-      earlier_work.wait();
+      earlier_work->wait();
       const std::int64_t began = host_time();
       state.with_memory({activity.name, activity.bytes}, [&] {
         move_bytes(queue);
@@ -38,7 +39,7 @@ std::shared_ptr<TransferState> start(Storage& storage, Direction direction,
     } catch (...) {
       error = std::current_exception();
       // Later work must not start while commands on the storage may still run.
-      insist([&] { earlier_work.wait(); });
+      insist([&] { earlier_work->wait(); });
       insist([&] { queue.finish(); });
     }
     transfer->end(std::move(error));

@@ -78,8 +78,8 @@ class SkeletonProgram {
  private:
   static Argument argument(Storage& memory) { return {.memory = &memory}; }
   template <class T>
-  requires std::is_trivially_copyable_v<T> &&(!std::is_pointer_v<T>)static Argument
-      argument(const T& value) {
+  requires(!std::same_as<T, Storage> && std::is_trivially_copyable_v<T> &&
+           !std::is_pointer_v<T>) static Argument argument(const T& value) {
     return {.value = &value, .size = sizeof value};
   }
 

@@ -158,6 +158,11 @@ Program Program::build(const BuildOptions& options, const std::vector<Device>& d
   return checked(start_build(*this, options, devices, nullptr, nullptr), options);
 }
 
+const std::vector<Header>& Program::no_headers() {
+  static const std::vector<Header> none;
+  return none;
+}
+
 Program Program::compile(const BuildOptions& options, const std::vector<Header>& headers,
                          const std::vector<Device>& devices) const {
   return checked(start_compile(*this, options, headers, devices, nullptr, nullptr), options);

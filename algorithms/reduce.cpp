@@ -27,14 +27,18 @@ Span run_reduce(Trace& trace, std::size_t n, const Type& accumulator, const Type
   const DeviceTraits& device = traits_of(executor);
   const bool heavy = has_loops(trace);
   const std::size_t pack = pack_for(trace, device, accumulator.size);
-  const std::size_t unroll = device.gpu && !heavy ? reduce_unroll : 1;
+  const std::size_t unroll =
+      device.gpu && !heavy ? device.tuning.value(Knob::reduce_unroll, reduce_unroll) : 1;
+  const std::size_t wanted = device.tuning.value(Knob::reduce_group, reduce_group);
   const std::size_t group =
-      device.gpu ? group_for(device, std::min(heavy ? reduce_group / 2 : reduce_group,
+      device.gpu ? group_for(device, std::min(heavy ? wanted / 2 : wanted,
                                               device.local_memory_bytes / 2 / accumulator.size))
                  : 1;
   // The cut depends on the size and the device alone, so float results repeat.
   const std::size_t tile = group * unroll * pack;
-  const std::size_t most_groups = device.compute_units * reduce_groups_per_unit * (heavy ? 16 : 1);
+  const std::size_t most_groups =
+      device.compute_units *
+      device.tuning.value(Knob::reduce_groups_per_unit, reduce_groups_per_unit) * (heavy ? 16 : 1);
   const std::size_t chunk = group == 1 ? chunk_for(trace, device, n, pack)
                                        : divide_up(divide_up(n, tile), most_groups) * tile;
   const std::size_t groups =

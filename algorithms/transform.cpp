@@ -44,7 +44,8 @@ void run_elementwise(Trace& trace, std::size_t n, CallSite site, Overlap overlap
     const std::size_t chunk = chunk_for(trace, device, n, pack);
     return program.run("transform", divide_up(n, chunk), 1, chunk, n);
   }
-  const std::size_t group = group_for(device, transform_group);
+  const std::size_t group =
+      group_for(device, device.tuning.value(Knob::transform_group, transform_group));
   for (std::size_t first = 0; first < n; first += max_items_per_launch * pack) {
     const std::size_t items = std::min(divide_up(n - first, pack), max_items_per_launch);
     program.run("transform", divide_up(items, group), group, first, n);

@@ -1,4 +1,4 @@
-// Local clean-ups that make the printed source short and plain. None changes a result's bits.
+// Local clean-ups that make the printed source short and plain. None changes a result.
 #include <algorithm>
 #include <numeric>
 #include <optional>
@@ -127,7 +127,11 @@ class Simplifier {
     }
     if (node.op == Op::complement && code_[a].op == Op::complement) return code_[a].in[0];
     if (node.op == Op::select) return select_identity(node);
-    if (is_float(node.kind)) return 0;
+    if (is_float(node.kind)) {
+      const std::uint64_t one = convert_bits(1, Kind::i32, node.kind);
+      if (node.op != Op::multiply) return 0;
+      return is_constant(a, one) ? b : is_constant(b, one) ? a : 0;
+    }
     const bool sum = node.op == Op::add || node.op == Op::bit_or || node.op == Op::bit_xor;
     const bool product =
         node.op == Op::multiply || (node.op == Op::bit_and && !is_integer(node.kind));

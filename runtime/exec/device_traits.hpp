@@ -7,6 +7,8 @@
 
 #include <kiln/exec/executor.hpp>
 
+#include "runtime/exec/tuning.hpp"
+
 namespace kiln::detail {
 
 struct DeviceTraits {
@@ -35,9 +37,11 @@ struct DeviceTraits {
   bool int64_atomics = false;
   bool images = false;
   bool rounded_divide = false;  ///< Whether float division and square root can round correctly.
+  Tuning tuning;
 };
 
 DeviceTraits::Driver driver_of(const ocl::Device& device);
+/// With the default of every knob.
 DeviceTraits read_traits(const ocl::Device& device);
 
 const DeviceTraits& traits_of(const Executor& executor);

@@ -10,7 +10,16 @@ namespace kiln {
 namespace detail {
 namespace {
 
-Executor executor_on(const ocl::Queue& queue, const DeviceTraits& traits, Settings settings) {
+DeviceTraits tuned_traits(const ocl::Device& device) {
+  DeviceTraits traits = read_traits(device);
+  if (const auto cache_dir = read_settings().cache_dir; !cache_dir.empty()) {
+    traits.tuning = load_tuning(tuning_path(cache_dir, device));
+  }
+  return traits;
+}
+
+Executor executor_on(const ocl::Queue& queue, DeviceTraits traits, Settings settings) {
+  if (!traits.gpu) traits.lanes = traits.tuning.value(Knob::lanes, traits.lanes);
   return Executor(enlist(std::make_unique<ExecutorState>(queue, traits, std::move(settings))));
 }
 
@@ -28,7 +37,7 @@ const DeviceTraits& traits_of(const Executor& executor) { return executor.detail
 }  // namespace detail
 
 Executor::Executor(const ocl::Device& device)
-    : Executor(detail::make_executor(device, detail::read_traits(device))) {}
+    : Executor(detail::make_executor(device, detail::tuned_traits(device))) {}
 
 Executor Executor::from_native(_cl_command_queue* queue) {
   if (queue == nullptr) throw UsageError("Executor::from_native needs a queue, but got null.");
@@ -38,7 +47,8 @@ Executor Executor::from_native(_cl_command_queue* queue) {
         "An executor runs its work in order, but this queue is out of order. Make one without "
         "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE in the same context.");
   }
-  return detail::executor_on(shared, detail::read_traits(shared.device()), detail::read_settings());
+  return detail::executor_on(shared, detail::tuned_traits(shared.device()),
+                             detail::read_settings());
 }
 
 const ocl::Device& Executor::device() const { return state_->device; }

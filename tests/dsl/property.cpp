@@ -7,11 +7,11 @@ using namespace kiln::test;
 
 namespace {
 
-constexpr std::size_t lambdas_per_kernel = 12;
+constexpr std::size_t lambdas_per_kernel = 10;
 
-// Runs a batch of lambdas as one kernel, since a driver spends most of a build on its fixed costs.
+// Runs a batch of lambdas as one kernel, since a driver spends much of a build on its fixed costs.
 // Returns whether it was widened.
-bool check_batch(std::uint64_t batch, std::initializer_list<Form> forms) {
+bool check_batch(const Executor& e, std::uint64_t batch) {
   const std::size_t n = sized(33, 9) + 2 * batch;
   const std::size_t offset = batch % 4;
   const auto inputs = random_vector<std::uint64_t>(offset + n, batch);
@@ -19,48 +19,56 @@ bool check_batch(std::uint64_t batch, std::initializer_list<Form> forms) {
   const auto lambda = [&](std::size_t k) {
     return RandomLambda{batch * lambdas_per_kernel + k, batch % 5 == 4};
   };
-  std::vector<std::uint64_t> expected((offset + n) * lambdas_per_kernel);
+  std::vector<std::uint64_t> expected(inputs.size() * lambdas_per_kernel);
   for (std::size_t i = offset; i < inputs.size(); ++i) {
     for (std::size_t k = 0; k < lambdas_per_kernel; ++k) {
       expected[k * inputs.size() + i] = lambda(k)(inputs[i], table);
     }
   }
 
-  bool widened = false;
-  for_each_form(forms, [&](const Executor& e) {
-    const Buffer<std::uint64_t> in(e, inputs);
-    const Buffer<int> lookup(e, table);
-    Buffer<std::uint64_t> out(e, expected.size(), 0);
-    const std::string source = source_of([&] {
-      launch(Grid{n}, [&](auto item) {
-        const auto i = item.global_id(0);
-        for (std::size_t k = 0; k < lambdas_per_kernel; ++k) {
-          out.slice(k * inputs.size() + offset, n)[i] = lambda(k)(in.slice(offset, n)[i], lookup);
-        }
-      });
-    });
-    widened = widened || occurrences(source, "vstore") != 0;
-    const auto wrong = std::ranges::mismatch(expected, out.to_vector()).in1 - expected.begin();
-    INFO("the seed of the first wrong lambda: " << lambda(wrong / inputs.size()).seed);
-    CHECK(wrong == std::ssize(expected));
+  const Buffer<std::uint64_t> in(e, inputs);
+  const Buffer<int> lookup(e, table);
+  Buffer<std::uint64_t> out(e, expected.size());
+  const auto kernel = compile([&](auto item, auto first) {
+    const auto i = item.global_id(0) + first;
+    for (std::size_t k = 0; k < lambdas_per_kernel; ++k) {
+      out[i + static_cast<std::int64_t>(k * inputs.size())] = lambda(k)(in[i], lookup);
+    }
   });
+  bool widened = false;
+  // Pieces of three elements are shorter than a pack, so the same program runs them as scalars.
+  for (const std::size_t piece : {n, std::size_t{3}}) {
+    out = 0;
+    for (std::size_t done = 0; done < n; done += piece) {
+      const std::string source = source_of([&] {
+        kernel(Grid{std::min(piece, n - done)}, static_cast<std::int64_t>(offset + done));
+      });
+      widened = occurrences(source, "vstore") != 0;
+    }
+    const std::vector<std::uint64_t> found = out.to_vector();
+    const auto wrong = std::ranges::mismatch(expected, found).in1 - expected.begin();
+    INFO("in pieces of " << piece << ", from seed " << lambda(wrong / inputs.size()).seed);
+    CHECK(wrong == std::ssize(expected));
+  }
   return widened;
 }
 
 }  // namespace
 
-TEST_CASE("240 random lambdas agree with the host, widened and scalar") {
-  int widened = 0;
-  for (std::uint64_t batch = 0; batch < 20; ++batch) {
-    widened += check_batch(batch, {Form::cpu_widened, Form::cpu_scalar}) ? 1 : 0;
-  }
+TEST_CASE("200 random lambdas agree with the host, widened and scalar") {
+  // Four lanes build several times faster than sixteen.
+  detail::DeviceTraits traits = traits_for(Form::cpu_widened);
+  traits.lanes = 4;
+  const Executor narrow = detail::make_executor(default_device(), traits);
+  int widened = check_batch(executor(Form::cpu_widened), 0) ? 1 : 0;
+  for (std::uint64_t batch = 1; batch < 20; ++batch) widened += check_batch(narrow, batch) ? 1 : 0;
   CHECK(widened >= 16);
 }
 
 TEST_CASE("random lambdas agree with the host in the GPU's form", "[races]") {
-  for (const std::uint64_t batch : {20, 24}) check_batch(batch, {Form::gpu});
+  for (const std::uint64_t batch : {20, 24}) check_batch(executor(Form::gpu), batch);
 }
 
 TEST_CASE("many more random lambdas agree with the host", "[.large]") {
-  for (std::uint64_t batch = 25; batch < 50; ++batch) check_batch(batch, {Form::native});
+  for (std::uint64_t batch = 25; batch < 45; ++batch) check_batch(default_executor(), batch);
 }

@@ -32,6 +32,7 @@ inline const char* name_of(Form form) {
 inline detail::DeviceTraits traits_for(Form form) {
   detail::DeviceTraits traits = detail::traits_of(default_executor());
   if (form == Form::native) return traits;
+  traits.tuning = {};
   traits.gpu = form >= Form::gpu;
   if (form != Form::cpu_widened) {
     traits.lanes = 1;

@@ -1,0 +1,69 @@
+// Reads and writes the file of measured choices.
+#include "runtime/exec/tuning.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include <kiln/core/error.hpp>
+
+#include "runtime/exec/digest.hpp"
+
+namespace kiln::detail {
+namespace {
+
+constexpr int tuning_format = 1;
+constexpr std::uintmax_t max_tuning_bytes = 1 << 16;
+
+}  // namespace
+
+std::filesystem::path tuning_path(const std::filesystem::path& cache_dir,
+                                  const ocl::Device& device) {
+  const Digest digest = digest_of(
+      {device.platform().name(), device.name(), device.info(ocl::device_info::driver_version)});
+  return cache_dir / "tuning" / (digest.hex() + ".json");
+}
+
+Tuning load_tuning(const std::filesystem::path& file) {
+  Tuning tuning;
+  std::error_code error;
+  if (std::filesystem::file_size(file, error) > max_tuning_bytes) return tuning;
+  auto saved = nlohmann::json::parse(std::ifstream(file), nullptr, false);
+  if (!saved.is_object() || saved["format"] != tuning_format || !saved["choices"].is_object()) {
+    return tuning;
+  }
+  for (std::size_t k = 0; k < tuning.choices.size(); ++k) {
+    const nlohmann::json& choice = saved["choices"][std::string(knobs[k].name)];
+    for (const std::size_t candidate : knobs[k].candidates) {
+      if (choice == candidate) tuning.choices[k] = candidate;
+    }
+  }
+  return tuning;
+}
+
+void save_tuning(const std::filesystem::path& file, const Tuning& tuning,
+                 const ocl::Device& device) {
+  nlohmann::json choices = nlohmann::json::object();
+  for (std::size_t k = 0; k < tuning.choices.size(); ++k) {
+    if (tuning.choices[k] != 0) choices[std::string(knobs[k].name)] = tuning.choices[k];
+  }
+  const nlohmann::json saved = {
+      {"format", tuning_format}, {"device", device.name()}, {"choices", choices}};
+  const std::string draft = fmt::format("{}.{}", file.string(), getpid());
+  std::error_code error;
+  std::filesystem::create_directories(file.parent_path(), error);
+  std::ofstream out(draft);
+  out << saved.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) << '\n';
+  out.close();
+  if (out) std::filesystem::rename(draft, file, error);
+  if (!out || error) {
+    std::filesystem::remove(draft, error);
+    throw UsageError(fmt::format(
+        "Cannot write {}. Set KILN_CACHE_DIR to a folder that you may write to.", file.string()));
+  }
+}
+
+}  // namespace kiln::detail

@@ -86,8 +86,14 @@ Term reinterpret(Op op, const Term& x, Kind to) {
   Kind from = x.kind == Kind::boolean ? Kind::u8 : x.kind;
   if (op == Op::saturate && from == Kind::f16) from = Kind::f32;
   const Node node = {.op = op, .kind = to};
-  if (x.node != 0) return apply(node, from, {x});
-  return {.bits = evaluate(node, from, {host_bits(x, from)}), .kind = to, .baked = x.baked};
+  if (x.node == 0) {
+    return {.bits = evaluate(node, from, {host_bits(x, from)}), .kind = to, .baked = x.baked};
+  }
+  const Term result = apply(node, from, {x});
+  if (op != Op::saturate || !is_float(from)) return result;
+  // NVIDIA's conversions with eight bytes on either side turn NaN into the lowest value.
+  const Term is_number = operate(Op::equal, from, {x, x});
+  return operate(Op::select, to, {is_number, result, {.kind = to, .baked = true}});
 }
 
 Cell::Cell(AsVariable, const Term& value, Kind kind) {

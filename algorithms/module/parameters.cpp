@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <optional>
 
@@ -82,12 +83,50 @@ KernelParameter classify(const Parameter& reported) {
   return parameter;
 }
 
+// Builds a variant of the module that tells more about it. The module itself is sound, so if this
+// fails the result is empty, and what it would have told stays unknown rather than refused.
+CachedProgram build_probe(const Executor& executor, const ModuleState& module,
+                          std::string_view subject, bool keep_signatures,
+                          FunctionRef<std::string()> print) {
+  const std::string key = fmt::format("{} of {}", subject, module.key);
+  try {
+    return find_program(executor, std::as_bytes(std::span(key)), [&] {
+      return ProgramSource{fmt::format("{} ({})", module.name, subject), print(), module.options,
+                           keep_signatures};
+    });
+  } catch (const BuildError&) {
+    return {};
+  }
+}
+
+// NVIDIA's driver describes no kernel of a program in which one has no parameters. So the module is
+// built once more, with a parameter for each of those.
+std::vector<KernelSignature> described_signatures(const Executor& executor,
+                                                  const ModuleState& module,
+                                                  const BuiltProgram& program) {
+  std::vector<KernelSignature> found = signatures(program);
+  std::string padding;
+  for (const KernelSignature& signature : found) {
+    if (!signature.parameters.empty()) continue;
+    padding += fmt::format("#define {0}(kiln_none) {0}(int kiln_unused)\n", signature.name);
+  }
+  if (padding.empty() || std::ranges::all_of(found, &KernelSignature::described)) return found;
+
+  const CachedProgram padded =
+      build_probe(executor, module, "signatures", true, [&] { return padding + module.text; });
+  if (!padded.program) return found;
+  for (const KernelSignature& described : signatures(*padded.program)) {
+    const auto same = std::ranges::find(found, described.name, &KernelSignature::name);
+    if (same != found.end() && !same->parameters.empty()) *same = described;
+  }
+  return found;
+}
+
 // The parameters that each type expression stands for.
 using Unresolved = std::map<std::string, std::vector<KernelParameter*>>;
 
 void resolve(const Executor& executor, const ModuleState& module, const Unresolved& types) {
-  const std::string key = "types of " + module.key;
-  const auto print = [&] {
+  const CachedProgram probe = build_probe(executor, module, "types", false, [&] {
     // A driver reports names after macros have been replaced.
     std::string text = text_without_macros(module) + line_directive(1, "<describe>");
     text += "#define KILN_DESCRIPTIONS";
@@ -95,15 +134,9 @@ void resolve(const Executor& executor, const ModuleState& module, const Unresolv
     for (const auto& [type, users] : types) {
       text += fmt::format(" KILN_DESCRIBE({}, __typeof__({}))", i++, type);
     }
-    return ProgramSource{module.name + " (types)",
-                         fmt::format("{}\n{}", text, embedded::module_describe), module.options};
-  };
-  CachedProgram probe;
-  try {
-    probe = find_program(executor, std::as_bytes(std::span(key)), print);
-  } catch (const BuildError&) {
-    return;  // The module itself is sound, so its types stay unknown rather than refused.
-  }
+    return fmt::format("{}\n{}", text, embedded::module_describe);
+  });
+  if (!probe.program) return;
 
   std::vector<std::uint32_t> answers(2 * types.size());
   const std::size_t bytes = answers.size() * sizeof answers[0];
@@ -127,7 +160,7 @@ void resolve(const Executor& executor, const ModuleState& module, const Unresolv
 std::vector<KernelParameters> describe_kernels(const Executor& executor, const ModuleState& module,
                                                const BuiltProgram& program) {
   std::vector<KernelParameters> kernels;
-  for (const KernelSignature& signature : signatures(program)) {
+  for (const KernelSignature& signature : described_signatures(executor, module, program)) {
     auto& kernel = kernels.emplace_back(KernelParameters{signature.name, {}});
     for (const Parameter& reported : signature.parameters) {
       kernel.parameters.push_back(signature.described ? classify(reported) : KernelParameter{});

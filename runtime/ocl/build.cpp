@@ -49,13 +49,13 @@ std::string with_arg_info(const Program& program, BuildOptions options) {
   return options.str();
 }
 
-Outcome start_build(const Program& program, const BuildOptions& options,
+Outcome start_build(const Program& program, const std::string& options,
                     const std::vector<Device>& devices, Notify notify, void* data) {
   const auto ids = detail::natives(devices);
   const auto entry = KILN_CL(clBuildProgram);
   return {entry.name,
           entry.unchecked(program.native(), detail::count_of(ids), detail::data_of(ids),
-                          with_arg_info(program, options).c_str(), notify, data),
+                          options.c_str(), notify, data),
           program};
 }
 
@@ -155,7 +155,13 @@ class PendingBuilds {
 }  // namespace
 
 Program Program::build(const BuildOptions& options, const std::vector<Device>& devices) const {
-  return checked(start_build(*this, options, devices, nullptr, nullptr), options);
+  Outcome outcome = start_build(*this, with_arg_info(*this, options), devices, nullptr, nullptr);
+  // NVIDIA's compiler describes a kernel without parameters in PTX that its assembler refuses.
+  if (outcome.status == CL_BUILD_PROGRAM_FAILURE &&
+      log().find("Parsing error near '}'") != std::string::npos) {
+    outcome = start_build(*this, options.str(), devices, nullptr, nullptr);
+  }
+  return checked(outcome, options);
 }
 
 const std::vector<Header>& Program::no_headers() {
@@ -176,7 +182,7 @@ Program Program::link(const std::vector<Program>& inputs, const BuildOptions& op
 void Program::build_async(Done done, const BuildOptions& options,
                           const std::vector<Device>& devices) const {
   PendingBuilds::run(std::move(done), options, [&](Notify notify, void* ticket) {
-    return start_build(*this, options, devices, notify, ticket);
+    return start_build(*this, with_arg_info(*this, options), devices, notify, ticket);
   });
 }
 

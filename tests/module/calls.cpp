@@ -45,8 +45,7 @@ kiln::Kernel plain(const char* name) {
     }
     kernel void vectors(global float4* out, float3 a, float2 b) { *out = (float4)(a, b.y); }
     kernel void triples(global float3* out) {}
-    kernel void anything(global void* a, constant uchar* b) {}
-    kernel void nothing(void) {})");
+    kernel void anything(global void* a, constant uchar* b) {})");
   return module.kernel(name);
 }
 
@@ -195,11 +194,25 @@ TEST_CASE("a module builds once for each executor, whatever the thread", "[threa
   for (std::thread& thread : threads) thread.join();
   CHECK(results == std::array{41, 41, 41, 41});
 
-  plain("nothing")(other, Grid{1});
+  plain("anything")(other, Grid{1}, nullptr, nullptr);
   CHECK(other.stats().builds == 1);
   CHECK(other.stats().launches == 81);
   CHECK_ERROR(plain("add")(Grid{1}, Buffer<int>(other, 1), Buffer<int>(1), 0), UsageError,
               says("Argument 2") && says("another executor"));
+}
+
+TEST_CASE("a kernel without parameters runs, and its neighbours are still checked") {
+  const Module module = Module::from_source(R"(
+    kernel void nothing(void) {}
+    __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void
+    empty ( ) {}
+    kernel void one(global float* out) { *out = 1; })");
+  const auto launches = kiln::default_executor().stats().launches;
+  module.kernel("nothing")(Grid{1});
+  module.kernel("empty")(Grid{1}.with_group({1}));
+  CHECK(kiln::default_executor().stats().launches == launches + 2);
+  CHECK_ERROR(module.kernel("nothing")(Grid{1}, 1), UsageError, says("nothing() takes 0"));
+  CHECK_ERROR(module.kernel("one")(Grid{1}, Buffer<int>(1)), UsageError, says("type float"));
 }
 
 TEST_CASE("images and samplers bind") {

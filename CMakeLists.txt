@@ -7,7 +7,7 @@ option(KILN_BUILD_TOOLS "Build the command-line tools" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_BUILD_BENCH "Build the benchmarks" OFF)
 option(KILN_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_PRECOMPILE_HEADERS "Precompile headers for the tests, examples and benchmarks" OFF)
-option(KILN_UNITY_BUILD "Compile each folder of the library as one unit" OFF)
+option(KILN_UNITY_BUILD "Compile each folder of the library as one unit" ON)
 option(KILN_WERROR "Treat warnings in Kiln's own code as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

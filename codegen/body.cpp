@@ -1,7 +1,7 @@
 // Prints statements. When lanes part ways, both arms run, and a mask says which lanes take part.
 #include "codegen/body.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <map>
@@ -153,16 +153,17 @@ class Printer {
       }
       firsts_[id] = named(operation_text(node, of_first_lane));
     }
+    // The driver does better with a constant divisor.
+    if (can_fault(node) && varying(id) && !varying(node.in[1]) &&
+        code_[node.in[1]].op != Op::constant) {
+      const Text dividend = repeatable(operands[0]);
+      return define(id, shared_division_text(node, dividend, repeatable(operands[1])));
+    }
     if (can_fault(node) && varying(id) && mask() != nullptr) {
       operands[1] = select_text(*mask(), operands[1], constant_text(node.kind, 1));
     }
-    Text text = operation_text(node, operands);
-    if (symbols_.own_math && has_own_math(node)) {
-      text.source =
-          fmt::format("kiln_{}{}({})", name_of(builtin_of(node)),
-                      text.lanes > 1 ? fmt::to_string(text.lanes) : "", operands[0].source);
-    }
-    define(id, text);
+    const bool own = symbols_.own_math && has_own_math(node);
+    define(id, own ? own_math_text(node, operands[0]) : operation_text(node, operands));
   }
 
   Elements elements(const Node& node) {

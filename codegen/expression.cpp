@@ -142,6 +142,19 @@ bool has_own_math(const Node& node) {
   return f == Builtin::exp || f == Builtin::log || f == Builtin::sin || f == Builtin::cos;
 }
 
+Text own_math_text(const Node& node, const Text& x) {
+  const std::string width = x.lanes > 1 ? std::to_string(x.lanes) : "";
+  return call(fmt::format("kiln_{}{}", name_of(builtin_of(node)), width), x.source, x.kind,
+              x.lanes);
+}
+
+Text shared_division_text(const Node& node, const Text& dividend, const Text& divisor) {
+  Text quotient = call("kiln_divide_" + value_type(node.kind, dividend.lanes),
+                       dividend.source + ", " + divisor.source, node.kind, dividend.lanes);
+  if (node.op == Op::divide) return quotient;
+  return binary(Op::subtract, dividend, binary(Op::multiply, quotient, divisor));
+}
+
 Text operation_text(const Node& node, std::span<const Text> operands) {
   const Text& x = operands[0];
   const std::string type = value_type(node.kind, x.lanes);

@@ -41,6 +41,10 @@ Text select_text(const Text& condition, const Text& yes, const Text& no);
 
 /// Whether vector_math.cl has the function that `node` calls.
 bool has_own_math(const Node& node);
+Text own_math_text(const Node& node, const Text& x);
+
+/// An integer division or remainder of named lanes by a named scalar, through vector_division.cl.
+Text shared_division_text(const Node& node, const Text& dividend, const Text& divisor);
 
 /// The pure `node` on `operands`. It has as many lanes as the widest of them.
 Text operation_text(const Node& node, std::span<const Text> operands);

@@ -7,6 +7,7 @@
 #include <embedded/codegen/float_atomics.hpp>
 #include <embedded/codegen/half.hpp>
 #include <embedded/codegen/report.hpp>
+#include <embedded/codegen/vector_division.hpp>
 #include <embedded/codegen/vector_math.hpp>
 #include <set>
 
@@ -43,10 +44,13 @@ class Needs {
   // The tail of a range takes the same functions as its packs, so that equal inputs stay equal.
   void add_own_math(const HookCode& hook, std::size_t lanes) {
     if (std::ranges::none_of(hook.code.nodes, has_own_math)) return;
-    for (const std::size_t width : {std::size_t{1}, lanes}) {
-      add(fmt::format("#define WIDE(name) name{}\n{}#undef WIDE\n",
-                      width > 1 ? fmt::format("##{}", width) : "", embedded::vector_math));
-    }
+    add_widened(embedded::vector_math, 1);
+    add_widened(embedded::vector_math, lanes);
+  }
+
+  void add_widened(std::string_view functions, std::size_t lanes) {
+    add(fmt::format("#define WIDE(name) name{}\n{}#undef WIDE\n",
+                    lanes > 1 ? fmt::format("##{}", lanes) : "", functions));
   }
 
   std::string text;
@@ -207,6 +211,9 @@ PrintedProgram print_program(const Recording& recording, const SkeletonText& ske
       add(print_pack(hook, name, symbols, {program.spilled},
                      {skeleton.pack, target.widen, aligned}));
     }
+  }
+  if (functions.find("kiln_divide_") != std::string::npos) {
+    needs.add_widened(embedded::vector_division, skeleton.pack);
   }
   for (const auto& [name, type] : skeleton.types) {
     macros += fmt::format("typedef {} {};\n", symbols.types.name(*type), name);

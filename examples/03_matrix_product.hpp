@@ -25,8 +25,8 @@ inline void multiply(const kiln::Buffer<float>& a, const kiln::Buffer<float>& b,
     const auto row = kiln::cast<int>(item.global_id(1));
     kiln::Var<float> total;
     kiln::loop(0, tiles(inner), [&](auto t) {
-      of_a[y * side + x] = padded(a.view(), row, t * side + x, rows, inner);
-      of_b[y * side + x] = padded(b.view(), t * side + y, column, inner, columns);
+      of_a[y * side + x] = padded(a, row, t * side + x, rows, inner);
+      of_b[y * side + x] = padded(b, t * side + y, column, inner, columns);
       item.barrier();
       kiln::loop(kiln::constant(0), side,
                  [&](auto k) { total = kiln::fma(of_a[y * side + k], of_b[k * side + x], total); });

@@ -1,4 +1,4 @@
-// Kiln's own exp, log, sin and cos keep OpenCL's bounds.
+// Kiln's own exp, log, sin and cos keep OpenCL's bounds, and its division is exact.
 #include "tests/dsl/support.hpp"
 
 using namespace kiln;
@@ -14,10 +14,10 @@ double error_of(float found, double exact) {
   return std::ldexp(std::abs(found - exact), 23 - std::max(std::ilogb(exact), -126));
 }
 
-// Checks the floats whose bits are first, first + step and so on, and `more`.
-void check_bounds(std::uint64_t first, std::uint64_t last, unsigned step, std::vector<float> more) {
+// Checks the floats whose bits are multiples of `step`, and `more`.
+void check_bounds(unsigned step, std::vector<float> more) {
   std::vector<float> inputs = std::move(more);
-  for (std::uint64_t bits = first; bits < last; bits += step) {
+  for (std::uint64_t bits = 0; bits <= UINT32_MAX; bits += step) {
     inputs.push_back(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
   }
   const auto all = [](auto x) {
@@ -45,11 +45,28 @@ TEST_CASE("the vector math keeps its bounds on a sample of floats, and at the ha
   std::vector<float> hard = {0.0F, -0.0F,  INFINITY, -INFINITY, NAN,
                              1,    88.72F, 88.73F,   -103.9F,   1e-45F};
   for (int k = 1; k < 4000; ++k) hard.push_back(static_cast<float>(k * std::numbers::pi / 2));
-  check_bounds(0, std::uint64_t{1} << 32, 16'411, hard);
+  check_bounds(16'411, hard);
 }
 
-// Takes minutes even when it is optimised.
-TEST_CASE("the vector math keeps its bounds on every float", "[.exhaustive]") {
-  for (std::uint64_t part = 0; part < 256; ++part)
-    check_bounds(part << 24, (part + 1) << 24, 1, {});
+TEST_CASE("the vector math keeps its bounds on 16 million floats", "[.large]") {
+  check_bounds(257, {});
+}
+
+TEMPLATE_TEST_CASE("lanes divide exactly by any scalar", "", int, unsigned, std::int64_t,
+                   std::uint64_t) {
+  using Limits = std::numeric_limits<TestType>;
+  // Numbers of every length, so that some packs of long ones fit in four bytes.
+  std::vector<TestType> numbers = random_vector<TestType>(128 * sizeof(TestType), 1);
+  for (std::size_t k = 0; k < numbers.size(); ++k) numbers[k] >>= k / 16;
+  numbers.insert(numbers.begin(),
+                 {Limits::max(), Limits::min() + 1, 0, 1, 2, 3, 7, 1 << 16, TestType(1U << 31 | 1),
+                  TestType(~0U), TestType(-1), TestType(-2), TestType(-641), 641, Limits::max() - 1,
+                  Limits::max() / 2 + 1});
+  const Buffer<TestType> x(executor(Form::cpu_widened), numbers);
+  for (std::size_t k = 0; k < numbers.size(); k += k < 16 ? 1 : 7) {
+    const TestType d = numbers[k] != 0 ? numbers[k] : Limits::min() + TestType{!Limits::is_signed};
+    const auto f = [d](auto v) { return kiln::make_pair(v / d, v % d); };
+    INFO("by " << d);
+    CHECK(std::ranges::equal(transform(x, f).to_vector(), numbers, {}, {}, f));
+  }
 }

@@ -126,7 +126,12 @@ struct PassedTag : Tag<const X&> {};
 template <Operand X>
 struct PassedTag<X> : Tag<std::remove_const_t<Result<ElementOf<X>, X>>> {};
 
-/// How a function receives `X`: an element by value, and anything else by reference.
+template <class X>
+requires(!std::copy_constructible<X>) && requires(const X& x) { x.view(); }
+struct PassedTag<X> : Tag<decltype(std::declval<const X&>().view())> {};
+
+/// How a function receives `X`: an element by value, a buffer as a view that reads it, and anything
+/// else by reference.
 template <class X>
 using Passed = typename PassedTag<X>::type;
 

@@ -31,8 +31,14 @@ class Handle {
   Handle() = default;
   Handle(const Handle& other) : Handle(retain(other.raw_)) {}
   Handle(Handle&& other) noexcept : raw_(other.detach()) {}
-  Handle& operator=(Handle other) noexcept {
-    std::swap(raw_, other.raw_);
+  // Not one operator by value: g++ would take an owner's copy assignment for noexcept.
+  Handle& operator=(const Handle& other) {
+    if (this != &other) *this = Handle(other);
+    return *this;
+  }
+  Handle& operator=(Handle&& other) noexcept {
+    Handle taken(std::move(other));
+    std::swap(raw_, taken.raw_);
     return *this;
   }
   ~Handle() {

@@ -1,8 +1,6 @@
 // Writes the cache key of a generated program.
 #include "algorithms/program_key.hpp"
 
-#include <cstring>
-
 namespace kiln::detail {
 namespace {
 
@@ -14,9 +12,8 @@ class KeyWriter {
   explicit KeyWriter(ProgramKey& key) : key_(key) {}
 
   void bytes(const void* data, std::size_t size) {
-    const std::size_t at = key_.size();
-    key_.resize(at + size, boost::container::default_init);
-    if (size != 0) std::memcpy(key_.data() + at, data, size);
+    const auto* const first = static_cast<const std::byte*>(data);
+    key_.insert(key_.end(), first, first + size);
   }
 
   template <class... Numbers>

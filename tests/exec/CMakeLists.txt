@@ -14,3 +14,4 @@ set_source_files_properties(processes.cpp PROPERTIES COMPILE_DEFINITIONS
 add_dependencies(test_exec exec_child exec_library)
 
 kiln_add_test(threads SOURCES threads.cpp)
+kiln_add_test(faults SOURCES faults.cpp LIBRARIES kiln::kiln kiln_test_recorder)

@@ -9,8 +9,6 @@ endforeach()
 kiln_add_test(exec SOURCES caches.cpp memory.cpp processes.cpp sharing.cpp tuning.cpp
               visibility.cpp OCLGRIND "[races]")
 target_include_directories(test_exec SYSTEM PRIVATE ${KILN_JSON_INCLUDE_DIR})
-set_source_files_properties(processes.cpp PROPERTIES COMPILE_DEFINITIONS
-  "CHILD_PATH=\"$<TARGET_FILE:exec_child>\";LIBRARY_PATH=\"$<TARGET_FILE:exec_library>\"")
 add_dependencies(test_exec exec_child exec_library)
 
 kiln_add_test(threads SOURCES threads.cpp)

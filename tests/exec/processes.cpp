@@ -12,11 +12,17 @@
 namespace kiln::test {
 namespace {
 
+std::string beside_this_program(const char* file) {
+  return std::filesystem::read_symlink("/proc/self/exe").replace_filename(file);
+}
+
 /// A run of child.cpp, which starts at once.
 class Child {
  public:
   explicit Child(const std::string& task)
-      : pipe_(popen(fmt::format("exec '{}' {} '{}'", CHILD_PATH, task, LIBRARY_PATH).c_str(),
+      : pipe_(popen(fmt::format("exec '{}' {} '{}'", beside_this_program("exec_child"), task,
+                                beside_this_program("libexec_library.so"))
+                        .c_str(),
                     "re")) {}
   Child(const Child&) = delete;
   ~Child() {

@@ -9,7 +9,7 @@
 // cut short. UNROLL loads are in flight at a time.
 KILN_INLINE Acc fold(KILN_PARAMS long first, long stride, long last) {
   long i = first;
-  Acc total = {0};
+  Acc total = KILN_ZERO(Acc);
   if (i + KILN_PACK <= last) {
     Acc lanes[KILN_PACK];
     Acc next[UNROLL][KILN_PACK];
@@ -44,7 +44,7 @@ KILN_INLINE Acc fold(KILN_PARAMS long first, long stride, long last) {
 // Folds [first, last) from left to right. `stride` is KILN_PACK.
 KILN_INLINE Acc fold(KILN_PARAMS long first, long stride, long last) {
   long i = first;
-  Acc total = {0};
+  Acc total = KILN_ZERO(Acc);
   for (; i + KILN_PACK <= last; i += stride) {
     Acc lanes[KILN_PACK];
     load_pack(i, lanes);
@@ -68,7 +68,7 @@ uint items_with_work(long count, long share) {
 
 // Returns this group's total to item 0.
 KILN_INLINE Acc group_total(KILN_PARAMS long n, long chunk, local Acc* scratch) {
-  Acc total = {0};
+  Acc total = KILN_ZERO(Acc);
 #if GROUP == 1
   const long first = get_group_id(0) * chunk;
   total = fold(KILN_ARGS first, KILN_PACK, min(first + chunk, n));
@@ -85,7 +85,7 @@ KILN_INLINE Acc group_total(KILN_PARAMS long n, long chunk, local Acc* scratch) 
   const long last = min(first + chunk, n);
   for (long tile = first; tile < last; tile += GROUP * share) {
     const long mine = tile + group_item() * share;
-    Acc part = {0};
+    Acc part = KILN_ZERO(Acc);
     if (mine < last) part = fold(KILN_ARGS mine, KILN_PACK, min(mine + share, last));
     part = group_reduce(KILN_ARGS part, items_with_work(last - tile, share), scratch);
     if (group_item() == 0) total = tile == first ? part : combine(total, part);
@@ -112,7 +112,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce_partials(
   local Acc scratch[GROUP_SCRATCH];
   const long share = (count + GROUP - 1) / GROUP;
   const long first = group_item() * share;
-  Acc total = {0};
+  Acc total = KILN_ZERO(Acc);
   if (first < count) total = partials[first];
   for (long k = first + 1; k < min(first + share, count); ++k) total = combine(total, partials[k]);
 #if GROUP > 1

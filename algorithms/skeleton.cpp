@@ -30,11 +30,17 @@ bool is_streamed(const Resource& r) {
   return r.space == Resource::Space::global && !r.irregular && (r.read || r.written);
 }
 
+// Oclgrind cannot run some of what LLVM makes when it inlines or optimises.
+bool optimises(const DeviceTraits& device) {
+  return device.driver != DeviceTraits::Driver::oclgrind;
+}
+
 Target target_of(const Executor& executor) {
   const DeviceTraits& device = traits_of(executor);
   return {.device_name = device.name,
           .widen = !device.gpu,
           .own_math = !device.gpu && device.lanes > 1,
+          .inlines = optimises(device),
           .group_form = static_cast<Target::GroupForm>(device.group_form),
           .fp64 = device.fp64,
           .int64_atomics = device.int64_atomics,
@@ -45,6 +51,7 @@ Target target_of(const Executor& executor) {
 
 // Warnings about generated code are of no use to users, and some drivers print them.
 std::string options_of(const Executor& executor) {
+  if (!optimises(traits_of(executor))) return "-w -cl-opt-disable";
   if (executor.math() == Executor::Math::fast) return "-w -cl-fast-relaxed-math";
   return traits_of(executor).rounded_divide ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
 }

@@ -227,12 +227,14 @@ PrintedProgram print_program(const Recording& recording, const SkeletonText& ske
   using enum Target::GroupForm;
   program.text = fmt::format(
       "#pragma OPENCL FP_CONTRACT {}\n{}"
-      "#define KILN_INLINE static inline __attribute__((always_inline))\n"
+      "#define KILN_INLINE static{}\n"
+      "#define KILN_ZERO(T) ((struct {{ char first; T value; }}){{0}}).value\n"
       "#define KILN_PTX {:d}\n#define KILN_SUB_GROUPS {:d}\n#define KILN_LOCAL_MEMORY {:d}\n\n"
       "{}{}{}{}\n{}",
       target.contract ? "ON" : "OFF",
       symbols.types.has_double() || !needs.a_double.empty() ? enable_fp64 : "",
-      target.group_form == ptx, target.group_form == sub_groups, target.group_form == local_memory,
+      target.inlines ? " inline __attribute__((always_inline))" : "", target.group_form == ptx,
+      target.group_form == sub_groups, target.group_form == local_memory,
       symbols.types.definitions(), needs.text, functions, macros,
       fmt::join(skeleton.sources, "\n"));
   return program;

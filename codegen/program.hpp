@@ -20,6 +20,7 @@ struct Target {
   std::string_view device_name = "the device";
   bool widen = false;     ///< Whether packs become vector types, rather than 16-byte accesses.
   bool own_math = false;  ///< Whether vector_math.cl is faster than the driver's functions.
+  bool inlines = true;
   GroupForm group_form = GroupForm::local_memory;
   bool fp64 = true;
   bool int64_atomics = true;

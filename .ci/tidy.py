@@ -53,6 +53,7 @@ def lint(files, flags):
         print(f"Splitting {files[0].parent.relative_to(root)}, which does not compile as one")
         half = len(files) // 2
         return lint(files[:half], flags) & lint(files[half:], flags)
+    print(files[0].relative_to(root), f"and {len(files) - 1} more" * (len(files) > 1), flush=True)
     if result.returncode != 0:
         print(result.stdout, flush=True)
     return result.returncode == 0

@@ -18,3 +18,8 @@ elseif(KILN_BUILD_TESTS)
   kiln_skip_test(example.30_clblast "CLBlast is not installed")
 endif()
 kiln_add_example(31_streaming)
+
+kiln_add_example(20_devices)
+kiln_add_example(21_vector_sum)
+kiln_add_example(22_mirror)
+kiln_add_example(23_svm_vector)

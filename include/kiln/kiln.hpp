@@ -16,6 +16,7 @@
 #include <kiln/algorithms/image.hpp>
 #include <kiln/algorithms/launch.hpp>
 #include <kiln/algorithms/merge.hpp>
+#include <kiln/algorithms/mirror.hpp>
 #include <kiln/algorithms/module.hpp>
 #include <kiln/algorithms/rearrange.hpp>
 #include <kiln/algorithms/reduce.hpp>
@@ -26,6 +27,7 @@
 #include <kiln/algorithms/shuffle.hpp>
 #include <kiln/algorithms/sort.hpp>
 #include <kiln/algorithms/source_of.hpp>
+#include <kiln/algorithms/svm_vector.hpp>
 #include <kiln/algorithms/transform.hpp>
 #include <kiln/algorithms/views.hpp>
 #include <kiln/core/error.hpp>

@@ -58,6 +58,7 @@ void Storage::clear_the_way() {
 }
 
 void Storage::refuse_if_mapped() const {
+  if (whole_.reclaim) whole_.reclaim();
   const std::lock_guard lock(whole_.mutex_);
   if (whole_.windows_.empty()) return;
   throw UsageError(
@@ -90,6 +91,7 @@ std::shared_ptr<TransferState> Storage::attach(std::shared_ptr<TransferState> tr
 }
 
 Storage::WindowId Storage::open_window(const Window& window) {
+  if (whole_.reclaim) whole_.reclaim();
   whole_.await_transfer();
   const std::lock_guard lock(whole_.mutex_);
   for (const Window& other : whole_.windows_) {

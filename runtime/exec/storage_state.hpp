@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <future>
 #include <list>
 #include <mutex>
@@ -75,6 +76,8 @@ class Storage : public std::enable_shared_from_this<Storage> {
 
   bool aligned = true;
   bool can_have_parts = true;
+  /// Closes a mapping that is kept open only until the storage is needed. Set before any use.
+  std::function<void()> reclaim;
 
  private:
   void clear_the_way();

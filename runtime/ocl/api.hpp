@@ -126,6 +126,10 @@ std::vector<T> property_list(const Properties& properties) {
   return list;
 }
 
+/// Such a list that also names the platform.
+std::vector<cl_context_properties> context_properties(const Platform& platform,
+                                                      Properties properties);
+
 /// Registers a callback that the driver calls once, when it destroys `raw`.
 template <class Function, class Raw>
 void call_on_destroy(Entry<Function> entry, Raw* raw, Callback<> callback) {

@@ -55,6 +55,24 @@ std::size_t end_of(const Rect& rect, Extent box) {
   return multiply_add(last(2), slice, multiply_add(last(1), row, row_end));
 }
 
+void check_box(const RawBuffer& buffer, const Rect& rect, Extent box) {
+  const std::size_t end = end_of(rect, box);
+  if (end <= buffer.bytes()) return;
+  throw UsageError(
+      fmt::format("The box ends at byte {}, but the buffer has {}.", end, buffer.bytes()));
+}
+
+void check_packed(const RawImage& image, Extent size, const RawBuffer& buffer, std::size_t offset) {
+  check_bytes(buffer.bytes(), offset, size[0] * size[1] * size[2] * image.pixel_size());
+}
+
+void check_same_size(const SvmMemory& from, const SvmMemory& to) {
+  if (from.bytes() != to.bytes()) {
+    throw UsageError(fmt::format("{} bytes cannot be copied to {}. Pass slices of one size.",
+                                 from.bytes(), to.bytes()));
+  }
+}
+
 Rect host_rect(const Rect& rect, Extent box, std::size_t size, std::size_t element_size) {
   if (const std::size_t end = end_of(rect, box); end > size) {
     throw UsageError(

@@ -1,23 +1,15 @@
 // Queues the transfers and maps of buffers.
-#include <fmt/core.h>
-
 #include "runtime/ocl/bounds.hpp"
 #include "runtime/ocl/command.hpp"
 
 namespace kiln::ocl {
 namespace {
 
+using detail::check_box;
 using detail::check_bytes;
 using detail::enqueue;
 using detail::enqueue_nothing;
 using detail::to_cl;
-
-void check_box(const RawBuffer& buffer, const Rect& rect, Extent box) {
-  const std::size_t end = detail::end_of(rect, box);
-  if (end <= buffer.bytes()) return;
-  throw UsageError(
-      fmt::format("The box ends at byte {}, but the buffer has {}.", end, buffer.bytes()));
-}
 
 }  // namespace
 

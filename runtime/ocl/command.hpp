@@ -61,6 +61,12 @@ constexpr cl_bool to_cl(Blocking blocking) {
 
 constexpr bool is_empty(Extent size) { return size[0] == 0 || size[1] == 0 || size[2] == 0; }
 
+/// The values, or null to leave them to the driver.
+template <std::size_t Rest>
+const std::size_t* given(const Coordinates<Rest>& values) {
+  return values.dimensions != 0 ? values.data() : nullptr;
+}
+
 /// Throws `UsageError` if the group or the offset has more dimensions than the range.
 void check_dimensions(const NdRange& range, std::string_view subject);
 

@@ -1,6 +1,7 @@
 // Makes contexts.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <mutex>
 
 #include "runtime/ocl/api.hpp"
@@ -30,10 +31,8 @@ template <class Function, class... Devices>
 Context make_context(detail::Entry<Function> entry, const Platform& platform,
                      const ContextOptions& options, Devices... devices) {
   Properties properties = options.properties;
-  std::erase_if(properties, [](const auto& pair) { return pair.first == CL_CONTEXT_PLATFORM; });
-  properties.emplace_back(CL_CONTEXT_PLATFORM, reinterpret_cast<std::intptr_t>(platform.native()));
   if (options.interop_user_sync) properties.emplace_back(CL_CONTEXT_INTEROP_USER_SYNC, CL_TRUE);
-  const auto list = detail::property_list<cl_context_properties>(properties);
+  const auto list = detail::context_properties(platform, std::move(properties));
 
   const auto reporter = options.on_error ? std::make_shared<Reporter>(options.on_error) : nullptr;
   Context context(
@@ -45,7 +44,10 @@ Context make_context(detail::Entry<Function> entry, const Platform& platform,
 Context context_over(const std::vector<Device>& devices, const ContextOptions& options) {
   if (devices.empty()) throw UsageError("A context needs at least one device.");
   const Platform platform = devices[0].platform();
+  const bool shares_with_gl = std::ranges::count(options.properties, CL_GL_CONTEXT_KHR,
+                                                 &Properties::value_type::first) != 0;
   for (const Device& device : devices) {
+    if (shares_with_gl) device.require(Capability::gl_sharing);
     if (device.platform() == platform) continue;
     throw UsageError(fmt::format("{} and {} belong to different platforms. Give each a context.",
                                  to_string(devices[0]), to_string(device)));
@@ -72,6 +74,13 @@ Platform first_platform_with(DeviceType type) {
 }
 
 }  // namespace
+
+std::vector<cl_context_properties> detail::context_properties(const Platform& platform,
+                                                              Properties properties) {
+  std::erase_if(properties, [](const auto& pair) { return pair.first == CL_CONTEXT_PLATFORM; });
+  properties.emplace_back(CL_CONTEXT_PLATFORM, reinterpret_cast<std::intptr_t>(platform.native()));
+  return property_list<cl_context_properties>(properties);
+}
 
 Context::Context(const Device& device, const ContextOptions& options)
     : Context(context_over({device}, options)) {}

@@ -1,17 +1,14 @@
 // Queues the transfers and maps of images.
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <bit>
-#include <cmath>
-#include <limits>
-
 #include "runtime/ocl/bounds.hpp"
 #include "runtime/ocl/command.hpp"
+#include "runtime/ocl/fill_color.hpp"
 
 namespace kiln::ocl {
 namespace {
 
+using detail::check_packed;
 using detail::enqueue;
 using detail::enqueue_nothing;
 using detail::is_empty;
@@ -29,31 +26,6 @@ Pitch driver_pitch(const RawImage& image, Extent size, Pitch given, std::size_t 
   if (image.type() == MemoryType::image1d_array)
     return {pitch.row, given.row + given.slice == 0 ? 0 : pitch.row};
   return {pitch.row, image.size().dimensions == 3 ? pitch.slice : 0};
-}
-
-void check_packed(const RawImage& image, Extent size, const RawBuffer& buffer, std::size_t offset) {
-  detail::check_bytes(buffer.bytes(), offset, size[0] * size[1] * size[2] * image.pixel_size());
-}
-
-template <class Integer>
-std::uint32_t saturated(double value) {
-  using Limits = std::numeric_limits<Integer>;
-  if (std::isnan(value)) return 0;
-  const double clamped = std::clamp<double>(std::round(value), Limits::min(), Limits::max());
-  return static_cast<std::uint32_t>(static_cast<std::int64_t>(clamped));
-}
-
-/// A fill takes ints, uints or floats, depending on the format.
-std::uint32_t channel_bits(ChannelType type, double value) {
-  switch (type) {
-    case ChannelType::signed_int8: return saturated<std::int8_t>(value);
-    case ChannelType::signed_int16: return saturated<std::int16_t>(value);
-    case ChannelType::signed_int32: return saturated<std::int32_t>(value);
-    case ChannelType::unsigned_int8: return saturated<std::uint8_t>(value);
-    case ChannelType::unsigned_int16: return saturated<std::uint16_t>(value);
-    case ChannelType::unsigned_int32: return saturated<std::uint32_t>(value);
-    default: return std::bit_cast<std::uint32_t>(static_cast<float>(value));
-  }
 }
 
 }  // namespace
@@ -81,10 +53,8 @@ Event Queue::fill_image(const RawImage& to, const std::array<double, 4>& color,
                         const Region& region, WaitList wait) const {
   const auto [origin, size] = region_within(to, region);
   if (is_empty(size)) return enqueue_nothing(*this, wait);
-  const ChannelType type = to.format().type;
-  alignas(16) std::array<std::uint32_t, 4> bits{};
-  std::ranges::transform(color, bits.begin(), [type](double v) { return channel_bits(type, v); });
-  return enqueue(KILN_CL(clEnqueueFillImage), wait, native(), to.native(), bits.data(),
+  const detail::FillColor fill(to.format().type, color);
+  return enqueue(KILN_CL(clEnqueueFillImage), wait, native(), to.native(), fill.data(),
                  origin.data(), size.data());
 }
 

@@ -86,10 +86,9 @@ Event Queue::launch(const RawKernel& kernel, const NdRange& range, WaitList wait
   detail::check_dimensions(range, state.subject);
   if (detail::is_empty(range.global)) return detail::enqueue_nothing(*this, wait);
   if (state.saw_svm) state.use_svm_on(native());
-  return detail::enqueue(
-      KILN_CL(clEnqueueNDRangeKernel).about(state.subject), wait, native(), kernel.native(),
-      range.global.dimensions, range.offset.dimensions != 0 ? range.offset.data() : nullptr,
-      range.global.data(), range.group.dimensions != 0 ? range.group.data() : nullptr);
+  return detail::enqueue(KILN_CL(clEnqueueNDRangeKernel).about(state.subject), wait, native(),
+                         kernel.native(), range.global.dimensions, detail::given(range.offset),
+                         range.global.data(), detail::given(range.group));
 }
 
 Event Queue::native_kernel(NativeFunction function, const std::vector<RawBuffer>& buffers,

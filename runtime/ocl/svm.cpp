@@ -108,10 +108,7 @@ Event Queue::svm_write(const SvmMemory& to, const void* from, WaitList wait,
 }
 
 Event Queue::svm_copy(const SvmMemory& from, const SvmMemory& to, WaitList wait) const {
-  if (from.bytes() != to.bytes()) {
-    throw UsageError(fmt::format("{} bytes cannot be copied to {}. Pass slices of one size.",
-                                 from.bytes(), to.bytes()));
-  }
+  detail::check_same_size(from, to);
   if (to.bytes() == 0) return detail::enqueue_nothing(*this, wait);
   return svm_write(to, used_on(*this, from), wait, Blocking::no);
 }

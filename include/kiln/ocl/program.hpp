@@ -9,7 +9,11 @@ namespace kiln::ocl {
 /// A driver's own form of a program for one device, or a SPIR-V module.
 using Binary = std::vector<std::byte>;
 
-struct Header;
+/// Source that `Program::compile` offers to `#include` under a name.
+struct Header {
+  std::string name;
+  Object<_cl_program> source;  ///< A `Program` made from source.
+};
 
 class Program : public Object<_cl_program>, public FromNative<Program, _cl_program> {
  public:
@@ -88,12 +92,6 @@ class Program : public Object<_cl_program>, public FromNative<Program, _cl_progr
   static const std::vector<Header>& no_headers();
   [[nodiscard]] detail::Answer query(const Device& device, std::uint32_t id, Version since) const;
   void specialize_bytes(std::uint32_t id, const void* value, std::size_t size) const;
-};
-
-/// Source that `Program::compile` offers to `#include` under a name.
-struct Header {
-  std::string name;
-  Program source;
 };
 
 }  // namespace kiln::ocl

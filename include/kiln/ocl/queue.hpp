@@ -23,6 +23,13 @@ std::size_t count_within(std::size_t size, std::size_t first, std::size_t count)
 Rect host_rect(const Rect& rect, Extent box, std::size_t size, std::size_t element_size);
 Rect in_bytes(const Rect& rect, std::size_t element_size);
 Extent in_bytes(Extent box, std::size_t element_size);
+
+template <class T>
+constexpr std::size_t pattern_size() {
+  static_assert(sizeof(T) <= 128 && (sizeof(T) & (sizeof(T) - 1)) == 0,
+                "OpenCL fills only with elements of 1, 2, 4, ..., 128 bytes");
+  return sizeof(T);
+}
 }  // namespace detail
 
 /// The host's side of an image transfer: bytes between rows and slices, or zero if packed.
@@ -101,10 +108,9 @@ class Queue : public Object<_cl_command_queue>, public FromNative<Queue, _cl_com
   template <class T, Access A>
   Event fill(const Buffer<T, A>& to, const std::type_identity_t<T>& value, std::size_t first = 0,
              std::size_t count = rest, WaitList wait = {}) const {
-    static_assert(sizeof(T) <= 128 && (sizeof(T) & (sizeof(T) - 1)) == 0,
-                  "OpenCL fills only with elements of 1, 2, 4, ..., 128 bytes");
     count = detail::count_within(to.size(), first, count);
-    return fill_bytes(to, first * sizeof(T), count * sizeof(T), &value, sizeof(T), wait);
+    return fill_bytes(to, first * sizeof(T), count * sizeof(T), &value, detail::pattern_size<T>(),
+                      wait);
   }
 
   /// Maps with all that `A` allows the host: the elements are const if it may only read.
@@ -214,7 +220,7 @@ class Queue : public Object<_cl_command_queue>, public FromNative<Queue, _cl_com
   Event svm_copy(const SvmMemory& from, const SvmMemory& to, WaitList wait = {}) const;
   template <Plain T>
   Event svm_fill(const SvmMemory& to, const T& value, WaitList wait = {}) const {
-    return svm_fill_bytes(to, &value, sizeof value, wait);
+    return svm_fill_bytes(to, &value, detail::pattern_size<T>(), wait);
   }
   [[nodiscard]] RawMapping svm_map(const SvmMemory& memory,
                                    MapFlags flags = MapFlags::read | MapFlags::write,

@@ -10,6 +10,9 @@ namespace {
 
 constexpr std::size_t fast_alignment = 128;
 
+// Intel's driver names a parent for a buffer in shared memory, and refuses to retain it.
+constexpr ocl::memory_info::Key<_cl_mem*> parent_handle{ocl::memory_info::associated_memobject.id};
+
 void check_adoptable(const ExecutorState& state, const ocl::RawBuffer& buffer, std::size_t bytes) {
   if (buffer.info(ocl::memory_info::type) != ocl::MemoryType::buffer) {
     throw UsageError("from_native needs a buffer, but got an image or a pipe.");
@@ -48,7 +51,7 @@ StorageHandle adopt(const Executor& executor, _cl_mem* memory, std::size_t bytes
   ocl::detail::check_access(buffer, access);
   const auto address = reinterpret_cast<std::uintptr_t>(buffer.info(ocl::memory_info::host_ptr));
   const bool aligned = (address | buffer.info(ocl::memory_info::offset)) % fast_alignment == 0;
-  const bool is_part = static_cast<bool>(buffer.info(ocl::memory_info::associated_memobject));
+  const bool is_part = buffer.info(parent_handle) != nullptr;
 
   const std::lock_guard lock(state.natives_mutex);
   std::weak_ptr<Storage>& slot = state.natives[memory];

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "runtime/ocl/api.hpp"
+#include "runtime/ocl/driver_options.hpp"
 
 namespace kiln::ocl {
 namespace {
@@ -39,17 +40,7 @@ Program checked(const Outcome& outcome, const BuildOptions& options) {
   throw BuildError(log.empty() ? message : fmt::format("{}:\n{}", message, log), log);
 }
 
-/// Asks the compiler to describe the parameters, so that arguments can be checked.
-std::string with_arg_info(const Program& program, BuildOptions options) {
-  std::size_t source_size = 0;
-  KILN_CL(clGetProgramInfo)
-  (program.native(), CL_PROGRAM_SOURCE, std::size_t{0}, nullptr, &source_size);
-  if (source_size > 1 && options.str().find("-cl-kernel-arg-info") == std::string::npos)
-    options.kernel_arg_info();
-  return options.str();
-}
-
-Outcome start_build(const Program& program, const std::string& options,
+Outcome start_build(const Program& program, const detail::DriverOptions& options,
                     const std::vector<Device>& devices, Notify notify, void* data) {
   const auto ids = detail::natives(devices);
   const auto entry = KILN_CL(clBuildProgram);
@@ -72,9 +63,9 @@ Outcome start_compile(const Program& program, const BuildOptions& options,
   const auto entry = KILN_CL(clCompileProgram);
   return {entry.name,
           entry.unchecked(program.native(), detail::count_of(ids), detail::data_of(ids),
-                          with_arg_info(program, options).c_str(), detail::count_of(sources),
-                          detail::data_of(sources), names.empty() ? nullptr : names.data(), notify,
-                          data),
+                          detail::DriverOptions(program, options).c_str(),
+                          detail::count_of(sources), detail::data_of(sources),
+                          names.empty() ? nullptr : names.data(), notify, data),
           program};
 }
 
@@ -155,18 +146,13 @@ class PendingBuilds {
 }  // namespace
 
 Program Program::build(const BuildOptions& options, const std::vector<Device>& devices) const {
-  Outcome outcome = start_build(*this, with_arg_info(*this, options), devices, nullptr, nullptr);
+  Outcome outcome = start_build(*this, {*this, options}, devices, nullptr, nullptr);
   // NVIDIA's compiler describes a kernel without parameters in PTX that its assembler refuses.
   if (outcome.status == CL_BUILD_PROGRAM_FAILURE &&
       log().find("Parsing error near '}'") != std::string::npos) {
-    outcome = start_build(*this, options.str(), devices, nullptr, nullptr);
+    outcome = start_build(*this, {*this, options, detail::Describe::no}, devices, nullptr, nullptr);
   }
   return checked(outcome, options);
-}
-
-const std::vector<Header>& Program::no_headers() {
-  static const std::vector<Header> none;
-  return none;
 }
 
 Program Program::compile(const BuildOptions& options, const std::vector<Header>& headers,
@@ -176,13 +162,15 @@ Program Program::compile(const BuildOptions& options, const std::vector<Header>&
 
 Program Program::link(const std::vector<Program>& inputs, const BuildOptions& options,
                       const std::vector<Device>& devices) {
-  return checked(start_link(inputs, options, devices, nullptr, nullptr), options);
+  Program linked = checked(start_link(inputs, options, devices, nullptr, nullptr), options);
+  linked.context_ = inputs[0].context_;
+  return linked;
 }
 
 void Program::build_async(Done done, const BuildOptions& options,
                           const std::vector<Device>& devices) const {
   PendingBuilds::run(std::move(done), options, [&](Notify notify, void* ticket) {
-    return start_build(*this, with_arg_info(*this, options), devices, notify, ticket);
+    return start_build(*this, {*this, options}, devices, notify, ticket);
   });
 }
 

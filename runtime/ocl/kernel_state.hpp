@@ -1,6 +1,7 @@
 // What the copies of a kernel share: its name and the objects that are bound to it.
 #pragma once
 
+#include <kiln/ocl/program.hpp>
 #include <kiln/ocl/queue.hpp>
 #include <variant>
 
@@ -12,6 +13,7 @@ struct KernelState {
 
   std::string name;
   std::string subject;  ///< "the kernel <name>", for errors.
+  Program program;      ///< Empty for an adopted kernel.
   std::vector<Held> arguments;
   std::vector<SvmMemory> indirect;
   bool saw_svm = false;  ///< Spares every other launch the search for shared memory.

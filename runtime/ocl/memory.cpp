@@ -124,12 +124,15 @@ RawBuffer RawBuffer::sub_buffer_bytes(std::size_t offset, std::size_t bytes, Acc
   if ((access & host_no_access) != 0) access = detail::device_part(access) | host_no_access;
 
   // OpenCL has no window on a window, so that becomes one on the whole buffer.
-  const RawBuffer parent = info(memory_info::associated_memobject);
+  const Memory parent = parent_ ? parent_ : info(memory_info::associated_memobject);
   const cl_buffer_region region{offset + (parent ? info(memory_info::offset) : 0), bytes};
   const std::string subject = fmt::format("{} bytes at offset {}", bytes, region.origin);
   const auto entry = KILN_CL(clCreateSubBuffer).about(subject);
-  return RawBuffer(entry.create(parent ? parent.native() : native(), detail::flags_of(access),
+  const Memory& whole = parent ? parent : *this;
+  RawBuffer window(entry.create(whole.native(), detail::flags_of(access),
                                 CL_BUFFER_CREATE_TYPE_REGION, &region));
+  window.parent_ = whole;
+  return window;
 }
 
 RawPipe::RawPipe(const Context& context, std::uint32_t packet_bytes, std::uint32_t capacity)

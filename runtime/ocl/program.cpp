@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "runtime/ocl/api.hpp"
+#include "runtime/ocl/kernel_state.hpp"
 
 namespace kiln::ocl {
 namespace {
@@ -53,6 +54,11 @@ const unsigned char* as_chars(const std::byte* bytes) {
   return reinterpret_cast<const unsigned char*>(bytes);
 }
 
+const RawKernel& holding(const Program& program, const RawKernel& kernel) {
+  kernel.detail_state().program = program;
+  return kernel;
+}
+
 }  // namespace
 
 Program Program::from_source(const Context& context, std::string_view source) {
@@ -62,7 +68,8 @@ Program Program::from_source(const Context& context, std::string_view source) {
   if (source.empty()) source = "\n";
   const char* text = source.data();
   const std::size_t size = source.size();
-  return Program(KILN_CL(clCreateProgramWithSource).create(context.native(), 1U, &text, &size));
+  return Program(context,
+                 KILN_CL(clCreateProgramWithSource).create(context.native(), 1U, &text, &size));
 }
 
 Program Program::from_file(const Context& context, const std::string& path) {
@@ -97,14 +104,15 @@ Program Program::from_binaries(const Context& context, const std::vector<Device>
     starts.push_back(as_chars(binary.data()));
   }
   const auto ids = detail::natives(devices);
-  return Program(KILN_CL(clCreateProgramWithBinary)
-                     .create(context.native(), detail::count_of(ids), detail::data_of(ids),
-                             sizes.data(), starts.data(), nullptr));
+  return Program(context, KILN_CL(clCreateProgramWithBinary)
+                              .create(context.native(), detail::count_of(ids), detail::data_of(ids),
+                                      sizes.data(), starts.data(), nullptr));
 }
 
 Program Program::from_spirv(const Context& context, std::span<const std::byte> module) {
   detail::need_capability(context, Capability::spirv);
   return Program(
+      context,
       KILN_CL(clCreateProgramWithIL).create(context.native(), module.data(), module.size()));
 }
 
@@ -124,8 +132,8 @@ Program Program::from_built_in_kernels(const Context& context, const std::vector
   const std::string list = fmt::to_string(fmt::join(names, ";"));
   const auto ids = detail::natives(devices);
   const auto entry = KILN_CL(clCreateProgramWithBuiltInKernels).about(list);
-  return Program(
-      entry.create(context.native(), detail::count_of(ids), detail::data_of(ids), list.c_str()));
+  return Program(context, entry.create(context.native(), detail::count_of(ids),
+                                       detail::data_of(ids), list.c_str()));
 }
 
 void Program::specialize_bytes(std::uint32_t id, const void* value, std::size_t size) const {
@@ -145,15 +153,17 @@ std::vector<Binary> Program::binaries() const {
   std::vector<std::byte*> starts;
   starts.reserve(list.size());
   for (Binary& binary : list) starts.push_back(binary.empty() ? nullptr : binary.data());
-  KILN_CL(clGetProgramInfo)
-  (native(), CL_PROGRAM_BINARIES, starts.size() * sizeof(void*), starts.data(), nullptr);
+  const auto ask = KILN_CL(clGetProgramInfo);
+  ask(native(), CL_PROGRAM_BINARIES, starts.size() * sizeof(void*), starts.data(), nullptr);
   return list;
 }
 
 RawKernel Program::kernel(const std::string& name) const {
   try {
-    return RawKernel(
-        KILN_CL(clCreateKernel).about("the kernel " + name).create(native(), name.c_str()));
+    return holding(
+        *this,
+        RawKernel(
+            KILN_CL(clCreateKernel).about("the kernel " + name).create(native(), name.c_str())));
   } catch (const ClError& error) {
     if (error.status() == CL_INVALID_PROGRAM_EXECUTABLE) {
       throw UsageError(fmt::format("The kernel {} needs a built program. Call build first.", name));
@@ -170,7 +180,9 @@ std::vector<RawKernel> Program::kernels() const {
   KILN_CL(clCreateKernelsInProgram)(native(), 0U, nullptr, &count);
   std::vector<cl_kernel> raw(count);
   if (count != 0) KILN_CL(clCreateKernelsInProgram)(native(), count, raw.data(), nullptr);
-  return detail::adopt_all<RawKernel>(raw);
+  std::vector<RawKernel> all = detail::adopt_all<RawKernel>(raw);
+  for (const RawKernel& kernel : all) holding(*this, kernel);
+  return all;
 }
 
 }  // namespace kiln::ocl

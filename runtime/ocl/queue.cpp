@@ -55,7 +55,7 @@ void detail::check_dimensions(const NdRange& range, std::string_view subject) {
 }
 
 Queue::Queue(const Context& context, const Device& device, QueueFlags flags, unsigned device_bytes)
-    : Object(make_queue(context, device, flags, device_bytes)) {}
+    : Object(make_queue(context, device, flags, device_bytes)), context_(context) {}
 
 Queue::Queue(const Context& context, QueueFlags flags)
     : Queue(context, context.devices().at(0), flags) {}

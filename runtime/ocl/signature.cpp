@@ -122,7 +122,7 @@ std::size_t check_signature(const RawKernel& kernel, std::initializer_list<Decla
   }
   std::uint64_t limit = 0;
   if (std::ranges::count(parameters, Form::constant, &Declared::form) == 0) return limit;
-  for (const Device& device : kernel.info(kernel_info::program).devices()) {
+  for (const Device& device : kernel.info(kernel_info::context).devices()) {
     limit = std::max(limit, device.info(device_info::max_constant_buffer_size));
   }
   return limit;

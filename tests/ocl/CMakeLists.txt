@@ -6,3 +6,13 @@ target_include_directories(kiln_test_recorder PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(kiln_test_recorder PUBLIC kiln::ocl fmt::fmt ${CMAKE_DL_LIBS})
 target_link_options(kiln_test_recorder INTERFACE "LINKER:--export-dynamic-symbol=cl[A-Z]*")
 kiln_set_warnings(kiln_test_recorder)
+
+# The first program links only the wrapper, which must work alone.
+kiln_add_test(ocl SOURCES objects.cpp memory.cpp programs.cpp recorded.cpp
+  LIBRARIES kiln::ocl kiln_test_recorder)
+kiln_add_test(containers SOURCES containers.cpp LIBRARIES kiln::kiln kiln_test_recorder)
+set_property(TEST ocl containers APPEND PROPERTY LABELS drivers)
+kiln_add_device_test(ocl.first $<TARGET_FILE:test_ocl> [first])
+kiln_add_misuse_test(ocl misuse.cpp)
+add_test(NAME ocl.coverage COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/coverage.sh ${PROJECT_SOURCE_DIR}
+                                   ${KILN_OPENCL_INCLUDE_DIR}/CL/cl.h)

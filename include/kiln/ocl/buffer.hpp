@@ -25,6 +25,7 @@ class RawBuffer : public Memory, public FromNative<RawBuffer, _cl_mem> {
 
  private:
   std::size_t bytes_ = 0;
+  Memory parent_;
 };
 
 /// A buffer of `T`. Transfers that `A` forbids do not compile.

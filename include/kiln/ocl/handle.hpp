@@ -24,7 +24,9 @@ template <class Raw>
 void release(Raw* raw) noexcept;
 }  // namespace detail
 
-/// One reference to an OpenCL object, or none. A copy retains and destruction releases.
+/// One reference to an OpenCL object, or none. A copy retains and destruction releases. Intel's
+/// driver forgets a handle with its last reference, even while other objects depend on it, so some
+/// wrappers also hold one to what they were made from.
 template <class Raw>
 class Handle {
  public:

@@ -42,8 +42,7 @@ class Program : public Object<_cl_program>, public FromNative<Program, _cl_progr
   /// Builds for `devices`, or for all of the program's. Throws `BuildError` with the log.
   Program build(const BuildOptions& options = {}, const std::vector<Device>& devices = {}) const;
   /// Compiles without linking. `#include` finds `headers` by their names.
-  Program compile(const BuildOptions& options = {},
-                  const std::vector<Header>& headers = no_headers(),
+  Program compile(const BuildOptions& options = {}, const std::vector<Header>& headers = {},
                   const std::vector<Device>& devices = {}) const;
   /// Links compiled programs and libraries of one context.
   [[nodiscard]] static Program link(const std::vector<Program>& inputs,
@@ -56,7 +55,7 @@ class Program : public Object<_cl_program>, public FromNative<Program, _cl_progr
   void build_async(Done done, const BuildOptions& options = {},
                    const std::vector<Device>& devices = {}) const;
   void compile_async(Done done, const BuildOptions& options = {},
-                     const std::vector<Header>& headers = no_headers(),
+                     const std::vector<Header>& headers = {},
                      const std::vector<Device>& devices = {}) const;
   static void link_async(Done done, const std::vector<Program>& inputs,
                          const BuildOptions& options = {}, const std::vector<Device>& devices = {});
@@ -88,10 +87,12 @@ class Program : public Object<_cl_program>, public FromNative<Program, _cl_progr
   }
 
  private:
-  // A default of `{}` would need `Header` to be complete.
-  static const std::vector<Header>& no_headers();
+  Program(Context context, Handle<_cl_program> handle)
+      : Object(std::move(handle)), context_(std::move(context)) {}
   [[nodiscard]] detail::Answer query(const Device& device, std::uint32_t id, Version since) const;
   void specialize_bytes(std::uint32_t id, const void* value, std::size_t size) const;
+
+  Context context_;
 };
 
 }  // namespace kiln::ocl

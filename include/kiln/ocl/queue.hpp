@@ -244,6 +244,8 @@ class Queue : public Object<_cl_command_queue>, public FromNative<Queue, _cl_com
                      Pitch pitch, WaitList wait, Blocking blocking) const;
   Event svm_fill_bytes(const SvmMemory& to, const void* pattern, std::size_t size,
                        WaitList wait) const;
+
+  Context context_;
 };
 
 }  // namespace kiln::ocl

@@ -54,6 +54,8 @@ struct Call {
   }
 };
 
+/// What to hand out in place of the driver's own extension function.
+Word intercept_extension(std::string_view name, Word real);
 void* real_entry(const char* name);
 #define KILN_REAL(name) reinterpret_cast<decltype(&::name)>(::kiln::test::real_entry(#name))
 

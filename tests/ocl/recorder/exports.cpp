@@ -1,6 +1,7 @@
 // Defines every entry point, with the signature that <CL/cl.h> gives it.
 #include <dlfcn.h>
 
+#include <atomic>
 #include <cstring>
 
 #include "tests/ocl/recorder/call.hpp"
@@ -32,7 +33,37 @@ R intercept(const char* name, Args... args) {
                               is_status[sizeof...(Args) - 1], invoke<R, Args...>}));
 }
 
+namespace {
+
+// The entry points of cl_khr_command_buffer that count references are the same in every version.
+constexpr const char* extension_names[] = {"clCreateCommandBufferKHR", "clRetainCommandBufferKHR",
+                                           "clReleaseCommandBufferKHR",
+                                           "clEnqueueCommandBufferKHR"};
+std::atomic<void*> extension_entries[std::size(extension_names)];
+
+template <std::size_t Index, class R, class... Args>
+R extension(Args... args) {
+  return intercept<R>(extension_names[Index], args...);
+}
+
+}  // namespace
+
+Word intercept_extension(std::string_view name, Word real) {
+  const Word ours[] = {to_word(extension<0, void*, cl_uint, void*, void*, cl_int*>),
+                       to_word(extension<1, cl_int, void*>), to_word(extension<2, cl_int, void*>),
+                       to_word(extension<3, cl_int, cl_uint, void*, void*, cl_uint, void*, void*>)};
+  for (std::size_t i = 0; i < std::size(ours); ++i) {
+    if (name != extension_names[i] || real == 0) continue;
+    extension_entries[i] = from_word<void*>(real);
+    return ours[i];
+  }
+  return real;
+}
+
 void* real_entry(const char* name) {
+  for (std::size_t i = 0; i < std::size(extension_names); ++i) {
+    if (std::string_view(name) == extension_names[i]) return extension_entries[i];
+  }
   static void* const library = ::dlsym(RTLD_NEXT, "clGetPlatformIDs") != nullptr
                                    ? RTLD_NEXT
                                    : ::dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);

@@ -109,6 +109,8 @@ Word posed(const Call& call, const Pose& pose) {
   if (name == "clGetDeviceInfo") return posed_device_info(call, pose);
   if (pose.no_fp64 && name == "clCreateProgramWithSource") return create_without_doubles(call);
   if (const auto result = pose.gl_sharing ? posed_gl(call) : std::nullopt) return *result;
+  if (name == "clGetExtensionFunctionAddressForPlatform")
+    return intercept_extension(call.arg<const char*>(1), call.forward());
   return pose.max_group_size != 0 ? with_small_groups(call, pose.max_group_size) : call.forward();
 }
 

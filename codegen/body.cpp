@@ -104,8 +104,9 @@ class Printer {
   }
 
   Text parameter(const Node& node) {
-    const Leaf& leaf = recording_.parameters_of(hook_)[node.imm]->leaves[node.leaf];
     const std::string name = parameter_name(recording_, hook_, node.imm);
+    if (node.leaf == uniform_parameter) return {name, Kind::i64};
+    const Leaf& leaf = recording_.parameters_of(hook_)[node.imm]->leaves[node.leaf];
     if (!form_.widening) return from_memory(name + leaf.path, node.kind, 1);
     return named(load_text({name, leaf, {"0"}, true}, form_.lanes, nullptr));
   }
@@ -348,7 +349,7 @@ class Printer {
 
 std::string parameter_name(const Recording& recording, const Hook& hook, std::size_t position) {
   const auto parameters = recording.parameters_of(hook);
-  if (parameters[position] == nullptr) return "i";
+  if (parameters[position] == nullptr) return position == 0 ? "i" : fmt::format("i{}", position);
   const auto rank = position - std::ranges::count(parameters.first(position), nullptr);
   return rank < 8 ? std::string(1, "abcdefgh"[rank]) : fmt::format("p{}", rank);
 }

@@ -21,6 +21,11 @@ std::string listed(const Names& items) {
   return flat.size() <= 72 ? flat : fmt::format("\n    {}", fmt::join(items, ",\n    "));
 }
 
+// An index after a hook's first, which all lanes share.
+bool is_uniform(const std::string& parameter, const Type* type) {
+  return type == nullptr && parameter != "i";
+}
+
 // What both forms of a hook share: their leading parameters, and the lines that open them.
 class Frame {
  public:
@@ -142,6 +147,7 @@ std::string streamed_body(const HookCode& hook, const Frame& frame, Symbols& sym
   }
   std::string body;
   frame.for_each_parameter([&](const std::string& name, const Type* type) {
+    if (is_uniform(name, type)) return;
     body += type == nullptr
                 ? "    const long i = first + lane;\n"
                 : fmt::format("    const {0} {1} = {1}s[lane];\n", symbols.types.name(*type), name);
@@ -212,12 +218,15 @@ PrintedFunction print_pack(const HookCode& hook, const std::string& scalar_name,
   Frame frame(hook, symbols, passing);
   Names lane_arguments = frame.passed;
   frame.for_each_parameter([&](const std::string& parameter, const Type* type) {
-    const std::string name = wide ? parameter : type == nullptr ? "first" : parameter + "s";
+    const bool uniform = is_uniform(parameter, type);
+    const std::string name = wide || uniform   ? parameter
+                             : type == nullptr ? "first"
+                                               : parameter + "s";
     frame.add_parameter(type == nullptr
                             ? "long " + name
                             : fmt::format("const {}* {}", symbols.types.name(*type), name),
                         name);
-    lane_arguments.push_back(name + (type == nullptr ? " + lane" : "[lane]"));
+    lane_arguments.push_back(name + (uniform ? "" : type == nullptr ? " + lane" : "[lane]"));
   });
   const Type* result = hook.hook.result;
   if (result != nullptr) {

@@ -125,7 +125,8 @@ Widening plan_widening(const Code& code, const Recording& recording) {
     const Node& node = code[id];
     plan.consecutive[id] = node.op == Op::index;
     // Lanes stand for work-items, each of which must see its own stores.
-    plan.varying[id] = node.op == Op::index || node.op == Op::parameter ||
+    plan.varying[id] = node.op == Op::index ||
+                       (node.op == Op::parameter && node.leaf != uniform_parameter) ||
                        (node.op == Op::load && recording.resources[resource_of(node)].written);
   }
   Spreader spreader(code, plan);

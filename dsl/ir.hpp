@@ -82,6 +82,9 @@ constexpr bool can_fault(const Node& node) {
          ((node.op == Op::divide || node.op == Op::remainder) && is_integer(node.kind));
 }
 
+/// As the leaf of a parameter: an index that is the same in all lanes.
+inline constexpr std::uint16_t uniform_parameter = 0xffff;
+
 /// Whether `node` depends on how items are laid out, beyond their place in the grid.
 constexpr bool works_with_group(const Node& node) {
   return node.op == Op::barrier ||

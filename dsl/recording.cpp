@@ -79,6 +79,7 @@ void Recording::clear() {
   calls.clear();
   sites.clear();
   decisions.clear();
+  coordinates.clear();
   loops = 0;
   error.clear();
   // Clearing costs the bucket count, which one large lambda would raise for all later ones.
@@ -173,7 +174,9 @@ void parameter_leaves(std::size_t position, std::span<Term> leaves) {
   Recording& r = *active_recording;
   const Type* type = r.parameters_of(r.hooks.back())[position];
   if (type == nullptr) {
-    leaves[0] = r.value({.op = Op::index, .kind = Kind::i64});
+    const Node uniform = {
+        .op = Op::parameter, .kind = Kind::i64, .leaf = uniform_parameter, .imm = position};
+    leaves[0] = r.value(position == 0 ? Node{.op = Op::index, .kind = Kind::i64} : uniform);
     return;
   }
   for (std::size_t k = 0; k < leaves.size(); ++k) {

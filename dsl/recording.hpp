@@ -46,6 +46,18 @@ struct Call {
   std::vector<std::uint32_t> handles;
 };
 
+struct AxisUse;
+
+/// One coordinate of a flat index that shaped views have made. Those of one index lie in order.
+struct NotedCoordinate {
+  Id index;
+  Id node;
+  std::size_t axis;
+  std::size_t extent;
+  AxisUse* own;
+  std::int64_t shift;
+};
+
 /// The tape holds the tree of all paths, depth first: `branch`, the rest of the body if it is true,
 /// `begin_else`, the rest if it is false, `end`.
 struct Recording {
@@ -81,6 +93,7 @@ struct Recording {
 
   std::vector<Decision> decisions;
   std::vector<Frame> frames;
+  std::vector<NotedCoordinate> coordinates;
   Id cursor = 0;  ///< Short of the tape's end while a path's known beginning is replayed.
   std::size_t loops = 0;
   using Table = std::pmr::unordered_map<std::uint64_t, std::uint32_t>;

@@ -24,6 +24,7 @@
 #include <kiln/algorithms/segmented_reduce.hpp>
 #include <kiln/algorithms/selection.hpp>
 #include <kiln/algorithms/set_operations.hpp>
+#include <kiln/algorithms/shapes.hpp>
 #include <kiln/algorithms/shuffle.hpp>
 #include <kiln/algorithms/sort.hpp>
 #include <kiln/algorithms/source_of.hpp>

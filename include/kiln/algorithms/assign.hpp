@@ -2,8 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <utility>
 
-#include <kiln/algorithms/range.hpp>
+#include <kiln/algorithms/shape.hpp>
 
 namespace kiln::detail {
 
@@ -66,14 +67,28 @@ void assign(Out&& out, const In& in, const char* what, CallSite site) {
       return copy_span(in.detail_span(), out.detail_span(), site);
     }
   }
-  for_each_index(
-      out.size(),
-      [&](const IndexValue& i) {
-        // A plain bool here is the user's own value, which must not be baked in.
-        using T = ElementOf<decltype(operand_at(in, i))>;
-        store_element(out, i, Value<T>(operand_at(in, i)));
-      },
-      site);
+  // A plain bool here is the user's own value, which must not be baked in.
+  using T = ElementOf<decltype(operand_at(in, std::declval<IndexValue>()))>;
+  if constexpr (AnyShaped<In, Out>) {
+    static_assert(ConvertsTo<T, RangeValue<Out>>,
+                  "The result does not convert to the output's element type.");
+    const auto element = [&](const IndexValue& i) { return Value<T>(operand_at(in, i)); };
+    assign_shaped(first_extents(in, out), out, element, site);
+  } else {
+    const auto body = [&](const IndexValue& i) {
+      store_element(out, i, Value<T>(operand_at(in, i)));
+    };
+    for_each_index(out.size(), body, site);
+  }
+}
+
+/// `out = in` as the operator does it, which also compares shapes.
+template <class Out, class In>
+void assign_operand(const Out& out, const In& in, CallSite site) {
+  if constexpr (ShapedRange<Out> && ShapedRange<In>) {
+    require_same_shape(out.detail_extents(), in.detail_extents());
+  }
+  assign(out, in, "An assignment", site);
 }
 
 /// An operator cannot take a defaulted parameter, but the conversion of its operand can: this notes
@@ -84,7 +99,7 @@ class Assigned {
   template <Computed In>
   Assigned(const In& in, CallSite site = {})
       : in_(&in), site_(site), write_([](const Out& out, const void* source, CallSite where) {
-          assign(out, *static_cast<const In*>(source), "An assignment", where);
+          assign_operand(out, *static_cast<const In*>(source), where);
         }) {}
 
   void write(const Out& out) const { write_(out, in_, site_); }

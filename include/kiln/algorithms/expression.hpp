@@ -86,7 +86,9 @@ const Executor& executor_of_scalars(const X& first, const Rest&... rest) {
 /// The range of `f(i, operands...)`. If no operand is a range, the `Scalar` of that.
 template <class F, class... X>
 auto expression(F f, X&&... operands) {
-  if constexpr ((DeviceRange<X> || ...)) {
+  if constexpr (AnyShaped<X...>) {
+    return shaped_expression(std::move(f), std::forward<X>(operands)...);
+  } else if constexpr ((DeviceRange<X> || ...)) {
     return Expression<F, Held<X>...>(std::move(f), hold(std::forward<X>(operands))...);
   } else {
     return computed_scalar(

@@ -290,6 +290,9 @@ class Placed {
     return load_element(range_, i);
   }
 
+  [[nodiscard]] auto detail_extents() const requires requires(const R& r) { r.detail_extents(); }
+  { return range_.detail_extents(); }
+
   [[nodiscard]] std::size_t detail_candidates() const { return extent_of(range_); }
   [[nodiscard]] Candidate<value_type> detail_candidate(
       const IndexValue& i) const requires Filtered<R> {

@@ -24,6 +24,10 @@ struct Mapped {
     return call(function, load_element(range, i));
   }
 
+  [[nodiscard]] auto detail_extents() const requires ShapedRange<R> {
+    return range.detail_extents();
+  }
+
   [[nodiscard]] std::size_t detail_candidates() const { return extent_of(range); }
   [[nodiscard]] Candidate<value_type> detail_candidate(
       const IndexValue& i) const requires Filtered<R> {
@@ -65,11 +69,18 @@ requires(!DeviceRange<F>) void transform(const In& in, Out&& out, const F& f,
 /// `out[i] = f(a[i], b[i])`.
 template <DeviceRange A, DeviceRange B, OutputRange Out, class F>
 void transform(const A& a, const B& b, Out&& out, const F& f, detail::CallSite site = {}) {
-  const auto body = [&](const detail::IndexValue& i) {
-    detail::store_element(out, i,
-                          detail::call(f, detail::load_element(a, i), detail::load_element(b, i)));
+  const std::size_t n = detail::common_size("transform", a, b, out);
+  const auto element = [&](const detail::IndexValue& i) {
+    return detail::call(f, detail::load_element(a, i), detail::load_element(b, i));
   };
-  detail::for_each_index(detail::common_size("transform", a, b, out), body, site);
+  if constexpr (detail::AnyShaped<A, B, Out>) {
+    detail::assign_shaped(detail::first_extents(a, b, out), out, element, site);
+  } else {
+    const auto body = [&](const detail::IndexValue& i) {
+      detail::store_element(out, i, element(i));
+    };
+    detail::for_each_index(n, body, site);
+  }
 }
 
 /// A new buffer of `f(in[i])`.
@@ -92,7 +103,11 @@ void for_each(R&& range, const F& f, detail::CallSite site = {}) {
       detail::visit_element(range, i, detail::load_element(range, i), f);
     }
   };
-  detail::for_each_index(detail::extent_of(range), body, site, detail::Overlap::allowed);
+  if constexpr (ShapedRange<R>) {
+    detail::visit_shaped(range.detail_extents(), body, site);
+  } else {
+    detail::for_each_index(detail::extent_of(range), body, site, detail::Overlap::allowed);
+  }
 }
 KILN_DETAIL_ON_EXECUTOR(for_each)
 

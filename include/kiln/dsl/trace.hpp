@@ -13,7 +13,8 @@ namespace kiln::detail {
 
 struct Recording;
 
-/// In a hook's signature, the position of an element. The hook receives a `Value<int64_t>`.
+/// In a hook's signature, the position of an element. The hook receives a `Value<int64_t>`. Past
+/// the first parameter, it is a position that all lanes of a pack share.
 struct Index {};
 using IndexValue = Value<std::int64_t>;
 

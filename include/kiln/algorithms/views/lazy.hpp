@@ -1,6 +1,7 @@
 // What all lazy views share: the members that users call, and the adaptors that `|` applies.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -38,6 +39,26 @@ class Lazy : public Core, public KilnDetailOperators {
   decltype(auto) operator[](const Subscript<true>& i) const { return subscript(i); }
   decltype(auto) operator[](const Subscript<false>& i) const { return subscript(i); }
 
+  /// The number of axes, which is zero without a shape.
+  static constexpr std::size_t rank = rank_of<Core>;
+
+  [[nodiscard]] Extents<rank> extents() const requires ShapedRange<Core> {
+    return this->detail_extents();
+  }
+  [[nodiscard]] std::size_t extent(std::integral auto axis) const requires ShapedRange<Core> {
+    return extents()[axis_of(axis, extents())];
+  }
+
+  /// Inside a lambda, the element at these coordinates, as `[]` gives it.
+  template <IntegerOperand... I>
+  decltype(auto) operator()(const I&... coordinates) const {
+    static_assert(sizeof...(I) == rank,
+                  "A view takes one coordinate for each axis. Give a flat range its shape with "
+                  "views::reshape first, or index it with [].");
+    const Term index = flat_index(std::array{term(coordinates)...}, extents());
+    return (*this)[from_term<Result<std::int64_t, Hybrid<int>, I...>>(index)];
+  }
+
   /// Writes a range of the same size, or one value to every element.
   const Lazy& operator=(const Assigned<Lazy>& source) const {
     source.write(*this);
@@ -49,7 +70,7 @@ class Lazy : public Core, public KilnDetailOperators {
     return *this;
   }
   const Lazy& operator=(const Lazy& other) const {
-    assign(*this, other, "An assignment", CallSite::unknown());
+    assign_operand(*this, other, CallSite::unknown());
     return *this;
   }
 

@@ -9,6 +9,7 @@
 #include <boost/hana/at.hpp>
 #include <boost/hana/basic_tuple.hpp>
 
+#include <kiln/algorithms/shapes/broadcast.hpp>
 #include <kiln/algorithms/views/select.hpp>
 
 namespace kiln {
@@ -26,6 +27,10 @@ class Zip<std::index_sequence<I...>, R...> {
   explicit Zip(const R&... parts) : size_(common_size("zip", parts...)), parts_(parts...) {}
 
   [[nodiscard]] std::size_t size() const { return size_; }
+
+  [[nodiscard]] auto detail_extents() const requires AnyShaped<R...> {
+    return first_extents(part<I>()...);
+  }
 
   [[nodiscard]] Value<value_type> detail_load(const IndexValue& i) const {
     return kiln::make_tuple(load_element(part<I>(), i)...);
@@ -57,19 +62,26 @@ class Zip<std::index_sequence<I...>, R...> {
   boost::hana::basic_tuple<R...> parts_;
 };
 
+template <class... R>
+auto zipped(const R&... parts) {
+  return Lazy(Zip<std::index_sequence_for<R...>, R...>(parts...));
+}
+
 }  // namespace detail
 
 namespace views {
 
-/// Tuples of the elements of ranges of one size. A lambda takes the tuple, or one parameter for
-/// each range. A zip of outputs is an output.
+/// Tuples of the elements of ranges of one size, or of shapes that broadcast. A lambda takes the
+/// tuple, or one parameter for each range. A zip of outputs is an output.
 template <ReducibleRange First, ReducibleRange... Rest>
 [[nodiscard]] auto zip(First&& first, Rest&&... rest) {
   (detail::check_sized<First>(), ..., detail::check_sized<Rest>());
-  using Zip = detail::Zip<std::index_sequence_for<First, Rest...>, detail::Held<First>,
-                          detail::Held<Rest>...>;
-  return detail::Lazy(
-      Zip(detail::hold(std::forward<First>(first)), detail::hold(std::forward<Rest>(rest))...));
+  if constexpr (detail::AnyShaped<First, Rest...>) {
+    const auto extents = detail::joined_extents(first, rest...);
+    return detail::zipped(detail::fitted(first, extents), detail::fitted(rest, extents)...);
+  } else {
+    return detail::zipped(detail::hold(first), detail::hold(rest)...);
+  }
 }
 
 /// Tuples of each element's position, an `int64_t`, and the element.

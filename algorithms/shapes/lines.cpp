@@ -1,0 +1,205 @@
+// Launches reductions and scans along an axis. Lines that are too few to fill the device are cut
+// into parts, whose totals are folded the same way.
+#include <kiln/algorithms/shapes/axis.hpp>
+
+#include <embedded/algorithms/shapes/lines.hpp>
+#include <embedded/algorithms/shapes/lines_cpu.hpp>
+#include <embedded/algorithms/shapes/lines_gpu.hpp>
+
+#include <kiln/algorithms/by_key.hpp>
+
+#include "algorithms/chunks.hpp"
+#include "algorithms/shapes/walk.hpp"
+
+namespace kiln::detail {
+namespace {
+
+// Measured on an H200.
+constexpr std::size_t line_group = 256;
+constexpr std::size_t line_span = 64;
+constexpr std::size_t line_bytes_in_flight = 32;
+constexpr std::size_t line_groups_per_unit = 32;
+constexpr std::size_t line_share = 32;  // The elements that make an item worth its start.
+// The running totals of a CPU's item stay in its first cache.
+constexpr std::size_t line_block_bytes = 16384;
+constexpr std::size_t line_cpu_share = 1 << 15;
+constexpr std::size_t max_line_items_per_launch = std::size_t{1} << 30;
+
+enum class Pass { reduce, inclusive_scan, exclusive_scan };
+
+struct LinePlan {
+  std::size_t group = 1;
+  std::size_t groups = 1;  // For each part.
+  std::size_t span = 0;
+  std::size_t splits = 1;
+  // On a GPU.
+  std::size_t neighbours = 1;
+  std::size_t team = 1;
+  // On a CPU.
+  std::size_t bundle = 1;
+  std::size_t block = 1;
+};
+
+std::size_t block_limit(const Type& type) {
+  return std::max<std::size_t>(line_block_bytes / type.size, 1);
+}
+
+// The cut depends on the shape and the device alone, so float results repeat.
+// In a scan, an item walks its part alone.
+LinePlan plan_lines(const Lines& lines, const DeviceTraits& device, const Type& type, bool scan) {
+  LinePlan plan;
+  std::size_t least_span = 0;
+  if (device.gpu) {
+    plan.group = group_for(device, std::min(line_group, device.local_memory_bytes / type.size));
+    plan.neighbours = std::min({std::bit_ceil(lines.inner), line_span, plan.group});
+    // A short row gets enough items to read whole sectors.
+    const std::size_t wanted =
+        std::max(lines.length / line_share, std::min(lines.length / 4, 8 / plan.neighbours));
+    plan.team =
+        scan ? 1 : std::bit_floor(std::clamp<std::size_t>(wanted, 1, plan.group / plan.neighbours));
+    plan.groups = divide_up(lines.count(), plan.group / plan.team);
+    least_span = plan.team * line_share;
+  } else {
+    plan.block = std::min(lines.inner, block_limit(type));
+    plan.bundle = divide_up(line_cpu_share, lines.length * plan.block);
+    plan.groups = divide_up(lines.outer, plan.bundle) * divide_up(lines.inner, plan.block);
+    least_span = std::max(line_cpu_share / plan.block, line_share);
+  }
+  // A scan that is cut reads its input twice, so it puts up with fewer groups.
+  const std::size_t per_unit = device.gpu ? (scan ? 4 : line_groups_per_unit) : (scan ? 1 : 8);
+  const std::size_t splits = divide_up(device.compute_units * per_unit, plan.groups);
+  plan.span = divide_up(divide_up(lines.length, splits), least_span) * least_span;
+  plan.splits = divide_up(lines.length, plan.span);
+  return plan;
+}
+
+// The totals of the parts, as a fold of its own would load and store them.
+class Parts {
+ public:
+  Parts(const Executor& executor, const Lines& lines, const LinePlan& plan, const Type& type)
+      : extents_{lines.outer, plan.splits, lines.inner},
+        totals_(allocate_span(executor, type, lines.count() * plan.splits)) {}
+
+  [[nodiscard]] Lines lines() const { return {extents_, Axis(1)}; }
+
+  void operator()(const IndexValue& i, const IndexValue&, std::span<Term> leaves) const {
+    load_from(totals_, read_write, term(i), leaves);
+  }
+  void operator()(const IndexValue& i, std::span<const Term> leaves) const {
+    store_to(totals_, term(i), leaves);
+  }
+
+ private:
+  Extents<3> extents_;
+  Span totals_;
+};
+
+void run_pass(const Lines& lines, const LinePlan& plan, const AxisFold& fold, Pass pass,
+              const Parts* carries = nullptr) {
+  const Type& type = fold.accumulator;
+  const std::size_t axis = lines.axis;
+  const bool inner_one = lines.inner == 1;
+  const std::size_t first_column = inner_one ? axis : axis + 1;
+  Walk walk(lines.extents, inner_one ? 0 : axis, first_column, first_column);
+  Trace trace;
+  walk.trace_load(trace, "load", type, [&](const IndexValue& i, std::span<Term> leaves) {
+    fold.load(i, from_term<IndexValue>(walk.coordinate(axis)), leaves);
+  });
+  fold.trace_operator(trace);
+  if (pass == Pass::reduce) {
+    trace_flat_store(trace, type, fold.store);
+  } else {
+    walk.trace_store(trace, type, fold.store);
+  }
+  if (carries != nullptr) {
+    trace_flat_load(trace, "carry", type,
+                    [&](const IndexValue& i, std::span<Term> leaves) { (*carries)(i, i, leaves); });
+  }
+
+  const Executor executor = executor_of(trace);
+  const DeviceTraits& device = traits_of(executor);
+  const std::size_t unroll =
+      has_loops(trace) ? 1 : std::clamp<std::size_t>(line_bytes_in_flight / type.size, 1, 8);
+  SkeletonProgram program(
+      executor, trace,
+      {.name = "lines",
+       .sources = {embedded::shapes_lines,
+                   device.gpu ? embedded::shapes_lines_gpu : embedded::shapes_lines_cpu},
+       .types = {{"Acc", &type}},
+       .constants = {{"GROUP", plan.group},
+                     {"UNROLL", unroll},
+                     {"BLOCK", block_limit(type)},
+                     {"INNER_ONE", inner_one},
+                     {"COMMUTATIVE", fold.commutative},
+                     {"SCAN", pass != Pass::reduce},
+                     {"EXCLUSIVE", pass == Pass::exclusive_scan},
+                     {"CARRIES", carries != nullptr}},
+       .pack = device.gpu ? 1 : device.lanes,
+       .in_place = pass != Pass::reduce,
+       .site = fold.site});
+  const std::size_t groups = plan.groups * plan.splits;
+  const std::size_t most = max_line_items_per_launch / plan.group;
+  for (std::size_t first = 0; first < groups; first += most) {
+    const auto run = [&](auto... own) {
+      program.run("lines", std::min(groups - first, most), plan.group, lines.outer, lines.length,
+                  lines.inner, plan.splits, plan.span, first, own...);
+    };
+    if (device.gpu) {
+      run(plan.groups, std::countr_zero(plan.neighbours), std::countr_zero(plan.team));
+    } else {
+      run(plan.bundle, plan.block);
+    }
+  }
+}
+
+// Neighbours in memory make a line, so this is a scan by key, with the line's number as the key.
+void scan_rows(const Lines& lines, const AxisFold& fold, bool exclusive) {
+  using Key = std::int64_t;
+  const Extents<2> extents = {lines.outer, lines.length};
+  Trace trace;
+  trace_hook<Key(Index)>(trace, "load_key", [&](const IndexValue& i) {
+    return from_term<IndexValue>(split_index(term(i), extents)[0].value);
+  });
+  trace_hook<bool(Key, Key)>(trace, "same_key", std::equal_to<>{});
+  trace_flat_load(trace, "load", fold.accumulator,
+                  [&](const IndexValue& i, std::span<Term> leaves) { fold.load(i, i, leaves); });
+  fold.trace_operator(trace);
+  trace_flat_store(trace, fold.accumulator, fold.store);
+  const ByKey job = {exclusive ? "exclusive_scan" : "inclusive_scan", &type_of<Key>(),
+                     &fold.accumulator,
+                     exclusive ? ByKey::Form::exclusive_scan : ByKey::Form::inclusive_scan};
+  run_by_key(trace, lines.outer * lines.length, job, fold.site);
+}
+
+}  // namespace
+
+void run_axis_reduce(const Executor& executor, const Lines& lines, const AxisFold& fold) {
+  if (lines.count() == 0) return;
+  const LinePlan plan = plan_lines(lines, traits_of(executor), fold.accumulator, false);
+  if (plan.splits == 1) return run_pass(lines, plan, fold, Pass::reduce);
+  const Parts parts(executor, lines, plan, fold.accumulator);
+  AxisFold first = fold;
+  AxisFold second = fold;
+  first.store = parts;
+  second.load = parts;
+  run_pass(lines, plan, first, Pass::reduce);
+  run_axis_reduce(executor, parts.lines(), second);
+}
+
+void run_axis_scan(const Executor& executor, const Lines& lines, const AxisFold& fold,
+                   bool exclusive) {
+  if (lines.count() == 0 || lines.length == 0) return;
+  if (lines.inner == 1) return scan_rows(lines, fold, exclusive);
+  const Pass pass = exclusive ? Pass::exclusive_scan : Pass::inclusive_scan;
+  const LinePlan plan = plan_lines(lines, traits_of(executor), fold.accumulator, true);
+  if (plan.splits == 1) return run_pass(lines, plan, fold, pass);
+  const Parts parts(executor, lines, plan, fold.accumulator);
+  AxisFold totals = fold;
+  totals.store = parts;
+  run_pass(lines, plan, totals, Pass::reduce);
+  totals.load = parts;
+  run_axis_scan(executor, parts.lines(), totals, false);
+  run_pass(lines, plan, fold, pass, &parts);
+}
+
+}  // namespace kiln::detail

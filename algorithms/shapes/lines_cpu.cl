@@ -1,0 +1,80 @@
+// Folds lines on a CPU. Each item takes one part of `bundle` outer places and of up to BLOCK
+// neighbouring columns, and so reads memory in order. Follows lines.cl.
+
+kernel __attribute__((reqd_work_group_size(1, 1, 1))) void lines(KILN_PARAMS long outers,
+                                                                 long length, long inner,
+                                                                 long splits, long span,
+                                                                 long first_group, long bundle,
+                                                                 long block) {
+  const long group = first_group + get_group_id(0);
+  const long blocks = (inner + block - 1) / block;
+  const long left = group % blocks * block;
+  const long split = group / blocks % splits;
+  const long first_outer = group / blocks / splits * bundle;
+  const long first = split * span;
+  const long last = min(first + span, length);
+
+  for (long outer = first_outer; outer < min(first_outer + bundle, outers); ++outer) {
+    Acc values[KILN_PACK];
+#if INNER_ONE
+    Acc total = KILN_ZERO(Acc);
+    long k = first;
+    if (k + KILN_PACK <= last) {
+#if COMMUTATIVE
+      Acc lanes[KILN_PACK];
+      WITH(load_pack, k, 0, lanes);
+      for (k += KILN_PACK; k + KILN_PACK <= last; k += KILN_PACK) {
+        WITH(load_pack, k, 0, values);
+        combine_pack(lanes, values, lanes);
+      }
+      total = lanes[0];
+#pragma unroll
+      for (int lane = 1; lane < KILN_PACK; ++lane) total = combine(total, lanes[lane]);
+#else
+      for (; k + KILN_PACK <= last; k += KILN_PACK) {
+        WITH(load_pack, k, 0, values);
+        ADD(total, values[0], k == first, k, 0);
+        for (int lane = 1; lane < KILN_PACK; ++lane) total = combine(total, values[lane]);
+      }
+#endif
+    }
+#pragma unroll 1
+    for (; k < last; ++k) {
+      const Acc value = LOAD(k, 0);
+      ADD(total, value, k == first, k, 0);
+    }
+    store(PART(split, 0), total);
+
+#else
+    Acc totals[BLOCK];
+    const long count = min(block, inner - left);
+#ifdef SEED
+    for (long c = 0; SEEDED && c < count; ++c) totals[c] = SEED(left + c);
+#endif
+    for (long k = first; k < last; ++k) {
+      const bool fresh = k == first && !SEEDED;
+      long c = 0;
+      for (; c + KILN_PACK <= count; c += KILN_PACK) {
+        WITH(load_pack, k, left + c, values);
+#if EXCLUSIVE
+        WITH(store_pack, k, left + c, totals + c);
+#endif
+        if (!fresh) combine_pack(totals + c, values, values);
+#pragma unroll
+        for (int lane = 0; lane < KILN_PACK; ++lane) totals[c + lane] = values[lane];
+#if SCAN && !EXCLUSIVE
+        WITH(store_pack, k, left + c, values);
+#endif
+      }
+#pragma unroll 1
+      for (; c < count; ++c) {
+        const Acc value = LOAD(k, left + c);
+        ADD(totals[c], value, fresh, k, left + c);
+      }
+    }
+#if !SCAN
+    for (long c = 0; c < count; ++c) store(PART(split, left + c), totals[c]);
+#endif
+#endif
+  }
+}

@@ -1,0 +1,68 @@
+// Folds lines on a GPU. Neighbouring items take 2^x_bits neighbouring lines; 2^y_bits such runs of
+// items share those lines, and the rest of the group takes further ones. Follows lines.cl.
+
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void lines(
+    KILN_PARAMS long outers, long length, long inner, long splits, long span, long first_group,
+    long line_groups, int x_bits, int y_bits) {
+  const uint item = get_local_id(0);
+  const int team = 1 << y_bits;
+  const int y = item >> x_bits & (team - 1);
+  const long group = first_group + get_group_id(0);
+  const long split = group / line_groups;
+  const long line = (group - split * line_groups) * (GROUP >> y_bits) +
+                    (item >> (x_bits + y_bits) << x_bits) + (item & ((1 << x_bits) - 1));
+  const long outer = INNER_ONE ? line : line / inner;
+  const long column = INNER_ONE ? 0 : line - outer * inner;
+  const long part = min(span, length - split * span);
+
+#if COMMUTATIVE
+  const long share = 1;
+  const int step = team;
+  const long last = split * span + part;
+#else
+  const long share = (part + team - 1) >> y_bits;
+  const int step = 1;
+  const long last = split * span + min((y + 1) * share, part);
+#endif
+  const long first = split * span + y * share;
+  const bool works = outer < outers && first < last;
+
+  Acc total = KILN_ZERO(Acc);
+  if (works) {
+#ifdef SEED
+    if (SEEDED) total = SEED(column);
+#endif
+    Acc values[UNROLL] = {KILN_ZERO(Acc)};
+    long k = first;
+    for (; k + (UNROLL - 1) * step < last; k += UNROLL * step) {
+#pragma unroll
+      for (int u = 0; u < UNROLL; ++u) values[u] = LOAD(k + u * step, column);
+#pragma unroll
+      for (int u = 0; u < UNROLL; ++u) {
+        ADD(total, values[u], u == 0 && k == first && !SEEDED, k + u * step, column);
+      }
+    }
+#pragma unroll
+    for (int u = 0; u < UNROLL - 1; ++u) {
+      if (k + u * step < last) values[u] = LOAD(k + u * step, column);
+    }
+#pragma unroll
+    for (int u = 0; u < UNROLL - 1; ++u) {
+      if (k + u * step < last) {
+        ADD(total, values[u], u == 0 && k == first && !SEEDED, k + u * step, column);
+      }
+    }
+  }
+
+#if !SCAN
+  local Acc totals[GROUP];
+  if (works) totals[item] = total;
+  for (int distance = 1; distance < team; distance *= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (works && y % (2 * distance) == 0 && (y + distance) * share < part) {
+      totals[item] = combine(totals[item], totals[item + (distance << x_bits)]);
+    }
+  }
+  if (works && y == 0) store(PART(split, column), totals[item]);
+#endif
+}

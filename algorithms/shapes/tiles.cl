@@ -1,0 +1,103 @@
+// Stores what it loads at each place of a shape of outers x rows x middles x width. Each group
+// takes one tile of rows x width.
+
+#define START(row) (((outer * rows + (row)) * middles + middle) * width)
+#define LOAD(hook, row, column) hook(START(row) + (column), START(row), outer, row, middle)
+#define WITH(hook, row, column, x) hook(START(row) + (column), START(row), outer, row, middle, x)
+
+// `load_inner` makes no edge tests, and so may be called only within the bounds.
+#if !EDGES && !TURNED
+#define load load_inner
+#endif
+
+#if TURNED
+// The place of a tile's element number e, counted along the rows or down the columns.
+#define TILE_ROW(down, e) ((down) ? (e) % TILE_ROWS : (e) / TILE_WIDTH)
+#define TILE_COLUMN(down, e) ((down) ? (e) / TILE_ROWS : (e) % TILE_WIDTH)
+// Runs `statement` on this item's elements (r, c), with no tests in a whole tile.
+#define OVER_TILE(down, statement)                                                  \
+  if (top + TILE_ROWS <= rows && left + TILE_WIDTH <= width) {                      \
+    _Pragma("unroll 16") for (uint k = 0; k < TILE_ROWS * TILE_WIDTH; k += GROUP) { \
+      const uint r = TILE_ROW(down, k + item), c = TILE_COLUMN(down, k + item);     \
+      statement;                                                                    \
+    }                                                                               \
+  } else {                                                                          \
+    _Pragma("unroll 1") for (uint k = 0; k < TILE_ROWS * TILE_WIDTH; k += GROUP) {  \
+      const uint r = TILE_ROW(down, k + item), c = TILE_COLUMN(down, k + item);     \
+      if (top + r < rows && left + c < width) statement;                            \
+    }                                                                               \
+  }
+#endif
+
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(
+    KILN_PARAMS long rows, long middles, long width, long tile_rows, long tile_width, uint across,
+    uint down, uint first_group, long outer_low, long outer_high, long row_low, long row_high,
+    long column_low, long column_high) {
+  const uint item = get_local_id(0);
+  const uint tile = first_group + get_group_id(0);
+  const uint plane = tile / across / down;
+  const long left = tile % across * tile_width;
+  const long top = tile / across % down * tile_rows;
+
+#if TURNED
+  // One side's neighbours in memory lie down the columns, so the tile passes through local memory.
+  // The extra column keeps those off one bank.
+  local Item held[TILE_ROWS][TILE_WIDTH + 1];
+  const long outer = plane / (uint)middles;
+  const long middle = plane % (uint)middles;
+  OVER_TILE(LOADS_DOWN, held[r][c] = LOAD(load, top + r, left + c))
+  barrier(CLK_LOCAL_MEM_FENCE);
+  OVER_TILE(STORES_DOWN, WITH(store, top + r, left + c, held[r][c]))
+
+#elif GROUP == 1
+  const long outer = plane;
+  const long middle = 0;
+  const long right = min(left + tile_width, width);
+  for (long row = top; row < min(top + tile_rows, rows); ++row) {
+    long column = left;
+    if (outer >= outer_low && outer < outer_high && row >= row_low && row < row_high) {
+#if EDGES
+#pragma unroll 1
+      for (; column < min(column_low, right); ++column) {
+        WITH(store, row, column, LOAD(load, row, column));
+      }
+#endif
+      for (; column + KILN_PACK <= min(column_high, right); column += KILN_PACK) {
+        Item values[KILN_PACK];
+        WITH(load_inner_pack, row, column, values);
+        WITH(store_pack, row, column, values);
+      }
+    }
+#pragma unroll 1
+    for (; column < right; ++column) WITH(store, row, column, LOAD(load, row, column));
+  }
+
+#else
+  // The items stand in rows of SPAN. Each takes DEPTH elements, and loads them all before it
+  // stores.
+  const long outer = plane;
+  const long middle = 0;
+  const long row = top + item / SPAN;
+  const long column = left + item % SPAN;
+  const int row_step = SIDEWAYS ? 0 : GROUP / SPAN;
+  const int column_step = SIDEWAYS ? SPAN : 0;
+  if (outer >= outer_low && outer < outer_high && row >= row_low && column >= column_low &&
+      row + (DEPTH - 1) * row_step < row_high && column + (DEPTH - 1) * column_step < column_high) {
+    Item values[DEPTH];
+#pragma unroll
+    for (int k = 0; k < DEPTH; ++k) {
+      values[k] = LOAD(load_inner, row + k * row_step, column + k * column_step);
+    }
+#pragma unroll
+    for (int k = 0; k < DEPTH; ++k)
+      WITH(store, row + k * row_step, column + k * column_step, values[k]);
+  } else {
+#pragma unroll 1
+    for (int k = 0; k < DEPTH; ++k) {
+      const long r = row + k * row_step;
+      const long c = column + k * column_step;
+      if (r < rows && c < width) WITH(store, r, c, LOAD(load, r, c));
+    }
+  }
+#endif
+}

@@ -1,0 +1,184 @@
+// Launches element-wise work on a shape: flat, in tiles, or in tiles that are turned over.
+#include <embedded/algorithms/shapes/tiles.hpp>
+
+#include <kiln/algorithms/shapes/reshape.hpp>
+
+#include "algorithms/chunks.hpp"
+#include "algorithms/shapes/walk.hpp"
+
+namespace kiln::detail {
+namespace {
+
+// Measured on an H200.
+constexpr std::size_t tile_group = 256;
+constexpr std::size_t tile_span = 128;
+constexpr std::size_t tile_bytes_per_item = 32;
+constexpr std::size_t turned_tile_bytes = 16384;
+// On a CPU, an item costs about as much as this many elements do with a division each.
+constexpr std::size_t least_cpu_tile = 128;
+constexpr std::size_t max_tile_items_per_launch = std::size_t{1} << 30;
+
+struct ShapedJob {
+  AnyExtents extents;
+  const Type& type;
+  Loader load;
+  Storer store;
+  CallSite site;
+  Overlap overlap;
+};
+
+struct Tiling {
+  std::size_t group = 1;
+  std::size_t rows = 1;
+  std::size_t width = 1;
+  // Of the plain form on a GPU.
+  std::size_t span = 1;
+  std::size_t depth = 1;
+  bool sideways = false;
+  // Of the turned form.
+  bool loads_down = false;
+  bool stores_down = false;
+
+  [[nodiscard]] bool turned() const { return loads_down || stores_down; }
+};
+
+Tiling plain_tiling(const Walk& walk, const Trace& trace, const DeviceTraits& device,
+                    const Type& type) {
+  const std::size_t rows = walk.size(Walk::row);
+  const std::size_t width = walk.size(Walk::column);
+  Tiling tiling = {.group = device.gpu ? group_for(device, tile_group) : 1};
+  if (tiling.group == 1) {
+    const std::size_t chunk =
+        chunk_for(trace, device, walk.size(Walk::outer) * rows * width, device.lanes);
+    tiling.width = std::min(chunk, width);
+    tiling.rows = std::min(chunk / tiling.width, rows);
+    return tiling;
+  }
+  tiling.depth =
+      has_loops(trace)
+          ? 1
+          : std::bit_floor(std::clamp<std::size_t>(tile_bytes_per_item / type.size, 1, 8));
+  tiling.sideways = rows < 4 * tiling.depth && width > rows * tiling.group / 2;
+  tiling.span =
+      tiling.sideways ? tiling.group : std::min({std::bit_ceil(width), tile_span, tiling.group});
+  tiling.width = tiling.span * (tiling.sideways ? tiling.depth : 1);
+  tiling.rows = tiling.group * tiling.depth / tiling.width;
+  return tiling;
+}
+
+// As square as the shape allows.
+Tiling turned_tiling(const Walk& walk, const DeviceTraits& device, const Type& type) {
+  const std::size_t bytes = std::min(turned_tile_bytes, device.local_memory_bytes / 2);
+  const std::size_t area = std::bit_floor(std::clamp<std::size_t>(bytes / type.size, 1, 4096));
+  const std::size_t side = std::size_t{1} << std::bit_width(area) / 2;
+  Tiling tiling = {.group = device.gpu ? group_for(device, std::min(tile_group, area)) : 1};
+  const std::size_t rows = std::min(std::bit_ceil(walk.size(Walk::row)), side);
+  tiling.width = std::min(std::bit_ceil(walk.size(Walk::column)), area / rows);
+  tiling.rows = area / tiling.width;
+  return tiling;
+}
+
+void run_flat(const ShapedJob& job) {
+  const auto body = [&](const IndexValue& i) {
+    LeafList leaves(job.type);
+    job.load(i, leaves.all());
+    job.store(i, leaves.all());
+  };
+  for_each_index(volume_of(job.extents), body, job.site, job.overlap);
+}
+
+// Does nothing and returns false if most of each tile would lie outside the shape.
+bool run_tiles(const ShapedJob& job, const Walk& walk, Trace& trace, const Tiling& tiling) {
+  const Executor executor = executor_of(trace);
+  const DeviceTraits& device = traits_of(executor);
+  const std::size_t rows = walk.size(Walk::row);
+  const std::size_t width = walk.size(Walk::column);
+  const std::size_t across = divide_up(width, tiling.width);
+  const std::size_t down = divide_up(rows, tiling.rows);
+  const std::size_t tiles = walk.size(Walk::outer) * walk.size(Walk::middle) * down * across;
+  const bool wasteful = 4 * rows * width < across * down * tiling.rows * tiling.width ||
+                        (!device.gpu && rows * width < least_cpu_tile && !has_loops(trace));
+  if (wasteful || tiles > UINT32_MAX) return false;
+
+  const std::size_t pack = device.gpu || tiling.turned() ? 1 : device.lanes;
+  SkeletonProgram program(executor, trace,
+                          {.name = "tiles",
+                           .sources = {embedded::shapes_tiles},
+                           .types = {{"Item", &job.type}},
+                           .constants = {{"GROUP", tiling.group},
+                                         {"EDGES", walk.has_edges()},
+                                         {"SPAN", tiling.span},
+                                         {"DEPTH", tiling.depth},
+                                         {"SIDEWAYS", tiling.sideways},
+                                         {"TURNED", tiling.turned()},
+                                         {"TILE_ROWS", tiling.turned() ? tiling.rows : 0},
+                                         {"TILE_WIDTH", tiling.turned() ? tiling.width : 0},
+                                         {"LOADS_DOWN", tiling.loads_down},
+                                         {"STORES_DOWN", tiling.stores_down}},
+                           .pack = pack,
+                           .in_place = true,
+                           .may_overlap = job.overlap == Overlap::allowed,
+                           .site = job.site});
+  const AxisUse outer = walk.bounds(Walk::outer);
+  const AxisUse row = walk.bounds(Walk::row);
+  AxisUse column = walk.bounds(Walk::column);
+  // In a long row, aligned packs are worth a few more elements at the edge.
+  if (width >= 64 * pack)
+    column.low = static_cast<std::int64_t>(divide_up(column.low, pack) * pack);
+  const std::size_t most = max_tile_items_per_launch / tiling.group;
+  for (std::size_t first = 0; first < tiles; first += most) {
+    program.run("tiles", std::min(tiles - first, most), tiling.group, rows, walk.size(Walk::middle),
+                width, tiling.rows, tiling.width, static_cast<std::uint32_t>(across),
+                static_cast<std::uint32_t>(down), static_cast<std::uint32_t>(first), outer.low,
+                outer.high, row.low, row.high, column.low, column.high);
+  }
+  return true;
+}
+
+bool run_turned(const ShapedJob& job, std::optional<std::size_t> loads,
+                std::optional<std::size_t> stores) {
+  const std::size_t axis = loads ? *loads : *stores;
+  Walk walk(job.extents, axis, axis + 1, job.extents.size() - 1);
+  Trace trace;
+  walk.trace_load(trace, "load", job.type, job.load);
+  walk.trace_store(trace, job.type, job.store);
+  const Executor executor = executor_of(trace);
+  if (2 * job.type.size > traits_of(executor).local_memory_bytes) return false;
+  Tiling tiling = turned_tiling(walk, traits_of(executor), job.type);
+  tiling.loads_down = loads == axis;
+  tiling.stores_down = stores == axis;
+  return run_tiles(job, walk, trace, tiling);
+}
+
+bool run_in_tiles(const ShapedJob& job) {
+  const std::size_t last = job.extents.size() - 1;
+  Walk walk(job.extents, last == 0 ? 0 : last - 1, last, last);
+  Trace trace;
+  walk.trace_load(trace, "load_inner", job.type, job.load, true);
+  const auto loads = walk.contiguous_axis(trace);
+  walk.trace_store(trace, job.type, job.store);
+  const auto stores = walk.contiguous_axis(trace);
+  if (!walk.needs_coordinates()) return false;
+  if ((loads || stores) && run_turned(job, loads, stores)) return true;
+  if (walk.has_edges()) walk.trace_load(trace, "load", job.type, job.load);
+  return run_tiles(job, walk, trace,
+                   plain_tiling(walk, trace, traits_of(executor_of(trace)), job.type));
+}
+
+void run_job(const ShapedJob& job) {
+  if (volume_of(job.extents) == 0 || !run_in_tiles(job)) run_flat(job);
+}
+
+}  // namespace
+
+void run_shaped(AnyExtents extents, const Type& type, Loader load, Storer store, CallSite site) {
+  run_job({extents, type, load, store, site, Overlap::input_first});
+}
+
+void visit_shaped(AnyExtents extents, FunctionRef<void(const IndexValue&)> body, CallSite site) {
+  const auto nothing = [](const IndexValue&, std::span<Term> leaves) { leaves[0] = zero_term; };
+  const auto visit = [&](const IndexValue& i, std::span<const Term>) { body(i); };
+  run_job({extents, type_of<bool>(), nothing, visit, site, Overlap::allowed});
+}
+
+}  // namespace kiln::detail

@@ -1,0 +1,1 @@
+kiln_add_test(shapes SOURCES views.cpp axes.cpp OCLGRIND "[races]")

@@ -1,0 +1,59 @@
+// Solves A x = b by conjugate gradients, for Poisson's equation or a Matrix Market file. Its dot
+// products stay on the device, so the host waits only to test for convergence now and then.
+#include <cmath>
+#include <cstdio>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <kiln/kiln.hpp>
+
+#include "42_matrices.hpp"
+
+namespace views = kiln::views;
+using Vector = kiln::Buffer<double>;
+
+constexpr double tolerance = 1e-10;
+constexpr int iterations_per_test = 25;
+
+std::vector<double> solve(const Matrix& a, const Eigen::VectorXd& b) {
+  const kiln::Buffer<int> offsets(std::span(a.outerIndexPtr(), a.rows() + 1));
+  const kiln::Buffer<int> columns(std::span(a.innerIndexPtr(), a.nonZeros()));
+  const Vector values(std::span(a.valuePtr(), a.nonZeros()));
+
+  Vector x(a.rows(), 0.0), r(std::span(b.data(), b.size())), p = r.clone(), q(a.rows());
+  kiln::Scalar<double> rr = kiln::async::inner_product(r, r);
+  const auto ratio = [](auto top, auto bottom) {
+    return kiln::select(bottom > 0, top / bottom, 0);
+  };
+
+  long iterations = 0;
+  while (rr.get() > tolerance * tolerance * b.squaredNorm() && iterations < 20 * a.rows()) {
+    for (int k = 0; k < iterations_per_test; ++k, ++iterations) {
+      kiln::segmented_reduce(values * (p | views::gather(columns)), offsets, q);
+      const auto pq = kiln::async::inner_product(p, q);
+      kiln::for_each(views::zip(x, r, p, q), [&](auto& xi, auto& ri, auto pi, auto qi) {
+        xi += ratio(*rr, *pq) * pi;
+        ri -= ratio(*rr, *pq) * qi;
+      });
+      const auto before = std::exchange(rr, kiln::async::inner_product(r, r));
+      kiln::transform(r, p, p, [&](auto ri, auto pi) { return ri + ratio(*rr, *before) * pi; });
+    }
+  }
+  std::printf("%td unknowns, %ld iterations\n", a.rows(), iterations);
+  return x.to_vector();
+}
+
+int main(int argc, char** argv) try {
+  const Matrix a = argc > 1 ? read_matrix(argv[1]) : poisson(128);
+  const Eigen::VectorXd b = a * Eigen::VectorXd::Ones(a.rows());
+  const std::vector<double> x = solve(a, b);
+  const double residual = (a * Eigen::VectorXd::Map(x.data(), a.rows()) - b).norm() / b.norm();
+  std::printf("relative residual: %.1e\n", residual);
+  if (residual < 100 * tolerance) return 0;
+  std::fprintf(stderr, "error: no convergence; the matrix must be positive definite\n");
+  return 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "error: %s\n", error.what());
+  return 1;
+}

@@ -62,8 +62,10 @@ TEST_CASE("Searches for neighbours, patterns and runs", "[races]") {
         CAPTURE(n, m);
         const auto pattern = random_vector<std::int16_t>(m, m, 0, 2);
         const Buffer<std::int16_t> y(e, pattern);
-        CHECK(kiln::search(x, y) == at(std::ranges::search(host, pattern).begin()));
-        CHECK(kiln::find_end(x, y) == at(std::ranges::find_end(host, pattern).begin()));
+        CHECK(kiln::search(x, y) ==
+              at(std::search(host.begin(), host.end(), pattern.begin(), pattern.end())));
+        CHECK(kiln::find_end(x, y) ==
+              at(std::find_end(host.begin(), host.end(), pattern.begin(), pattern.end())));
         CHECK(kiln::search_n(x, m, 1) == at(std::search_n(host.begin(), host.end(), m, 1)));
       }
     }

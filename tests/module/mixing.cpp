@@ -107,8 +107,6 @@ TEST_CASE("a module calls exported lambdas") {
 }
 
 TEST_CASE("exported structs have the host's layout, in both directions") {
-  if (kiln::test::simulated())
-    SKIP("Oclgrind cannot run the 128-bit integers that copy this struct");
   const Module module = Module::from_source(
       R"(Charge doubled(Charge c) { c.units *= 2; return c; }
          kernel void move(global Charge* c, Charge by) { c[1].at.z += by.at.y; c[1].fixed = 1; })",

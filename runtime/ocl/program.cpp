@@ -181,7 +181,13 @@ std::vector<RawKernel> Program::kernels() const {
   std::vector<cl_kernel> raw(count);
   if (count != 0) KILN_CL(clCreateKernelsInProgram)(native(), count, raw.data(), nullptr);
   std::vector<RawKernel> all = detail::adopt_all<RawKernel>(raw);
-  for (const RawKernel& kernel : all) holding(*this, kernel);
+  for (const RawKernel& kernel : all) {
+    // Oclgrind reports success for a kernel that it cannot run, and gives none.
+    if (!kernel)
+      throw_status(CL_INVALID_KERNEL_DEFINITION, "clCreateKernelsInProgram",
+                   "a kernel that the driver cannot run");
+    holding(*this, kernel);
+  }
   return all;
 }
 

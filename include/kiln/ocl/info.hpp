@@ -21,7 +21,7 @@ struct Version {
   unsigned minor = 0;
   unsigned patch = 0;
 
-  friend auto operator<=>(const Version&, const Version&) = default;
+  friend auto operator<=>(const Version&, const Version&) = default;  // NOLINT(*-use-nullptr)
 };
 /// "3.0", or "0.9.5" if there is a patch level.
 std::string to_string(Version version);

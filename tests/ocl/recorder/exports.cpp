@@ -49,9 +49,12 @@ R extension(Args... args) {
 }  // namespace
 
 Word intercept_extension(std::string_view name, Word real) {
-  const Word ours[] = {to_word(extension<0, void*, cl_uint, void*, void*, cl_int*>),
-                       to_word(extension<1, cl_int, void*>), to_word(extension<2, cl_int, void*>),
-                       to_word(extension<3, cl_int, cl_uint, void*, void*, cl_uint, void*, void*>)};
+  using Buffer = _cl_command_buffer_khr*;
+  const Word ours[] = {
+      to_word(extension<0, Buffer, cl_uint, const cl_command_queue*, const cl_ulong*, cl_int*>),
+      to_word(extension<1, cl_int, Buffer>), to_word(extension<2, cl_int, Buffer>),
+      to_word(extension<3, cl_int, cl_uint, cl_command_queue*, Buffer, cl_uint, const cl_event*,
+                        cl_event*>)};
   for (std::size_t i = 0; i < std::size(ours); ++i) {
     if (name != extension_names[i] || real == 0) continue;
     extension_entries[i] = from_word<void*>(real);

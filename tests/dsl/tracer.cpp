@@ -38,7 +38,7 @@ TEST_CASE("native branches give the host's results", "[races]") {
 TEST_CASE("a guarded load or division stays guarded", "[races]") {
   for_each_form({Form::cpu_widened, Form::gpu}, [](const Executor& e) {
     const Buffer<int> table(e, {10, 20, 30});
-    const int zero = 0;
+    int zero = 0;
     std::vector<int> inputs;
     for (int k = 0; k < 12; ++k) inputs.insert(inputs.end(), {-1'000'000'000, 0, 2, 1'000'000'000});
     check_against_host(e, inputs, [&](auto i) -> decltype(i) {

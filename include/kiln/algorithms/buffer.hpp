@@ -44,10 +44,13 @@ class Buffer : public detail::Contiguous<T, A, detail::without_writing(A)> {
   Buffer() : Buffer(std::size_t{0}) {}
   explicit Buffer(const Executor& executor) : Buffer(executor, std::size_t{0}) {}
 
+  // Templates, or clang 14 would take the list in `Buffer(executor, {5})` for a size.
   /// `n` uninitialised elements.
-  explicit Buffer(std::size_t n) : Buffer(default_executor(), n) {}
-  Buffer(const Executor& executor, std::size_t n)
-      : Base(detail::allocate_span(executor, detail::type_of<T>(), n)) {}
+  template <std::convertible_to<std::size_t> N>
+  explicit Buffer(const N& n) : Buffer(default_executor(), n) {}
+  template <std::convertible_to<std::size_t> N>
+  Buffer(const Executor& executor, const N& n)
+      : Base(detail::allocate_span(executor, detail::type_of<T>(), static_cast<std::size_t>(n))) {}
 
   /// `n` copies of `value`.
   Buffer(std::size_t n, const T& value, Site site = {})

@@ -27,7 +27,7 @@ inline constexpr Kind kind_of = std::same_as<T, bool>    ? Kind::boolean
 
 /// The type in which `T` is computed.
 template <ScalarElement T>
-using Promoted = decltype(+T{});
+using Promoted = decltype(+std::conditional_t<std::same_as<T, half>, float, T>{});
 
 /// The type of `a + b`.
 template <ScalarElement A, ScalarElement B>

@@ -4,6 +4,7 @@ Nearly all of its time goes to the headers, so the files of a folder that share 
 linted as one. Where their private names clash, the group is halved until they do not.
 """
 import json
+import re
 import shlex
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from pathlib import Path
 root, build = (Path(folder).resolve() for folder in sys.argv[1:3])
 jobs = int(sys.argv[3])
 wanted = [Path(path).resolve() for path in sys.argv[4:]] or [root]
+CLASH = re.compile("error: .*(redefinition|ambiguous|conflicts|cannot be overloaded)")
 
 
 def run(*command):
@@ -49,7 +51,7 @@ def lint(files, flags):
         source = joined.name if len(files) > 1 else files[0]
         result = run("clang-tidy-14", "--quiet", f"--config-file={root}/.clang-tidy", source,
                      "--", *flags)
-    if len(files) > 1 and "[clang-diagnostic-error]" in result.stdout:
+    if len(files) > 1 and CLASH.search(result.stdout):
         print(f"Splitting {files[0].parent.relative_to(root)}, which does not compile as one")
         half = len(files) // 2
         return lint(files[:half], flags) & lint(files[half:], flags)

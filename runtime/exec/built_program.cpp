@@ -7,7 +7,6 @@
 #include <fstream>
 
 #include "runtime/exec/best_effort.hpp"
-#include "runtime/exec/build_log.hpp"
 #include "runtime/exec/executor_state.hpp"
 
 namespace kiln::detail {
@@ -90,7 +89,7 @@ void BuiltProgram::build(ExecutorState& state, const Digest& key) {
   try {
     program.build(source_.options, {state.device});
   } catch (const BuildError& error) {
-    const std::string log = with_source_lines(error.log(), source_.text);
+    const std::string& log = error.log();
     throw BuildError(
         fmt::format("{} does not build for {}:\n{}", source_.name, state.traits.name, log), log);
   }

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "runtime/ocl/api.hpp"
+#include "runtime/ocl/build_log.hpp"
 #include "runtime/ocl/driver_options.hpp"
 
 namespace kiln::ocl {
@@ -199,7 +200,7 @@ BuildStatus Program::status(const Device& device) const { return info(build_info
 std::string Program::log(const Device& device) const {
   std::string text = info(build_info::log, device);
   text.erase(text.find_last_not_of(" \r\n") + 1);
-  return text;
+  return text.empty() ? text : detail::with_source_lines(text, info(program_info::source));
 }
 
 std::string Program::log() const {

@@ -31,6 +31,12 @@ inline ocl::Device tested_device() {
       .at(0);
 }
 
+/// A GPU can take seconds to make a context, so the cases share one, which is never released.
+inline const ocl::Context& shared_context() {
+  static const auto& context = *new ocl::Context(tested_device());
+  return context;
+}
+
 /// Waits for what a driver's thread does, for up to ten seconds.
 template <class Condition>
 bool eventually(Condition condition) {
@@ -59,7 +65,8 @@ kernel void copy(global int* to, global const int* from) { to[get_global_id(0)] 
 )";
 
 struct Fixture : Watched {
-  explicit Fixture(const Pose& pose = {}) : Watched(pose) {}
+  // The context must be older than the recorder, or it would count as a leak.
+  explicit Fixture(const Pose& pose = {}) : Watched((shared_context(), pose)) {}
   Fixture(const Fixture&) = delete;
   ~Fixture() { queue.finish(); }
 
@@ -70,7 +77,7 @@ struct Fixture : Watched {
   [[nodiscard]] ocl::Buffer<int> buffer_of(const Ints& values) const { return {context, values}; }
 
   ocl::Device device = tested_device();
-  ocl::Context context{device};
+  ocl::Context context = shared_context();
   ocl::Queue queue{context};
 };
 

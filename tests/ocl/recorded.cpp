@@ -14,7 +14,6 @@ Ints tour(const Program& program, Capability able) {
   const Context context = program.context();
   const Device device = context.devices().at(0);
   const Queue queue(context, QueueFlags::profiling);
-  const Queue elsewhere{Context(device, {.on_error = [](std::string_view) {}})};
   const Program unbuilt = Program::from_source(context, kernels_source);
   if (has(able, Capability::sub_devices)) (void)device.partition_equally(1);
 
@@ -46,7 +45,10 @@ Ints tour(const Program& program, Capability able) {
     commands.submit();
   }
   if (has(able, Capability::native_kernels)) queue.native_kernel([](auto) {}).wait();
-  return queue.to_vector(b);
+  Ints result = queue.to_vector(b);
+  // This is slow on a GPU, so it comes where the fewest runs reach it.
+  const Queue elsewhere{Context(device, {.on_error = [](std::string_view) {}})};
+  return result;
 }
 
 }  // namespace

@@ -55,7 +55,8 @@ class Recorder {
   [[nodiscard]] std::size_t count(std::string_view name) const;
 
   /// A line for each object whose references, or whose allocation, do not balance; else empty. An
-  /// object that is older than the recorder counts from zero.
+  /// object that is older than the recorder counts from zero. Under Oclgrind, which calls its own
+  /// entry points, events do not balance.
   [[nodiscard]] std::string leaks() const;
   /// Maps less unmaps.
   [[nodiscard]] long open_maps() const;

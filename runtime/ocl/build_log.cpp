@@ -1,12 +1,12 @@
 // Follows a text's #line directives on behalf of the compilers that ignore them.
-#include "runtime/exec/build_log.hpp"
+#include "runtime/ocl/build_log.hpp"
 
 #include <fmt/core.h>
 
 #include <charconv>
 #include <optional>
 
-namespace kiln::detail {
+namespace kiln::ocl::detail {
 namespace {
 
 std::string_view take_line(std::string_view& text) {
@@ -58,4 +58,4 @@ std::string with_source_lines(std::string_view log, std::string_view text) {
   return result;
 }
 
-}  // namespace kiln::detail
+}  // namespace kiln::ocl::detail

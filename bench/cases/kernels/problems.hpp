@@ -42,7 +42,7 @@ struct MatrixProduct : Problem {
 
   explicit MatrixProduct(std::size_t n)
       : Problem(n, 0),
-        side(static_cast<std::size_t>(std::cbrt(256.0 * static_cast<double>(n)) + 0.5)),
+        side(static_cast<std::size_t>(std::lround(std::cbrt(256.0 * static_cast<double>(n))))),
         a(random_data<float>(side * side, 1)),
         b(random_data<float>(side * side, 2)) {}
 

@@ -38,7 +38,7 @@ class KeyWriter {
 };
 
 void write_skeleton(KeyWriter& out, const Skeleton& skeleton) {
-  out.numbers(skeleton.pack, skeleton.sources.size(), skeleton.types.size(),
+  out.numbers(skeleton.pack, skeleton.max_registers, skeleton.sources.size(), skeleton.types.size(),
               skeleton.constants.size());
   for (const std::string_view source : skeleton.sources) {
     if (source.size() < short_source) {

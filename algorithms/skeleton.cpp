@@ -56,6 +56,11 @@ std::string options_of(const Executor& executor) {
   return traits_of(executor).rounded_divide ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
 }
 
+std::string register_option(const Skeleton& skeleton, const DeviceTraits& device) {
+  if (skeleton.max_registers == 0 || device.driver != DeviceTraits::Driver::nvidia) return "";
+  return fmt::format(" -cl-nv-maxrregcount={}", skeleton.max_registers);
+}
+
 ProgramSource print(const Recording& recording, const Skeleton& skeleton,
                     const Executor& executor) {
   std::vector<bool> aligned;
@@ -70,7 +75,7 @@ ProgramSource print(const Recording& recording, const Skeleton& skeleton,
       print_program(recording, text, target_of(executor), aligned));
   return {.name = std::string(skeleton.name),
           .text = std::move(printed->text),
-          .options = options_of(executor),
+          .options = options_of(executor) + register_option(skeleton, traits_of(executor)),
           .notes = printed};
 }
 

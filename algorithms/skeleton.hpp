@@ -27,13 +27,15 @@ struct Skeleton {
   /// Joined in order. A long one is known by its address, so it must have static storage.
   SmallVector<std::string_view, 8> sources;
   SmallVector<NamedType, 8> types = {};
-  SmallVector<NamedConstant, 12> constants = {};
+  SmallVector<NamedConstant, 16> constants = {};
   /// The lanes of the hooks' `_pack` forms: 1, 2, 4, 8 or 16.
   std::size_t pack = 1;
   /// Whether an output may be an input, if both are touched only at the hooks' own index.
   bool in_place = false;
   /// Whether overlap is the user's affair, so that nothing is copied.
   bool may_overlap = false;
+  /// The most registers for each work-item, where the driver takes such a limit. Zero sets none.
+  std::size_t max_registers = 0;
   CallSite site = CallSite::unknown();
 };
 
@@ -76,6 +78,7 @@ class SkeletonProgram {
   }
 
  private:
+  static Argument argument(const Argument& ready) { return ready; }
   static Argument argument(Storage& memory) { return {.memory = &memory}; }
   template <class T>
   requires(!std::same_as<T, Storage> && std::is_trivially_copyable_v<T> &&

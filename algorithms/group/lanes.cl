@@ -50,6 +50,13 @@ uint group_item(void) { return get_local_id(0); }
 
 #endif
 
+// Makes this item's earlier accesses to global memory visible to other groups before its later ones.
+#if KILN_PTX
+#define device_fence() __asm__ volatile("membar.gl;" : : : "memory")
+#else
+#define device_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
+#endif
+
 #if !KILN_LOCAL_MEMORY
 // Replaces `variable`, of any type, by the one that `lane` holds.
 #define TAKE_FROM_LANE(Type, variable, lane)                            \

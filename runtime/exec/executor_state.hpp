@@ -71,6 +71,10 @@ class ExecutorState {
   std::mutex natives_mutex;
   std::map<_cl_mem*, std::weak_ptr<Storage>> natives;
 
+  /// By user; see workspace.hpp.
+  std::mutex workspaces_mutex;
+  std::map<int, std::pair<ocl::RawBuffer, _cl_mem*>> workspaces;
+
  private:
   void reclaim_memory();
 };

@@ -9,6 +9,7 @@ option(KILN_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_PRECOMPILE_HEADERS "Precompile headers for the tests, examples and benchmarks" OFF)
 option(KILN_UNITY_BUILD "Compile each folder of the library as one unit" ON)
 option(KILN_LINK_OPENCL "Link an OpenCL 3.0 loader instead of opening one at run time" OFF)
+option(KILN_MPI "Build kiln::mpi if MPI is found" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_WERROR "Treat warnings in Kiln's own code as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -34,12 +35,13 @@ if(KILN_LINK_OPENCL)
   target_compile_definitions(kiln_ocl PRIVATE KILN_LINK_OPENCL)
 endif()
 
-kiln_add_library(kiln kiln dsl codegen runtime/exec algorithms)
+kiln_add_library(kiln kiln dsl codegen runtime/exec algorithms runtime/distributed)
 target_link_libraries(kiln PUBLIC kiln_ocl Boost::headers)
 target_include_directories(kiln SYSTEM PRIVATE ${KILN_JSON_INCLUDE_DIR} ${KILN_XXHASH_INCLUDE_DIR})
 set_source_files_properties(runtime/exec/built_program.cpp PROPERTIES
   COMPILE_DEFINITIONS KILN_VERSION="${PROJECT_VERSION}")
 kiln_embed_sources(kiln algorithms codegen)
+include(cmake/mpi.cmake)
 
 if(KILN_INSTALL)
   include(cmake/install.cmake)

@@ -56,12 +56,12 @@ function(kiln_add_misuse_test name file)
 endfunction()
 
 # kiln_add_example(<name> [SOURCES <file>...] [LIBRARIES <target>...] [ARGUMENTS <text>...]
-#                  [SCRIPT <file>])
+#                  [SCRIPT <file>] [RANKS <count>])
 # Builds <name>.cpp as the target example_<name>, with KILN_EXAMPLES_DIR defined as the folder that
 # holds it. An example checks its own result, so ctest runs it as example.<name>; or it runs the
-# script, with the program as its argument.
+# script, with the program as its argument. With RANKS, it runs under MPI.
 function(kiln_add_example name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SCRIPT" "SOURCES;LIBRARIES;ARGUMENTS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SCRIPT;RANKS" "SOURCES;LIBRARIES;ARGUMENTS")
   list(TRANSFORM arg_SCRIPT PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
   add_executable(example_${name} ${name}.cpp ${arg_SOURCES})
   set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
@@ -70,7 +70,9 @@ function(kiln_add_example name)
   target_compile_definitions(example_${name} PRIVATE
     KILN_EXAMPLES_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
   kiln_set_warnings(example_${name})
-  if(KILN_BUILD_TESTS)
+  if(KILN_BUILD_TESTS AND arg_RANKS)
+    kiln_add_mpi_test(example.${name} ${arg_RANKS} $<TARGET_FILE:example_${name}>)
+  elseif(KILN_BUILD_TESTS)
     kiln_add_device_test(example.${name} ${arg_SCRIPT} $<TARGET_FILE:example_${name}> ${arg_ARGUMENTS})
   endif()
 endfunction()

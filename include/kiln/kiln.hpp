@@ -33,6 +33,7 @@
 #include <kiln/algorithms/views.hpp>
 #include <kiln/core/error.hpp>
 #include <kiln/core/struct.hpp>
+#include <kiln/distributed.hpp>
 #include <kiln/dsl/array.hpp>
 #include <kiln/dsl/atomic.hpp>
 #include <kiln/dsl/control.hpp>

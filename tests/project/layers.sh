@@ -41,7 +41,7 @@ forbid "The compiler's layers must not know the OpenCL API" "${include}CL/" \
 forbid "The algorithms must reach OpenCL through the executor" '(^|[^"[:alnum:]_])cl[A-Z]\w+\(' \
   {.,include/kiln}/algorithms
 forbid "The distributed layer must keep to the public API" \
-  "$include(core|dsl|codegen|runtime/(ocl|exec)|algorithms)/" runtime/distributed
+  "$include(core|dsl|codegen|runtime/(ocl|exec)|algorithms)/" runtime/distributed runtime/mpi
 forbid "A public header must not include a private one" \
   "$include(\.\./)*(core|dsl|codegen|runtime|algorithms|embedded)/" include
 forbid "A public header must stay light" \

@@ -15,9 +15,16 @@
 namespace kiln {
 namespace detail {
 
+/// A range that is made of device ranges. Its own header supplies `expression_of_parts`.
+template <class X>
+concept InParts = requires(const std::remove_cvref_t<X>& x) {
+  x.detail_partition();
+};
+
 template <class... X>
-concept ExpressionOperands = (Source<X> && ...) &&
-                             ((DeviceRange<X> || OnDevice<std::remove_cvref_t<X>>) || ...);
+concept ExpressionOperands = ((Source<X> || InParts<X>)&&...) &&
+                             ((DeviceRange<X> || OnDevice<std::remove_cvref_t<X>> || InParts<X>) ||
+                              ...);
 
 /// The one size of the ranges among `operands`.
 template <class... X>
@@ -86,7 +93,9 @@ const Executor& executor_of_scalars(const X& first, const Rest&... rest) {
 /// The range of `f(i, operands...)`. If no operand is a range, the `Scalar` of that.
 template <class F, class... X>
 auto expression(F f, X&&... operands) {
-  if constexpr (AnyShaped<X...>) {
+  if constexpr ((InParts<X> || ...)) {
+    return expression_of_parts(std::move(f), std::forward<X>(operands)...);
+  } else if constexpr (AnyShaped<X...>) {
     return shaped_expression(std::move(f), std::forward<X>(operands)...);
   } else if constexpr ((DeviceRange<X> || ...)) {
     return Expression<F, Held<X>...>(std::move(f), hold(std::forward<X>(operands))...);

@@ -1,0 +1,161 @@
+// Reductions of distributed ranges. Each member folds its part, and every rank joins the totals on
+// the host, in order.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include <kiln/algorithms/extrema.hpp>
+#include <kiln/distributed/views.hpp>
+
+namespace kiln {
+namespace detail {
+
+/// `op(a, b)` on the host, in the types that a kernel would use.
+template <class Acc, class F>
+Acc join(const F& op, const Acc& a, const Acc& b) {
+  return host_value(kiln::cast<Acc>(call(op, Value<Acc>(a), Value<Acc>(b))));
+}
+
+/// Collective: the fold of each part before `end` that is not empty.
+template <class Acc, class R, class F>
+std::unique_ptr<Acc[]> totals_of_parts(const R& in, const Partition& partition, std::size_t end,
+                                       const F& op, CallSite site) {
+  return from_each_member<Acc>(partition.team(), [&](std::size_t member) {
+    if (member >= end || partition.count(member) == 0) return Acc{};
+    return fold<Acc>(part_of(in, partition, member), op, std::identity{}, site).get(site);
+  });
+}
+
+/// Joins `start`, if there is one, and the totals of the parts before `end`, from left to right.
+template <class Acc, class F>
+std::optional<Acc> join_totals(std::optional<Acc> start, const Acc* totals,
+                               const Partition& partition, std::size_t end, const F& op) {
+  for (std::size_t member = 0; member < end; ++member) {
+    if (partition.count(member) == 0) continue;
+    start.emplace(start ? join(op, *start, totals[member]) : totals[member]);
+  }
+  return start;
+}
+
+template <class Acc, DistributedRange R, class F>
+Acc fold_parts(const char* algorithm, const R& in, const std::optional<Acc>& start, const F& op,
+               CallSite site) {
+  if (!start && in.empty()) refuse_empty(algorithm);
+  const Partition& partition = in.detail_partition();
+  const std::size_t members = in.team().size();
+  const auto totals = totals_of_parts<Acc>(in, partition, members, op, site);
+  return *join_totals(start, totals.get(), partition, members, op);
+}
+
+template <Extreme Wanted, DistributedRange R, class Less>
+std::size_t locate_in_parts(const R& in, const Less& less, CallSite site) {
+  if (in.empty()) return 0;
+  using Best = Located<RangeValue<R>>;
+  const auto located = views::transform(
+      in | views::enumerate, [](const auto& i, const auto& v) { return kiln::make_pair(v, i); });
+  const auto choose = [&](const Value<Best>& a, const Value<Best>& b) {
+    return Choose<Wanted, Less>{less}(a, b);
+  };
+  return fold_parts<Best>("", located, std::nullopt, commutative(choose), site).second;
+}
+
+}  // namespace detail
+
+// All of these are collective, and mean what they do for a buffer.
+
+template <DistributedRange R, Element Init, class F = std::plus<>>
+[[nodiscard]] auto reduce(const R& in, const Init& init, const F& op = {},
+                          detail::CallSite site = {}) {
+  using Acc = detail::Accumulator<F, Init, detail::RangeValue<R>>;
+  return detail::fold_parts<Acc>("reduce", in, kiln::cast<Acc>(init), op, site);
+}
+
+template <DistributedRange R, Element Init, class Op, class F>
+[[nodiscard]] auto transform_reduce(const R& in, const Init& init, const Op& op, const F& f,
+                                    detail::CallSite site = {}) {
+  return kiln::reduce(views::transform(in, f), init, op, site);
+}
+
+template <DistributedRange R>
+[[nodiscard]] auto sum(const R& in, detail::CallSite site = {}) {
+  return kiln::reduce(in, detail::Sum<detail::RangeValue<R>>{}, std::plus<>{}, site);
+}
+
+template <DistributedRange A, DistributedRange B>
+[[nodiscard]] auto inner_product(const A& a, const B& b, detail::CallSite site = {}) {
+  return kiln::sum(detail::elementwise(detail::WideProduct{}, a, b), site);
+}
+
+template <DistributedRange A, DistributedRange B, Element Init, class Op = std::plus<>,
+          class F = std::multiplies<>>
+[[nodiscard]] auto inner_product(const A& a, const B& b, const Init& init, const Op& op = {},
+                                 const F& product = {}, detail::CallSite site = {}) {
+  const auto of_pair = [&](const auto& x, const auto& y) { return detail::call(product, x, y); };
+  return kiln::reduce(detail::elementwise(of_pair, a, b), init, op, site);
+}
+
+template <DistributedRange R>
+[[nodiscard]] detail::RangeValue<R> min_value(const R& in, detail::CallSite site = {}) {
+  return detail::fold_parts<detail::RangeValue<R>>("min_value", in, std::nullopt, minimum{}, site);
+}
+
+template <DistributedRange R>
+[[nodiscard]] detail::RangeValue<R> max_value(const R& in, detail::CallSite site = {}) {
+  return detail::fold_parts<detail::RangeValue<R>>("max_value", in, std::nullopt, maximum{}, site);
+}
+
+template <DistributedRange R, class Less = std::less<>>
+[[nodiscard]] std::size_t min_element(const R& in, const Less& less = {},
+                                      detail::CallSite site = {}) {
+  return detail::locate_in_parts<detail::Extreme::first_least>(in, less, site);
+}
+
+template <DistributedRange R, class Less = std::less<>>
+[[nodiscard]] std::size_t max_element(const R& in, const Less& less = {},
+                                      detail::CallSite site = {}) {
+  return detail::locate_in_parts<detail::Extreme::first_greatest>(in, less, site);
+}
+
+template <DistributedRange R, class P>
+[[nodiscard]] std::size_t count_if(const R& in, const P& predicate, detail::CallSite site = {}) {
+  const auto holds = [&](const auto& v) { return detail::holds_for(predicate, v); };
+  return kiln::transform_reduce(in, std::size_t{0}, std::plus<>{}, holds, site);
+}
+
+template <DistributedRange R, detail::Broadcast X = detail::RangeValue<R>>
+[[nodiscard]] std::size_t count(const R& in, const X& value, detail::CallSite site = {}) {
+  return kiln::count_if(in, detail::equals(value), site);
+}
+
+template <DistributedRange R, class P = std::identity>
+[[nodiscard]] bool any_of(const R& in, const P& predicate = {}, detail::CallSite site = {}) {
+  return kiln::count_if(in, predicate, site) != 0;
+}
+
+template <DistributedRange R, class P = std::identity>
+[[nodiscard]] bool none_of(const R& in, const P& predicate = {}, detail::CallSite site = {}) {
+  return kiln::count_if(in, predicate, site) == 0;
+}
+
+template <DistributedRange R, class P = std::identity>
+[[nodiscard]] bool all_of(const R& in, const P& predicate = {}, detail::CallSite site = {}) {
+  return kiln::count_if(in, predicate, site) == in.size();
+}
+
+KILN_DETAIL_ON_TEAM(reduce)
+KILN_DETAIL_ON_TEAM(transform_reduce)
+KILN_DETAIL_ON_TEAM(sum)
+KILN_DETAIL_ON_TEAM(min_value)
+KILN_DETAIL_ON_TEAM(max_value)
+KILN_DETAIL_ON_TEAM(min_element)
+KILN_DETAIL_ON_TEAM(max_element)
+KILN_DETAIL_ON_TEAM(count_if)
+KILN_DETAIL_ON_TEAM(count)
+KILN_DETAIL_ON_TEAM(any_of)
+KILN_DETAIL_ON_TEAM(none_of)
+KILN_DETAIL_ON_TEAM(all_of)
+
+}  // namespace kiln

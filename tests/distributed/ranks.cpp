@@ -1,0 +1,109 @@
+// Teams of MPI ranks. Under eight ranks, they have 1, 2, 3 and 8 members.
+#include <kiln/mpi.hpp>
+
+#include <kiln/algorithms/module.hpp>
+
+#include "tests/distributed/support.hpp"
+
+namespace kiln::test {
+namespace {
+
+struct Session {
+  Session() {
+    CHECK_ERROR(mpi::team(MPI_COMM_WORLD), UsageError, says("MPI_Init"));
+    int provided = 0, rank = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm few = MPI_COMM_NULL;
+    MPI_Comm_split(MPI_COMM_WORLD, rank == 0 ? 0 : rank < 3 ? 1 : 2 + (rank - 3) / 3, -rank, &few);
+    teams = {mpi::team(MPI_COMM_WORLD), mpi::team(few, default_executor(), 1 + rank % 3)};
+    MPI_Comm_free(&few);
+  }
+  // The teams end after this, as they do at the end of a user's main.
+  ~Session() { MPI_Finalize(); }
+
+  std::vector<Team> teams;
+};
+
+const Team& world() { return teams().front(); }
+
+std::string last_rank() { return "Rank " + std::to_string(world().size() - 1) + ": "; }
+bool is_last() { return world().rank() == world().size() - 1; }
+
+TEST_CASE("an error in one rank is thrown in all, and the team goes on") {
+  Distributed<Word> x(world(), 80, 1);
+  const auto in_last_rank = [](const auto& work) {
+    world().collectively([&] {
+      if (is_last()) work();
+    });
+  };
+  try {
+    in_last_rank(
+        [] { Module::from_source("kernel void k() { missing; }").build(default_executor()); });
+    FAIL_CHECK("nothing was thrown");
+  } catch (const BuildError& error) {
+    CHECK_THAT(error.what(), says(last_rank()));
+    CHECK_THAT(error.log(), says("missing"));
+  }
+  CHECK_ERROR(in_last_rank([] { throw std::runtime_error("mine"); }), Error, says("mine"));
+
+  // Each of these fails in the last rank alone, inside the algorithm.
+  Sizes too_large(world().size(), 1);
+  too_large.back() = std::size_t{1} << 50;
+  CHECK_ERROR(Distributed<Word>::with_sizes(world(), too_large), OutOfMemoryError,
+              says(last_rank()));
+  Words host(is_last() ? 79 : 80);
+  CHECK_ERROR(copy(x, host), UsageError, says(last_rank()) && says("80 and 79"));
+
+  Buffer<Word> own = std::move(x.local_parts()[0].buffer);
+  if (!is_last()) swap(own, x.local_parts()[0].buffer);
+  const auto at_fault = says(last_rank());
+  CHECK_ERROR(x += 1U, UsageError, at_fault);
+  CHECK_ERROR(sum(x), UsageError, at_fault);
+  CHECK_ERROR(kiln::sort(x), UsageError, at_fault);
+  CHECK_ERROR(x.rebalance(), UsageError, at_fault);
+  CHECK_ERROR(x.to_vector(Root{0}), UsageError, at_fault);
+  CHECK_ERROR(x = x | views::stencil(edge::wrap, [](auto at) { return at(1); }), UsageError,
+              at_fault);
+  if (is_last()) swap(own, x.local_parts()[0].buffer);
+  x = 2U;
+  CHECK(sum(x) == 160);
+}
+
+TEST_CASE("ranks that disagree are told so") {
+  if (world().size() == 1) SKIP("there is one rank");
+  CHECK_ERROR(Distributed<Word>(world(), world().rank()), UsageError, says("different sizes"));
+  CHECK_ERROR(mpi::team(MPI_COMM_WORLD, default_executor(), is_last() ? -1 : 1), UsageError,
+              says("weights"));
+  CHECK_ERROR(mpi::team(MPI_COMM_NULL), UsageError, says("intracommunicator"));
+}
+
+TEST_CASE("any rank can be the root") {
+  const Root root = {world().size() - 1};
+  const Words host = is_last() ? random_vector<Word>(100, 1) : Words();
+  const Distributed<Word> x(world(), host, root);
+  CHECK(x.to_vector() == random_vector<Word>(100, 1));
+  CHECK(x.to_vector(root) == host);
+}
+
+TEST_CASE("more than 2^31 elements travel in one piece", "[.large]") {
+  using Byte = std::uint8_t;
+  const std::size_t n = (std::size_t{1} << 31) + 5;
+  Sizes sizes(world().size());
+  sizes.front() = n;
+  auto x = Distributed<Byte>::with_sizes(world(), sizes);
+  const auto pattern = [](auto i) { return cast<Byte>(i % 251); };
+  tabulate(x, pattern);
+  std::swap(sizes.front(), sizes.back());
+  x.rebalance(sizes);
+  CHECK(count_if(x | views::enumerate, [&](auto i, auto v) { return v == pattern(i); }) == n);
+}
+
+}  // namespace
+
+const std::vector<Team>& teams() {
+  static const Session session;
+  return session.teams;
+}
+
+}  // namespace kiln::test

@@ -17,7 +17,8 @@ namespace {
 // Measured on an H200.
 constexpr std::size_t reduce_group = 512;
 constexpr std::size_t reduce_groups_per_unit = 4;
-constexpr std::size_t reduce_unroll = 4;
+// What an item may load at once. With more, its registers crowd out other groups.
+constexpr std::size_t reduce_held_bytes = 64;
 
 }  // namespace
 
@@ -27,8 +28,10 @@ Span run_reduce(Trace& trace, std::size_t n, const Type& accumulator, const Type
   const DeviceTraits& device = traits_of(executor);
   const bool heavy = has_loops(trace);
   const std::size_t pack = pack_for(trace, device, accumulator.size);
+  const std::size_t pack_bytes = pack * std::max(accumulator.size, streamed_bytes(trace) / n);
+  const std::size_t fitting = std::clamp<std::size_t>(reduce_held_bytes / pack_bytes, 1, 4);
   const std::size_t unroll =
-      device.gpu && !heavy ? device.tuning.value(Knob::reduce_unroll, reduce_unroll) : 1;
+      device.gpu && !heavy ? device.tuning.value(Knob::reduce_unroll, fitting) : 1;
   const std::size_t wanted = device.tuning.value(Knob::reduce_group, reduce_group);
   const std::size_t group =
       device.gpu ? group_for(device, std::min(heavy ? wanted / 2 : wanted,

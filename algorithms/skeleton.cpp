@@ -35,11 +35,19 @@ bool optimises(const DeviceTraits& device) {
   return device.driver != DeviceTraits::Driver::oclgrind;
 }
 
+// Where Kiln's functions were measured to beat the driver's.
+std::span<const Builtin> own_math_for(const DeviceTraits& device) {
+  static constexpr Builtin functions[] = {Builtin::erfc, Builtin::exp, Builtin::log, Builtin::sin,
+                                          Builtin::cos};
+  if (!device.gpu && device.lanes > 1) return functions;
+  return std::span(functions).first(device.driver == DeviceTraits::Driver::nvidia ? 1 : 0);
+}
+
 Target target_of(const Executor& executor) {
   const DeviceTraits& device = traits_of(executor);
   return {.device_name = device.name,
           .widen = !device.gpu,
-          .own_math = !device.gpu && device.lanes > 1,
+          .own_math = own_math_for(device),
           .inlines = optimises(device),
           .group_form = static_cast<Target::GroupForm>(device.group_form),
           .fp64 = device.fp64,

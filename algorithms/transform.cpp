@@ -21,6 +21,14 @@ bool has_unaligned_stream(const Trace& trace, const DeviceTraits& device) {
          });
 }
 
+// While its items compute, a GPU needs more loads in flight to keep the memory busy.
+bool is_math_heavy(const Trace& trace) {
+  const auto calls = std::ranges::count_if(trace.recording().tape, [](const Node& node) {
+    return node.op == Op::builtin && node.kind == Kind::f32;
+  });
+  return calls >= 3 && calls <= 8;
+}
+
 }  // namespace
 
 void run_elementwise(Trace& trace, std::size_t n, CallSite site, Overlap overlap) {
@@ -30,7 +38,8 @@ void run_elementwise(Trace& trace, std::size_t n, CallSite site, Overlap overlap
   // Intel's CPU driver vectorises across items by itself.
   const bool chunked =
       !device.gpu && (device.lanes > 1 || device.driver != DeviceTraits::Driver::intel_cpu);
-  const std::size_t pack = has_unaligned_stream(trace, device) ? 1 : pack_for(trace, device);
+  std::size_t pack = has_unaligned_stream(trace, device) ? 1 : pack_for(trace, device);
+  if (device.gpu && pack == 4 && is_math_heavy(trace)) pack = 8;
   SkeletonProgram program(executor, trace,
                           {.name = "transform",
                            .sources = {embedded::transform},

@@ -163,7 +163,7 @@ class Printer {
     if (can_fault(node) && varying(id) && mask() != nullptr) {
       operands[1] = select_text(*mask(), operands[1], constant_text(node.kind, 1));
     }
-    const bool own = symbols_.own_math && has_own_math(node);
+    const bool own = symbols_.takes_own_math(node);
     define(id, own ? own_math_text(node, operands[0]) : operation_text(node, operands));
   }
 

@@ -136,12 +136,6 @@ Text select_text(const Text& condition, const Text& yes, const Text& no) {
   return lanes == 1 && size < 4 ? converted(text, yes.kind) : text;
 }
 
-bool has_own_math(const Node& node) {
-  if (node.op != Op::builtin || node.kind != Kind::f32) return false;
-  const Builtin f = builtin_of(node);
-  return f == Builtin::exp || f == Builtin::log || f == Builtin::sin || f == Builtin::cos;
-}
-
 Text own_math_text(const Node& node, const Text& x) {
   const std::string width = x.lanes > 1 ? std::to_string(x.lanes) : "";
   return call(fmt::format("kiln_{}{}", name_of(builtin_of(node)), width), x.source, x.kind,

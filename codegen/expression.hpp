@@ -39,8 +39,7 @@ std::string to_memory(const Text& x);
 
 Text select_text(const Text& condition, const Text& yes, const Text& no);
 
-/// Whether vector_math.cl has the function that `node` calls.
-bool has_own_math(const Node& node);
+/// The call of `node`'s function in vector_math.cl.
 Text own_math_text(const Node& node, const Text& x);
 
 /// An integer division or remainder of named lanes by a named scalar, through vector_division.cl.

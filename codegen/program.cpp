@@ -42,8 +42,9 @@ class Needs {
   }
 
   // The tail of a range takes the same functions as its packs, so that equal inputs stay equal.
-  void add_own_math(const HookCode& hook, std::size_t lanes) {
-    if (std::ranges::none_of(hook.code.nodes, has_own_math)) return;
+  void add_own_math(const HookCode& hook, const Symbols& symbols, std::size_t lanes) {
+    const auto own = [&](const Node& node) { return symbols.takes_own_math(node); };
+    if (std::ranges::none_of(hook.code.nodes, own)) return;
     add_widened(embedded::vector_math, 1);
     add_widened(embedded::vector_math, lanes);
   }
@@ -186,7 +187,7 @@ PrintedProgram print_program(const Recording& recording, const SkeletonText& ske
   std::vector<HookCode> hooks;
   for (const Hook& hook : recording.hooks) {
     needs.add(hooks.emplace_back(lower_hook(hook, symbols, target.checked)), recording);
-    if (target.own_math) needs.add_own_math(hooks.back(), skeleton.pack);
+    needs.add_own_math(hooks.back(), symbols, target.widen ? skeleton.pack : 1);
   }
   PrintedProgram program;
   choose_parameters(hooks, recording, target, program);

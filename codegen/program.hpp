@@ -18,8 +18,8 @@ struct Target {
   enum class GroupForm : std::uint8_t { local_memory, sub_groups, ptx };
 
   std::string_view device_name = "the device";
-  bool widen = false;     ///< Whether packs become vector types, rather than 16-byte accesses.
-  bool own_math = false;  ///< Whether vector_math.cl is faster than the driver's functions.
+  bool widen = false;  ///< Whether packs become vector types, rather than 16-byte accesses.
+  std::span<const Builtin> own_math = {};  ///< The float functions to take from vector_math.cl.
   bool inlines = true;
   GroupForm group_form = GroupForm::local_memory;
   bool fp64 = true;

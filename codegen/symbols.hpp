@@ -1,9 +1,11 @@
 // The names that one program gives to its arguments and types.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -45,9 +47,14 @@ class Symbols {
   std::string declaration(Binding binding);
   [[nodiscard]] Kind kind_of_scalar(Binding binding) const;
 
+  [[nodiscard]] bool takes_own_math(const Node& node) const {
+    return node.op == Op::builtin && node.kind == Kind::f32 &&
+           std::ranges::count(own_math, builtin_of(node)) != 0;
+  }
+
   const Recording& recording;
   TypeTable types;
-  bool own_math = false;  ///< Whether vector_math.cl stands in for the driver's functions.
+  std::span<const Builtin> own_math;  ///< As in `Target`.
 
  private:
   std::map<Binding, std::string> names_;

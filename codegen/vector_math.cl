@@ -1,6 +1,6 @@
-// exp, log, sin and cos of floats without branches or tables, for drivers whose own are slow on
-// vectors. They keep OpenCL's bounds, with or without fused operations. WIDE(x) names x for the
-// number of lanes. The polynomials are minimax fits of the relative error.
+// exp, log, sin, cos and erfc of floats without branches or tables, for drivers whose own are slow.
+// They keep OpenCL's bounds, with or without fused operations. WIDE(x) names x for the number of
+// lanes. The polynomials are minimax fits of the relative error.
 
 // The integer nearest to x for |x| < 2^21, and otherwise some integer that small.
 KILN_INLINE WIDE(int) WIDE(kiln_nearest)(WIDE(float) x) {
@@ -79,4 +79,33 @@ KILN_INLINE WIDE(float) WIDE(kiln_cos)(WIDE(float) x) {
   const WIDE(int) far = fabs(x) > 6000.0f ? (WIDE(int))(-1) : 0;
   if (any(far)) return far ? cos(x) : y;
   return y;
+}
+
+// erfc(a) = exp(-a^2) * t * p(1 - t), with t = 2 / (2 + a).
+KILN_INLINE WIDE(float) WIDE(kiln_erfc)(WIDE(float) x) {
+#pragma OPENCL FP_CONTRACT ON
+  const WIDE(float) a = fabs(x) > 10.2f ? (WIDE(float))(10.2f) : fabs(x);
+  const WIDE(float) square = a * a;
+  // The exponential magnifies what rounding took from the square, so that is put back.
+#if KILN_PTX
+  const WIDE(float) t = native_recip(0.5f * a + 1.0f);
+  const WIDE(float) lost = fma(a, a, -square);
+  const WIDE(float) bell = exp(-square);
+#else
+  const WIDE(float) t = 1.0f / (0.5f * a + 1.0f);
+  const WIDE(float) high = WIDE(as_float)(WIDE(as_uint)(a) & 0xfffff000u);
+  const WIDE(float) lost = (high * high - square) + (a - high) * (a + high);
+  const WIDE(float) bell = WIDE(kiln_exp)(-square);
+#endif
+  const WIDE(float) u = 1.0f - t;
+  WIDE(float) p = -0.0588607602f * u + 0.187112585f;
+  p = p * u - 0.147693008f;
+  p = p * u - 0.0242568702f;
+  p = p * u - 0.118457563f;
+  p = p * u + 0.214749664f;
+  p = p * u + 0.486242443f;
+  p = p * u - 1.25675094f;
+  p = (p * u + 1.0f) * t;
+  const WIDE(float) y = (p - p * lost) * bell;
+  return x < 0.0f ? 2.0f - y : y;
 }

@@ -1,4 +1,4 @@
-// Kiln's own exp, log, sin and cos keep OpenCL's bounds, and its division is exact.
+// Kiln's own math functions keep OpenCL's bounds, and its division is exact.
 #include "tests/dsl/support.hpp"
 
 using namespace kiln;
@@ -15,27 +15,28 @@ double error_of(float found, double exact) {
 }
 
 // Checks the floats whose bits are multiples of `step`, and `more`.
-void check_bounds(unsigned step, std::vector<float> more) {
+void check_bounds(const Executor& e, unsigned step, std::vector<float> more) {
   std::vector<float> inputs = std::move(more);
   for (std::uint64_t bits = 0; bits <= UINT32_MAX; bits += step) {
     inputs.push_back(std::bit_cast<float>(static_cast<std::uint32_t>(bits)));
   }
   const auto all = [](auto x) {
     using T = detail::ElementOf<decltype(x)>;
-    return make<Vec<T, 4>>(kiln::exp(x), kiln::log(x), kiln::sin(x), kiln::cos(x));
+    return make<std::array<T, 5>>(kiln::exp(x), kiln::log(x), kiln::sin(x), kiln::cos(x),
+                                  kiln::erfc(x));
   };
-  const auto results = transform(Buffer(executor(Form::cpu_widened), inputs), all).to_vector();
-  std::array<std::pair<double, float>, 4> worst = {};
+  const auto results = transform(Buffer(e, inputs), all).to_vector();
+  std::array<std::pair<double, float>, 5> worst = {};
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const Vec<double, 4> exact = all(double{inputs[i]});
-    for (std::size_t k = 0; k < 4; ++k) {
+    const auto exact = all(double{inputs[i]});
+    for (std::size_t k = 0; k < worst.size(); ++k) {
       const double error = error_of(results[i][k], exact[k]);
       if (error > worst[k].first) worst[k] = {error, inputs[i]};
     }
   }
-  for (std::size_t k = 0; k < 4; ++k) {
+  for (std::size_t k = 0; k < worst.size(); ++k) {
     INFO("function " << k << " of " << std::hexfloat << worst[k].second);
-    CHECK(worst[k].first <= (k < 2 ? 3 : 4));
+    CHECK(worst[k].first <= (k < 2 ? 3 : k < 4 ? 4 : 16));
   }
 }
 
@@ -45,11 +46,12 @@ TEST_CASE("the vector math keeps its bounds on a sample of floats, and at the ha
   std::vector<float> hard = {0.0F, -0.0F,  INFINITY, -INFINITY, NAN,
                              1,    88.72F, 88.73F,   -103.9F,   1e-45F};
   for (int k = 1; k < 4000; ++k) hard.push_back(static_cast<float>(k * std::numbers::pi / 2));
-  check_bounds(16'411, hard);
+  for_each_form({Form::cpu_widened, Form::native},
+                [&](const Executor& e) { check_bounds(e, 32'771, hard); });
 }
 
 TEST_CASE("the vector math keeps its bounds on 16 million floats", "[.large]") {
-  check_bounds(257, {});
+  check_bounds(default_executor(), 257, {});
 }
 
 TEMPLATE_TEST_CASE("lanes divide exactly by any scalar", "", int, unsigned, std::int64_t,

@@ -1,6 +1,7 @@
 // Reduces load(0) ... load(n - 1) with `combine`, for n >= 1, and stores finish(total). Each group
-// leaves one partial result, and a second launch joins them unless there is only one. The operator
-// has no identity, so every fold starts from a real element. Follows group/reduce.cl.
+// leaves one partial result, which the last group joins under ONE_LAUNCH, and otherwise a second
+// launch. The operator has no identity, so every fold starts from a real element.
+// Follows group/reduce.cl.
 // Variables start as zeros all the same: a compiler may drop the guard around an unset argument.
 
 #if COMMUTATIVE
@@ -94,6 +95,51 @@ KILN_INLINE Acc group_total(KILN_PARAMS long n, long chunk, local Acc* scratch) 
   return total;
 }
 
+// By one whole group.
+KILN_INLINE void join_partials(KILN_PARAMS long count, global const Acc* partials,
+                               global Result* result, local Acc* scratch) {
+  const uint share = ((uint)count + GROUP - 1) / GROUP;
+  const long first = group_item() * share;
+  Acc total = KILN_ZERO(Acc);
+  if (first < count) total = partials[first];
+  for (long k = first + 1; k < min(first + share, count); ++k) total = combine(total, partials[k]);
+#if GROUP > 1
+  total = group_reduce(KILN_ARGS total, items_with_work(count, share), scratch);
+#endif
+  if (group_item() == 0) *result = finish(total);
+}
+
+#if ONE_LAUNCH
+
+// Counts this group as done, and says whether it is the last, which then sees what the others
+// stored. The count goes back to zero for the next launch.
+bool finishes_last(global uint* done) {
+  device_fence();
+  const bool last = atomic_inc(done) == get_num_groups(0) - 1;
+  device_fence();
+  if (last) *done = 0;
+  return last;
+}
+
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(
+    KILN_PARAMS long n, long chunk, global Acc* partials, global Result* result, global uint* done) {
+  local Acc scratch[GROUP_SCRATCH];
+  local bool last;
+  const Acc total = group_total(KILN_ARGS n, chunk, scratch);
+  if (get_num_groups(0) == 1) {
+    if (group_item() == 0) *result = finish(total);
+    return;
+  }
+  if (group_item() == 0) {
+    partials[get_group_id(0)] = total;
+    last = finishes_last(done);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (last) join_partials(KILN_ARGS get_num_groups(0), partials, result, scratch);
+}
+
+#else
+
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(
     KILN_PARAMS long n, long chunk, global Acc* partials, global Result* result) {
   local Acc scratch[GROUP_SCRATCH];
@@ -110,13 +156,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce_partials(
     KILN_PARAMS long count, global const Acc* partials, global Result* result) {
   local Acc scratch[GROUP_SCRATCH];
-  const long share = (count + GROUP - 1) / GROUP;
-  const long first = group_item() * share;
-  Acc total = KILN_ZERO(Acc);
-  if (first < count) total = partials[first];
-  for (long k = first + 1; k < min(first + share, count); ++k) total = combine(total, partials[k]);
-#if GROUP > 1
-  total = group_reduce(KILN_ARGS total, items_with_work(count, share), scratch);
-#endif
-  if (group_item() == 0) *result = finish(total);
+  join_partials(KILN_ARGS count, partials, result, scratch);
 }
+
+#endif

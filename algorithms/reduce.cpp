@@ -10,6 +10,7 @@
 #include <kiln/core/error.hpp>
 
 #include "algorithms/chunks.hpp"
+#include "runtime/exec/workspace.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -47,18 +48,28 @@ Span run_reduce(Trace& trace, std::size_t n, const Type& accumulator, const Type
   const std::size_t groups =
       group > 1 && commutative ? std::min(divide_up(n, tile), most_groups) : divide_up(n, chunk);
 
+  // OpenCL C 1.2 has no fence that reaches other groups, but PTX has.
+  const bool one_launch = device.group_form == DeviceTraits::GroupForm::ptx;
   SkeletonProgram program(
       executor, trace,
       {.name = "reduce",
        .sources = {embedded::group_lanes, embedded::group_reduce, embedded::reduce},
        .types = {{"Acc", &accumulator}, {"Result", &result}},
-       .constants = {{"GROUP", group}, {"UNROLL", unroll}, {"COMMUTATIVE", commutative}},
+       .constants = {{"GROUP", group},
+                     {"UNROLL", unroll},
+                     {"COMMUTATIVE", commutative},
+                     {"ONE_LAUNCH", one_launch}},
        .pack = pack,
        .site = site});
   Span total = allocate_span(executor, result, 1);
   const StorageHandle partials =
       groups == 1 ? total.storage : allocate(executor, groups * accumulator.size);
   program.moves(streamed_bytes(trace));
+  if (one_launch) {
+    program.run("reduce", groups, group, n, chunk, *partials, *total.storage,
+                workspace(executor, Workspace::reduce));
+    return total;
+  }
   program.run("reduce", groups, group, n, chunk, *partials, *total.storage);
   if (groups > 1) program.run("reduce_partials", 1, group, groups, *partials, *total.storage);
   return total;

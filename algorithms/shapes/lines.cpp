@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t line_group = 256;
 constexpr std::size_t line_span = 64;
 constexpr std::size_t line_bytes_in_flight = 32;
-constexpr std::size_t line_groups_per_unit = 32;
+constexpr std::size_t line_groups_per_unit = 8;
 constexpr std::size_t line_share = 32;  // The elements that make an item worth its start.
 // The running totals of a CPU's item stay in its first cache.
 constexpr std::size_t line_block_bytes = 16384;
@@ -29,48 +29,66 @@ enum class Pass { reduce, inclusive_scan, exclusive_scan };
 
 struct LinePlan {
   std::size_t group = 1;
-  std::size_t groups = 1;  // For each part.
-  std::size_t span = 0;
+  std::size_t groups = 1;
   std::size_t splits = 1;
-  // On a GPU.
+  std::size_t span = 0;
+  // On a GPU, where `span` counts packs.
+  std::size_t pack = 1;
   std::size_t neighbours = 1;
   std::size_t team = 1;
   // On a CPU.
   std::size_t bundle = 1;
   std::size_t block = 1;
+
+  // Cuts each line into about `wanted` parts, each a multiple of `unit`.
+  void cut(std::size_t length, std::size_t wanted, std::size_t unit) {
+    span = divide_up(divide_up(length, wanted), unit) * unit;
+    splits = divide_up(length, span);
+  }
 };
 
 std::size_t block_limit(const Type& type) {
   return std::max<std::size_t>(line_block_bytes / type.size, 1);
 }
 
-// The cut depends on the shape and the device alone, so float results repeat.
 // In a scan, an item walks its part alone.
-LinePlan plan_lines(const Lines& lines, const DeviceTraits& device, const Type& type, bool scan) {
+LinePlan plan_for_gpu(const Lines& lines, const DeviceTraits& device, const Type& type, bool scan) {
   LinePlan plan;
-  std::size_t least_span = 0;
-  if (device.gpu) {
-    plan.group = group_for(device, std::min(line_group, device.local_memory_bytes / type.size));
-    plan.neighbours = std::min({std::bit_ceil(lines.inner), line_span, plan.group});
-    // A short row gets enough items to read whole sectors.
-    const std::size_t wanted =
-        std::max(lines.length / line_share, std::min(lines.length / 4, 8 / plan.neighbours));
-    plan.team =
-        scan ? 1 : std::bit_floor(std::clamp<std::size_t>(wanted, 1, plan.group / plan.neighbours));
-    plan.groups = divide_up(lines.count(), plan.group / plan.team);
-    least_span = plan.team * line_share;
-  } else {
-    plan.block = std::min(lines.inner, block_limit(type));
-    plan.bundle = divide_up(line_cpu_share, lines.length * plan.block);
-    plan.groups = divide_up(lines.outer, plan.bundle) * divide_up(lines.inner, plan.block);
-    least_span = std::max(line_cpu_share / plan.block, line_share);
-  }
+  plan.group = group_for(device, std::min(line_group, device.local_memory_bytes / type.size));
+  plan.pack = lines.inner == 1 && lines.length % 4 == 0 && type.size <= 8 ? 4 : 1;
+  plan.neighbours = std::min({std::bit_ceil(lines.inner), line_span, plan.group});
+  const std::size_t length = lines.length / plan.pack;
+  const std::size_t share = line_share / plan.pack;
+  // A short row gets enough items to read whole sectors.
+  const std::size_t wanted =
+      std::max(length / share, std::min(length / 4, 8 / plan.pack / plan.neighbours));
+  plan.team =
+      scan ? 1 : std::bit_floor(std::clamp<std::size_t>(wanted, 1, plan.group / plan.neighbours));
+  const std::size_t per_group = plan.group / plan.team;
   // A scan that is cut reads its input twice, so it puts up with fewer groups.
-  const std::size_t per_unit = device.gpu ? (scan ? 4 : line_groups_per_unit) : (scan ? 1 : 8);
-  const std::size_t splits = divide_up(device.compute_units * per_unit, plan.groups);
-  plan.span = divide_up(divide_up(lines.length, splits), least_span) * least_span;
-  plan.splits = divide_up(lines.length, plan.span);
+  const std::size_t groups = device.compute_units * line_groups_per_unit / (scan ? 2 : 1);
+  plan.cut(length, divide_up(groups * per_group, lines.count()), plan.team * share);
+  plan.groups = divide_up(lines.count() * plan.splits, per_group);
   return plan;
+}
+
+LinePlan plan_for_cpu(const Lines& lines, const DeviceTraits& device, const Type& type, bool scan) {
+  LinePlan plan;
+  const std::size_t even = divide_up(lines.inner, divide_up(lines.inner, block_limit(type)));
+  plan.block =
+      std::min({divide_up(even, device.lanes) * device.lanes, block_limit(type), lines.inner});
+  plan.bundle = divide_up(line_cpu_share, lines.length * plan.block);
+  const std::size_t items =
+      divide_up(lines.outer, plan.bundle) * divide_up(lines.inner, plan.block);
+  plan.cut(lines.length, divide_up(device.compute_units * (scan ? 1 : 4), items),
+           std::max(line_cpu_share / plan.block, line_share));
+  plan.groups = items * plan.splits;
+  return plan;
+}
+
+// The cut depends on the shape and the device alone, so float results repeat.
+LinePlan plan_lines(const Lines& lines, const DeviceTraits& device, const Type& type, bool scan) {
+  return (device.gpu ? plan_for_gpu : plan_for_cpu)(lines, device, type, scan);
 }
 
 // The totals of the parts, as a fold of its own would load and store them.
@@ -119,7 +137,9 @@ void run_pass(const Lines& lines, const LinePlan& plan, const AxisFold& fold, Pa
   const Executor executor = executor_of(trace);
   const DeviceTraits& device = traits_of(executor);
   const std::size_t unroll =
-      has_loops(trace) ? 1 : std::clamp<std::size_t>(line_bytes_in_flight / type.size, 1, 8);
+      has_loops(trace)
+          ? 1
+          : std::clamp<std::size_t>(line_bytes_in_flight / type.size, 1, plan.pack > 1 ? 4 : 8);
   SkeletonProgram program(
       executor, trace,
       {.name = "lines",
@@ -134,10 +154,10 @@ void run_pass(const Lines& lines, const LinePlan& plan, const AxisFold& fold, Pa
                      {"SCAN", pass != Pass::reduce},
                      {"EXCLUSIVE", pass == Pass::exclusive_scan},
                      {"CARRIES", carries != nullptr}},
-       .pack = device.gpu ? 1 : device.lanes,
+       .pack = device.gpu ? plan.pack : device.lanes,
        .in_place = pass != Pass::reduce,
        .site = fold.site});
-  const std::size_t groups = plan.groups * plan.splits;
+  const std::size_t groups = plan.groups;
   const std::size_t most = max_line_items_per_launch / plan.group;
   for (std::size_t first = 0; first < groups; first += most) {
     const auto run = [&](auto... own) {
@@ -145,7 +165,7 @@ void run_pass(const Lines& lines, const LinePlan& plan, const AxisFold& fold, Pa
                   lines.inner, plan.splits, plan.span, first, own...);
     };
     if (device.gpu) {
-      run(plan.groups, std::countr_zero(plan.neighbours), std::countr_zero(plan.team));
+      run(std::countr_zero(plan.neighbours), std::countr_zero(plan.team));
     } else {
       run(plan.bundle, plan.block);
     }
@@ -154,7 +174,7 @@ void run_pass(const Lines& lines, const LinePlan& plan, const AxisFold& fold, Pa
 
 // Neighbours in memory make a line, so this is a scan by key, with the line's number as the key.
 void scan_rows(const Lines& lines, const AxisFold& fold, bool exclusive) {
-  using Key = std::int64_t;
+  using Key = std::uint32_t;  // Enough to tell neighbours apart.
   const Extents<2> extents = {lines.outer, lines.length};
   Trace trace;
   trace_hook<Key(Index)>(trace, "load_key", [&](const IndexValue& i) {

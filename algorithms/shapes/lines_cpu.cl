@@ -55,15 +55,17 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void lines(KILN_PARAMS lon
       const bool fresh = k == first && !SEEDED;
       long c = 0;
       for (; c + KILN_PACK <= count; c += KILN_PACK) {
-        WITH(load_pack, k, left + c, values);
+        if (fresh) {
+          WITH(load_pack, k, left + c, totals + c);
+        } else {
+          WITH(load_pack, k, left + c, values);
 #if EXCLUSIVE
-        WITH(store_pack, k, left + c, totals + c);
+          WITH(store_pack, k, left + c, totals + c);
 #endif
-        if (!fresh) combine_pack(totals + c, values, values);
-#pragma unroll
-        for (int lane = 0; lane < KILN_PACK; ++lane) totals[c + lane] = values[lane];
+          combine_pack(totals + c, values, totals + c);
+        }
 #if SCAN && !EXCLUSIVE
-        WITH(store_pack, k, left + c, values);
+        WITH(store_pack, k, left + c, totals + c);
 #endif
       }
 #pragma unroll 1

@@ -1,19 +1,35 @@
 // Folds lines on a GPU. Neighbouring items take 2^x_bits neighbouring lines; 2^y_bits such runs of
 // items share those lines, and the rest of the group takes further ones. Follows lines.cl.
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void lines(
-    KILN_PARAMS long outers, long length, long inner, long splits, long span, long first_group,
-    long line_groups, int x_bits, int y_bits) {
+// Along a row that is a whole number of packs, k counts packs and each is folded as it is loaded.
+#if KILN_PACK > 1
+KILN_INLINE Acc folded_pack(KILN_PARAMS long outer, long length, long k) {
+  Acc lanes[KILN_PACK];
+  WITH(load_pack, k * KILN_PACK, 0, lanes);
+  Acc total = lanes[0];
+#pragma unroll
+  for (int lane = 1; lane < KILN_PACK; ++lane) total = combine(total, lanes[lane]);
+  return total;
+}
+#undef LOAD
+#define LOAD(k, column) folded_pack(KILN_ARGS outer, length, k)
+#endif
+
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void lines(KILN_PARAMS long outers,
+                                                                     long length, long inner,
+                                                                     long splits, long span,
+                                                                     long first_group, int x_bits,
+                                                                     int y_bits) {
   const uint item = get_local_id(0);
   const int team = 1 << y_bits;
   const int y = item >> x_bits & (team - 1);
-  const long group = first_group + get_group_id(0);
-  const long split = group / line_groups;
-  const long line = (group - split * line_groups) * (GROUP >> y_bits) +
+  const long task = (first_group + get_group_id(0)) * (GROUP >> y_bits) +
                     (item >> (x_bits + y_bits) << x_bits) + (item & ((1 << x_bits) - 1));
+  const long split = task < outers * inner ? 0 : task / (outers * inner);
+  const long line = task - split * outers * inner;
   const long outer = INNER_ONE ? line : line / inner;
   const long column = INNER_ONE ? 0 : line - outer * inner;
-  const long part = min(span, length - split * span);
+  const long part = min(span, length / KILN_PACK - split * span);
 
 #if COMMUTATIVE
   const long share = 1;
@@ -25,7 +41,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void lines(
   const long last = split * span + min((y + 1) * share, part);
 #endif
   const long first = split * span + y * share;
-  const bool works = outer < outers && first < last;
+  const bool works = split < splits && first < last;
 
   Acc total = KILN_ZERO(Acc);
   if (works) {

@@ -29,6 +29,17 @@
   }
 #endif
 
+// Loads `count` elements, a step apart, before it stores any.
+#define RUN(hook, count, row, column)                                     \
+  Item values[count];                                                     \
+  _Pragma("unroll") for (int e = 0; e < count; ++e) {                     \
+    values[e] = LOAD(hook, row + e * row_step, column + e * column_step); \
+  }                                                                       \
+  _Pragma("unroll") for (int e = 0; e < count; ++e) {                     \
+    WITH(store, row + e * row_step, column + e * column_step, values[e]); \
+  }
+#define BATCH (DEPTH < 4 ? DEPTH : 4)
+
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(
     KILN_PARAMS long rows, long middles, long width, long tile_rows, long tile_width, uint across,
     uint down, uint first_group, long outer_low, long outer_high, long row_low, long row_high,
@@ -36,8 +47,9 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(
   const uint item = get_local_id(0);
   const uint tile = first_group + get_group_id(0);
   const uint plane = tile / across / down;
-  const long left = tile % across * tile_width;
-  const long top = tile / across % down * tile_rows;
+  // A few long rows are walked together, so that a stencil finds the row above still in the cache.
+  const long left = (SIDEWAYS ? tile / down % across : tile % across) * tile_width;
+  const long top = (SIDEWAYS ? tile % down : tile / across % down) * tile_rows;
 
 #if TURNED
   // One side's neighbours in memory lie down the columns, so the tile passes through local memory.
@@ -73,8 +85,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(
   }
 
 #else
-  // The items stand in rows of SPAN. Each takes DEPTH elements, and loads them all before it
-  // stores.
+  // The items stand in rows of SPAN, and each takes DEPTH elements.
   const long outer = plane;
   const long middle = 0;
   const long row = top + item / SPAN;
@@ -83,20 +94,20 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(
   const int column_step = SIDEWAYS ? SPAN : 0;
   if (outer >= outer_low && outer < outer_high && row >= row_low && column >= column_low &&
       row + (DEPTH - 1) * row_step < row_high && column + (DEPTH - 1) * column_step < column_high) {
-    Item values[DEPTH];
-#pragma unroll
-    for (int k = 0; k < DEPTH; ++k) {
-      values[k] = LOAD(load_inner, row + k * row_step, column + k * column_step);
-    }
-#pragma unroll
-    for (int k = 0; k < DEPTH; ++k)
-      WITH(store, row + k * row_step, column + k * column_step, values[k]);
+    RUN(load_inner, DEPTH, row, column)
   } else {
 #pragma unroll 1
-    for (int k = 0; k < DEPTH; ++k) {
-      const long r = row + k * row_step;
-      const long c = column + k * column_step;
-      if (r < rows && c < width) WITH(store, r, c, LOAD(load, r, c));
+    for (int first = 0; first < DEPTH; first += BATCH) {
+      const long r = row + first * row_step;
+      const long c = column + first * column_step;
+      if (r + (BATCH - 1) * row_step < rows && c + (BATCH - 1) * column_step < width) {
+        RUN(load, BATCH, r, c)
+      } else {
+#pragma unroll 1
+        for (int k = 0; k < BATCH && r + k * row_step < rows && c + k * column_step < width; ++k) {
+          RUN(load, 1, r + k * row_step, c + k * column_step)
+        }
+      }
     }
   }
 #endif

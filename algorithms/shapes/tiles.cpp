@@ -1,6 +1,8 @@
 // Launches element-wise work on a shape: flat, in tiles, or in tiles that are turned over.
 #include <embedded/algorithms/shapes/tiles.hpp>
 
+#include <numeric>
+
 #include <kiln/algorithms/shapes/reshape.hpp>
 
 #include "algorithms/chunks.hpp"
@@ -12,8 +14,9 @@ namespace {
 // Measured on an H200.
 constexpr std::size_t tile_group = 256;
 constexpr std::size_t tile_span = 128;
-constexpr std::size_t tile_bytes_per_item = 32;
+constexpr std::size_t tile_bytes_per_item = 64;
 constexpr std::size_t turned_tile_bytes = 16384;
+constexpr std::size_t thin_tile_side = 16;
 // On a CPU, an item costs about as much as this many elements do with a division each.
 constexpr std::size_t least_cpu_tile = 128;
 constexpr std::size_t max_tile_items_per_launch = std::size_t{1} << 30;
@@ -57,7 +60,7 @@ Tiling plain_tiling(const Walk& walk, const Trace& trace, const DeviceTraits& de
   tiling.depth =
       has_loops(trace)
           ? 1
-          : std::bit_floor(std::clamp<std::size_t>(tile_bytes_per_item / type.size, 1, 8));
+          : std::bit_floor(std::clamp<std::size_t>(tile_bytes_per_item / type.size, 1, 16));
   tiling.sideways = rows < 4 * tiling.depth && width > rows * tiling.group / 2;
   tiling.span =
       tiling.sideways ? tiling.group : std::min({std::bit_ceil(width), tile_span, tiling.group});
@@ -72,9 +75,20 @@ Tiling turned_tiling(const Walk& walk, const DeviceTraits& device, const Type& t
   const std::size_t area = std::bit_floor(std::clamp<std::size_t>(bytes / type.size, 1, 4096));
   const std::size_t side = std::size_t{1} << std::bit_width(area) / 2;
   Tiling tiling = {.group = device.gpu ? group_for(device, std::min(tile_group, area)) : 1};
-  const std::size_t rows = std::min(std::bit_ceil(walk.size(Walk::row)), side);
-  tiling.width = std::min(std::bit_ceil(walk.size(Walk::column)), area / rows);
-  tiling.rows = area / tiling.width;
+  // A thin side is taken exactly, as for three colours, so that the tiles are whole.
+  const auto fit = [&](std::size_t extent) {
+    return extent <= std::min(thin_tile_side, area / tiling.group) ? extent : std::bit_ceil(extent);
+  };
+  const std::size_t rows = fit(walk.size(Walk::row));
+  const std::size_t width = fit(walk.size(Walk::column));
+  if (rows < width) {
+    tiling.rows = std::min(rows, side);
+    tiling.width = std::bit_floor(area / tiling.rows);
+  } else {
+    tiling.width = std::min(width, side);
+    tiling.rows = std::bit_floor(area / tiling.width);
+  }
+  tiling.group = std::gcd(tiling.group, tiling.rows * tiling.width);
   return tiling;
 }
 
@@ -125,6 +139,11 @@ bool run_tiles(const ShapedJob& job, const Walk& walk, Trace& trace, const Tilin
   // In a long row, aligned packs are worth a few more elements at the edge.
   if (width >= 64 * pack)
     column.low = static_cast<std::int64_t>(divide_up(column.low, pack) * pack);
+  // If nearly every warp holds an edge, it had better run the tested form alone than both.
+  if (tiling.group > 1 && tiling.span <= 32 &&
+      column.high - column.low < static_cast<std::int64_t>(width)) {
+    column.high = 0;
+  }
   const std::size_t most = max_tile_items_per_launch / tiling.group;
   for (std::size_t first = 0; first < tiles; first += most) {
     program.run("tiles", std::min(tiles - first, most), tiling.group, rows, walk.size(Walk::middle),

@@ -11,6 +11,12 @@ namespace bench {
 
 enum class Aspect { square, tall, wide };
 
+/// Of the three names, that for `aspect`.
+constexpr const char* name_for(Aspect aspect, const char* square, const char* tall,
+                               const char* wide) {
+  return aspect == Aspect::square ? square : aspect == Aspect::tall ? tall : wide;
+}
+
 /// A matrix of about `n` elements, and what must come of it.
 struct Matrix : Problem {
   static constexpr std::size_t thin = 16;
@@ -37,9 +43,7 @@ struct Matrix : Problem {
 /// Five points, with clamped edges.
 template <Aspect A>
 struct Stencil : Matrix {
-  static constexpr const char* name = A == Aspect::square ? "stencil"
-                                      : A == Aspect::tall ? "stencil_tall"
-                                                          : "stencil_wide";
+  static constexpr const char* name = name_for(A, "stencil", "stencil_tall", "stencil_wide");
 
   explicit Stencil(std::size_t n) : Matrix(n, A, 2) {
     expected.resize(x.size());
@@ -61,9 +65,7 @@ struct Stencil : Matrix {
 
 template <Aspect A>
 struct Transpose : Matrix {
-  static constexpr const char* name = A == Aspect::square ? "transpose"
-                                      : A == Aspect::tall ? "transpose_tall"
-                                                          : "transpose_wide";
+  static constexpr const char* name = name_for(A, "transpose", "transpose_tall", "transpose_wide");
 
   explicit Transpose(std::size_t n) : Matrix(n, A, 2) {
     expected.resize(x.size());
@@ -82,9 +84,7 @@ struct Transpose : Matrix {
 
 template <Aspect A>
 struct RowSums : Matrix {
-  static constexpr const char* name = A == Aspect::square ? "row_sums"
-                                      : A == Aspect::tall ? "row_sums_tall"
-                                                          : "row_sums_wide";
+  static constexpr const char* name = name_for(A, "row_sums", "row_sums_tall", "row_sums_wide");
 
   explicit RowSums(std::size_t n) : Matrix(n, A, 1) {
     bytes += h * sizeof(float);
@@ -98,9 +98,8 @@ struct RowSums : Matrix {
 
 template <Aspect A>
 struct ColumnSums : Matrix {
-  static constexpr const char* name = A == Aspect::square ? "column_sums"
-                                      : A == Aspect::tall ? "column_sums_tall"
-                                                          : "column_sums_wide";
+  static constexpr const char* name =
+      name_for(A, "column_sums", "column_sums_tall", "column_sums_wide");
 
   explicit ColumnSums(std::size_t n) : Matrix(n, A, 1) {
     bytes += w * sizeof(float);

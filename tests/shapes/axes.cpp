@@ -40,24 +40,11 @@ struct Folds {
   std::vector<T> totals, before, after;
 };
 
-}  // namespace
-
-TEST_CASE("Row and column sums", "[races]") {
-  for_each_form([](kiln::Executor& e) {
-    for (const auto& [h, w] : matrices()) {
-      INFO(h << " x " << w);
-      const auto host = random_vector<std::int8_t>(h * w, 1);
-      const auto u = Guarded(host, e).view() | views::reshape(h, w);
-      CHECK_SAME(kiln::sum(u, Axis{0}).to_vector(),
-                 Folds<std::int64_t>(host, 1, h, w, 0, std::plus<>{}).totals);
-      CHECK_SAME(kiln::sum(u, Axis{-1}).to_vector(),
-                 Folds<std::int64_t>(host, h, w, 1, 0, std::plus<>{}).totals);
-    }
-  });
-}
-
-TEST_CASE("Reductions and scans keep their order along each axis", "[races]") {
-  const int big = static_cast<int>(sized(50'001, 401)), mid = static_cast<int>(sized(150, 19));
+// Calls `check(in, out, axis, folds from start, folds from the identity)` on each axis of some
+// shapes.
+template <class Check>
+void along_each_axis(const Check& check) {
+  const int big = static_cast<int>(sized(50'001, 401)), mid = static_cast<int>(sized(152, 20));
   const std::array<int, 3> shapes[] = {{2, big, 3}, {3, 2, big}, {mid, 7, mid}, {4, 0, 2}};
   for_each_form({Form::native, Form::gpu}, [&](kiln::Executor& e) {
     for (const auto& shape : shapes) {
@@ -69,15 +56,59 @@ TEST_CASE("Reductions and scans keep their order along each axis", "[races]") {
         const int outer = (axis > 0 ? shape[0] : 1) * (axis > 1 ? shape[1] : 1);
         const int inner = (axis < 2 ? shape[2] : 1) * (axis < 1 ? shape[1] : 1);
         const Folds seeded(host, outer, shape[axis], inner, start, compose);
+        const Folds plain(host, outer, shape[axis], inner, 0x10000u, compose);
         Buffer<std::uint32_t> x(e, host), y(e, n);
-        CHECK_SAME(kiln::reduce(x | cube, Axis{axis}, start, compose).to_vector(), seeded.totals);
-        kiln::inclusive_scan(x | cube, y, Axis{axis}, compose);
-        CHECK_SAME(y.to_vector(), Folds(host, outer, shape[axis], inner, 0x10000u, compose).after);
-        kiln::exclusive_scan(x | cube, x, Axis{axis}, start, compose);
-        CHECK_SAME(x.to_vector(), seeded.before);
+        check(x | cube, y, Axis{axis}, seeded, plain);
       }
     }
   });
+}
+
+}  // namespace
+
+TEST_CASE("Row and column sums", "[races]") {
+  const auto check = [](kiln::Executor& e, const std::vector<std::array<int, 2>>& shapes) {
+    for (const auto& [h, w] : shapes) {
+      INFO(h << " x " << w);
+      const auto host = random_vector<std::int8_t>(h * w, 1);
+      const auto u = Guarded(host, e).view() | views::reshape(h, w);
+      CHECK_SAME(kiln::sum(u, Axis{0}).to_vector(),
+                 Folds<std::int64_t>(host, 1, h, w, 0, std::plus<>{}).totals);
+      CHECK_SAME(kiln::sum(u, Axis{-1}).to_vector(),
+                 Folds<std::int64_t>(host, h, w, 1, 0, std::plus<>{}).totals);
+    }
+  };
+  for_each_form({Form::cpu_widened, Form::gpu}, [&](auto& e) { check(e, matrices()); });
+  for_each_form({Form::cpu_scalar, Form::gpu_group_64, Form::gpu_group_1}, [&](auto& e) {
+    check(e, {{29, 31}});
+  });
+}
+
+TEST_CASE("A reduction keeps its order along each axis", "[races]") {
+  along_each_axis([](auto in, auto&, Axis axis, const auto& seeded, const auto&) {
+    CHECK_SAME(kiln::reduce(in, axis, start, compose).to_vector(), seeded.totals);
+  });
+}
+
+TEST_CASE("An inclusive scan keeps its order along each axis", "[races]") {
+  along_each_axis([](auto in, auto& out, Axis axis, const auto&, const auto& plain) {
+    kiln::inclusive_scan(in, out, axis, compose);
+    CHECK_SAME(out.to_vector(), plain.after);
+  });
+}
+
+TEST_CASE("An exclusive scan runs in place along each axis", "[races]") {
+  along_each_axis([](auto in, auto&, Axis axis, const auto& seeded, const auto&) {
+    kiln::exclusive_scan(in, in, axis, start, compose);
+    CHECK_SAME(in.to_vector(), seeded.before);
+  });
+}
+
+TEST_CASE("Sums of vectors along an axis") {
+  using Pair = kiln::Vec<float, 2>;
+  const Buffer<Pair> x(executor(Form::gpu), {{1, 2}, {3, 4}, {5, 6}, {7, 8}});
+  CHECK_SAME(kiln::sum(x | views::reshape(2, 2), Axis{0}).to_vector(),
+             std::vector<Pair>{{6, 8}, {10, 12}});
 }
 
 TEST_CASE("The first least element of each row and column of an expression", "[races]") {

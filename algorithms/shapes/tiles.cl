@@ -54,12 +54,27 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(
 #if TURNED
   // One side's neighbours in memory lie down the columns, so the tile passes through local memory.
   // The extra column keeps those off one bank.
+#if KILN_PACK == 1
   local Item held[TILE_ROWS][TILE_WIDTH + 1];
+#else
+  Item held[TILE_ROWS][TILE_WIDTH + 1];
+#endif
   const long outer = plane / (uint)middles;
   const long middle = plane % (uint)middles;
   OVER_TILE(LOADS_DOWN, held[r][c] = LOAD(load, top + r, left + c))
+#if KILN_PACK == 1
   barrier(CLK_LOCAL_MEM_FENCE);
   OVER_TILE(STORES_DOWN, WITH(store, top + r, left + c, held[r][c]))
+#else
+  // On a CPU one item has the tile, and stores its rows in packs.
+  const long count = min((long)TILE_WIDTH, width - left);
+  for (long r = 0; r < min((long)TILE_ROWS, rows - top); ++r) {
+    long c = 0;
+    for (; c + KILN_PACK <= count; c += KILN_PACK) WITH(store_pack, top + r, left + c, held[r] + c);
+#pragma unroll 1
+    for (; c < count; ++c) WITH(store, top + r, left + c, held[r][c]);
+  }
+#endif
 
 #elif GROUP == 1
   const long outer = plane;

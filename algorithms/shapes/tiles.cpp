@@ -114,7 +114,7 @@ bool run_tiles(const ShapedJob& job, const Walk& walk, Trace& trace, const Tilin
                         (!device.gpu && rows * width < least_cpu_tile && !has_loops(trace));
   if (wasteful || tiles > UINT32_MAX) return false;
 
-  const std::size_t pack = device.gpu || tiling.turned() ? 1 : device.lanes;
+  const std::size_t pack = device.gpu || tiling.stores_down ? 1 : device.lanes;
   SkeletonProgram program(executor, trace,
                           {.name = "tiles",
                            .sources = {embedded::shapes_tiles},

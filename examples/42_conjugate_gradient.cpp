@@ -23,6 +23,12 @@ std::vector<double> solve(const Matrix& a, const Eigen::VectorXd& b) {
 
   Vector x(a.rows(), 0.0), r(std::span(b.data(), b.size())), p = r.clone(), q(a.rows());
   kiln::Scalar<double> rr = kiln::async::inner_product(r, r);
+  // An item for each row suits short rows. For long ones, use segmented_reduce.
+  const auto row_times_p = [&](auto i) {
+    kiln::Var<double> total = 0.0;
+    kiln::loop(offsets[i], offsets[i + 1], [&](auto k) { total += values[k] * p[columns[k]]; });
+    return total;
+  };
   const auto ratio = [](auto top, auto bottom) {
     return kiln::select(bottom > 0, top / bottom, 0);
   };
@@ -30,7 +36,7 @@ std::vector<double> solve(const Matrix& a, const Eigen::VectorXd& b) {
   long iterations = 0;
   while (rr.get() > tolerance * tolerance * b.squaredNorm() && iterations < 20 * a.rows()) {
     for (int k = 0; k < iterations_per_test; ++k, ++iterations) {
-      kiln::segmented_reduce(values * (p | views::gather(columns)), offsets, q);
+      kiln::tabulate(q, row_times_p);
       const auto pq = kiln::async::inner_product(p, q);
       kiln::for_each(views::zip(x, r, p, q), [&](auto& xi, auto& ri, auto pi, auto qi) {
         xi += ratio(*rr, *pq) * pi;

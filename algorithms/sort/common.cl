@@ -2,7 +2,12 @@
 //
 // Types: Key, and Item for the value that travels with each key if VALUES is set.
 
+#if KILN_PTX && !REQD
+// With a required group size, NVIDIA's assembler ignores the limit on registers.
+#define GROUP_KERNEL kernel
+#else
 #define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+#endif
 
 // Unrolling keeps an item's arrays in registers. Where barriers are emulated, it only makes the
 // build slow.

@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <atomic>
+#include <random>
 #include <embedded/algorithms/sort/common.hpp>
 #include <embedded/algorithms/sort/merge_cpu.hpp>
 #include <embedded/algorithms/sort/merge_gpu.hpp>
@@ -15,6 +17,15 @@
 
 namespace kiln::detail {
 namespace {
+
+// A number that no memory is likely to hold, and that no earlier call returned.
+std::uint64_t fresh_token() {
+  static std::atomic<std::uint64_t> next = [] {
+    std::random_device entropy;
+    return std::uint64_t{entropy()} << 32 | entropy();
+  }();
+  return next.fetch_add(1, std::memory_order_relaxed);
+}
 
 struct MergeForm {
   const Type* key;
@@ -41,12 +52,15 @@ struct Merger {
                  .constants = {{"GROUP", shape.group},
                                {"ITEMS", shape.items},
                                {"SPLIT_GROUP", split_group},
-                               {"VALUES", form.tracks_sources},
+                               {"WAYS", knob("WAYS", 4)},
+{"VALUES", form.tracks_sources},
                                {"SORTING", form.sorting},
-                               {"BY_BITS", form.by_bits}},
+                               {"REQD", knob("REQD", 0)}, // KNOB
+{"BY_BITS", form.by_bits}},
+                 .max_registers = knob("MREG", 0),
                  .site = site}),
         splits(allocate(executor, 8 * tiles)),
-        contradicted(allocate(executor, 4)) {}
+        contradicted(allocate(executor, 8)) {}
 
   const DeviceTraits& device;
   TileShape shape;
@@ -66,15 +80,14 @@ void run_merge(Trace& trace, const Type& key, std::size_t first_count, std::size
   const std::size_t n = first_count + second_count;
   if (n == 0) return;
   Merger m(executor, trace, {&key, &key, tracks_sources}, n, site);
-  constexpr std::uint32_t step = 1;
+  const std::uint64_t token = fresh_token();
   if (m.tiles > 1) {
-    m.program.run("merge_clear", 1, 1, *m.contradicted);
     m.program.run("merge_split", m.split_groups, m.split_group, n, first_count, *m.splits,
-                  *m.contradicted, step);
+                  *m.contradicted, token);
   }
   m.program.moves(streamed_bytes(trace));
   m.program.run("merge_tiles", m.tiles, m.shape.group, n, first_count, *m.splits, *m.contradicted,
-                step);
+                token);
 }
 
 void merge_sort(const Executor& executor, Trace& trace, const SortJob& job) {
@@ -90,15 +103,16 @@ void merge_sort(const Executor& executor, Trace& trace, const SortJob& job) {
   // The tiles start on the side from which the last step ends at home.
   const auto steps = static_cast<std::uint32_t>(std::bit_width(m.tiles - 1));
   m.program.moves(pass_bytes(job));
-  arrays.run(m.program, "sort_tiles", m.tiles, m.shape.group, steps % 2, *m.contradicted);
+  arrays.run(m.program, "sort_tiles", m.tiles, m.shape.group, steps % 2);
   for (std::uint32_t step = 1; step <= steps; ++step) {
     const std::uint32_t from_spare = (steps - step + 1) % 2;
+    const std::uint64_t token = fresh_token();
     const std::size_t width = std::size_t{1} << (step - 1);
     arrays.run(m.program, "merge_split", m.split_groups, m.split_group, from_spare, width,
-               *m.splits, *m.contradicted, step);
+               *m.splits, *m.contradicted, token);
     m.program.moves(pass_bytes(job));
     arrays.run(m.program, "merge_tiles", m.tiles, m.shape.group, from_spare, width, *m.splits,
-               *m.contradicted, step);
+               *m.contradicted, token);
   }
 }
 

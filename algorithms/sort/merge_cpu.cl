@@ -40,10 +40,10 @@ KILN_INLINE void merge_stretch(RUN_PARAMS Stretch whole) {
   pass_through(RUN_ARGS s);
 }
 
-kernel void merge_tiles(MERGE_PARAMS, const global long* splits, const global uint* contradicted,
-                        uint step) {
+kernel void merge_tiles(MERGE_PARAMS, const global long* splits, const global ulong* contradicted,
+                        ulong token) {
   MERGE_SETUP;
-  merge_stretch(RUN_ARGS stretch_of_tile(get_global_id(0), width, n, splits, contradicted, step));
+  merge_stretch(RUN_ARGS stretch_of_tile(get_global_id(0), width, n, splits, contradicted, token));
 }
 
 #if SORTING
@@ -82,13 +82,12 @@ KILN_INLINE void sort_first_run(KILN_PARAMS Pairs from, Pairs to, int count) {
   }
 }
 
-// Sorts each tile, and leaves it in the spare arrays if `to_spare`. Also clears `contradicted`.
-kernel void sort_tiles(KILN_PARAMS ARRAY_PARAMS, uint to_spare, global uint* contradicted) {
+// Sorts each tile, and leaves it in the spare arrays if `to_spare`.
+kernel void sort_tiles(KILN_PARAMS ARRAY_PARAMS, uint to_spare) {
   const long base = get_global_id(0) * TILE;
   const long count = min(n - base, (long)TILE);
   const Pairs home = pairs_from(HOME, base);
   const Pairs spare = pairs_from(SPARE, base);
-  if (base == 0) *contradicted = 0;
 
   bool in_spare = to_spare;
   for (long width = FIRST_RUN; width < count; width *= 2) in_spare = !in_spare;

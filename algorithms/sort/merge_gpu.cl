@@ -16,12 +16,14 @@ KILN_INLINE void merge_in_tile(KILN_PARAMS local Shared* s, int begin, int middl
                           bool tracked) {
   const int id = get_local_id(0);
   const int place = min(id * ITEMS, end);
-#define FIRST_IN_TILE(i) s->keys[begin + (i)]
-#define SECOND_IN_TILE(i) s->keys[middle + (i)]
-  int split;
-  FIND_SPLIT(int, split, FIRST_IN_TILE, middle - begin, SECOND_IN_TILE, end - middle,
-             place - begin);
-  int first = begin + split;
+  // The same search as split_of's, in halves. The item's results start at keys[first].
+  int first = max(begin, place - (end - middle));
+  for (int high = min(place, middle); first < high;) {
+    const int probe = (first + high) >> 1;
+    const bool ahead = less(s->keys[middle + place - 1 - probe], s->keys[probe]);
+    high = ahead ? probe : high;
+    first = ahead ? first : probe + 1;
+  }
   int second = middle + place - first;
   const int own_split = first;
 
@@ -79,11 +81,11 @@ KILN_INLINE void load_tile(RUN_PARAMS local Shared* s, Stretch part, int first_c
 
 // One group for each tile.
 GROUP_KERNEL void merge_tiles(MERGE_PARAMS, const global long* splits,
-                              const global uint* contradicted, uint step) {
+                              const global ulong* contradicted, ulong token) {
   MERGE_SETUP;
   local Shared s;
   const int id = get_local_id(0);
-  const Stretch part = stretch_of_tile(get_group_id(0), width, n, splits, contradicted, step);
+  const Stretch part = stretch_of_tile(get_group_id(0), width, n, splits, contradicted, token);
   const int first_count = part.first_end - part.first;
   const int count = length_of(part);
 
@@ -141,7 +143,8 @@ KILN_INLINE void sort_own_keys(KILN_PARAMS local Shared* s, int count) {
     sources[k] = place + k;
   }
   EACH_ITEM(round) {
-    UNROLL for (int k = round % 2; k + 1 < ITEMS; k += 2) {
+    UNROLL for (int k = 0; k + 1 < ITEMS; ++k) {
+      if (k % 2 != round % 2) continue;
       if ((count == TILE || place + k + 1 < count) && less(keys[k + 1], keys[k])) {
         const Key key = keys[k];
         keys[k] = keys[k + 1];
@@ -158,8 +161,8 @@ KILN_INLINE void sort_own_keys(KILN_PARAMS local Shared* s, int count) {
   }
 }
 
-// Sorts each tile, and leaves it in the spare arrays if `to_spare`. Also clears `contradicted`.
-GROUP_KERNEL void sort_tiles(KILN_PARAMS ARRAY_PARAMS, uint to_spare, global uint* contradicted) {
+// Sorts each tile, and leaves it in the spare arrays if `to_spare`.
+GROUP_KERNEL void sort_tiles(KILN_PARAMS ARRAY_PARAMS, uint to_spare) {
   const Pairs in = HOME;
   const Pairs out = either(to_spare, SPARE, HOME);
   local Shared s;
@@ -168,7 +171,6 @@ GROUP_KERNEL void sort_tiles(KILN_PARAMS ARRAY_PARAMS, uint to_spare, global uin
   const int count = min(n - base, (long)TILE);
   const Stretch part = {base, base + count, 0, 0, base};
   if (id == 0) s.contradicted = 0;
-  if (get_global_id(0) == 0) *contradicted = 0;
   load_tile(RUN_ARGS & s, part, count, count);
   barrier(CLK_LOCAL_MEM_FENCE);
   if (KILN_PTX && count == TILE) {  // A second instance, free of bounds checks.

@@ -2,7 +2,7 @@
 //
 // Follows common.cl.
 // Hook: bool less(Key, Key), or with BY_BITS the radix sort's radix_key.
-// Constants: GROUP (a power of two), ITEMS (results for each work-item), SORTING.
+// Constants: GROUP (a power of two), ITEMS (results for each work-item), SPLIT_GROUP, WAYS, SORTING.
 //
 // If `less` is no strict order, neighbouring splits may contradict each other, and following them
 // would lose some elements and double others. Every step checks for that, and then leaves its
@@ -14,22 +14,6 @@
 #define less(a, b) (radix_key(a) < radix_key(b))
 #endif
 
-
-// Sets `split` to how many of the first `diagonal` results come from FIRST(0), FIRST(1), ...
-// Whatever `less` answers, it reads only within the two counts and the result is a possible one.
-#define FIND_SPLIT(Index, split, FIRST, first_count, SECOND, second_count, diagonal) \
-  do {                                                                               \
-    Index high_ = min((Index)(diagonal), (Index)(first_count));                      \
-    split = max((Index)((diagonal) - (second_count)), (Index)0);                     \
-    while (split < high_) {                                                          \
-      const Index middle_ = (split + high_) >> 1;                                    \
-      const Key first_ = FIRST(middle_);                                             \
-      const Key second_ = SECOND((diagonal)-1 - middle_);                            \
-      const bool ahead_ = less(second_, first_);                                     \
-      high_ = ahead_ ? middle_ : high_;                                              \
-      split = ahead_ ? split : middle_ + 1;                                          \
-    }                                                                                \
-  } while (false)
 
 // The parts of two sorted runs that make one stretch of their merge.
 typedef struct {
@@ -85,22 +69,33 @@ KILN_INLINE Stretch merge_around(long tile, long width, long n) {
 
 KILN_INLINE long length_of(Stretch s) { return s.first_end - s.first + s.second_end - s.second; }
 
-// How many of the first `diagonal` results of `s` come from its first run.
+// How many of the first `diagonal` results of `s` come from its first run. Whatever `less` answers,
+// it reads only within the runs and the result is a possible one.
 KILN_INLINE long split_of(RUN_PARAMS Stretch s, long diagonal) {
-#define FIRST_OF_STRETCH(i) FIRST_KEY(s.first + (i))
-#define SECOND_OF_STRETCH(i) SECOND_KEY(s.second + (i))
-  long split;
-  FIND_SPLIT(long, split, FIRST_OF_STRETCH, s.first_end - s.first, SECOND_OF_STRETCH,
-             s.second_end - s.second, diagonal);
-  return split;
+  long low = max(diagonal - (s.second_end - s.second), 0L);
+  long high = min(diagonal, s.first_end - s.first);
+  // Each round waits for memory, so it cuts the range into WAYS parts at once.
+  while (low < high) {
+    const long part = (ulong)(high - low) / WAYS + 1;
+    int passed = 0;
+#pragma unroll
+    for (int k = 1; k < WAYS; ++k) {
+      const long probe = min(low + k * part, high) - 1;
+      const Key first = FIRST_KEY(s.first + probe);
+      const Key second = SECOND_KEY(s.second + diagonal - 1 - probe);
+      passed += !less(second, first);
+    }
+    low = min(low + passed * part, high);
+    high = min(low + part - 1, high);
+  }
+  return low;
 }
 
-kernel void merge_clear(KILN_PARAMS global uint* contradicted) { *contradicted = 0; }
-
 // Finds the split at the start of each tile. Groups overlap by one tile, to check each split
-// against the next. `contradicted` holds a smaller number than `step` beforehand.
+// against the next. A contradiction is noted by storing `token`, which is new for each launch, so
+// that nothing needs clearing.
 kernel __attribute__((reqd_work_group_size(SPLIT_GROUP, 1, 1))) void merge_split(
-    MERGE_PARAMS, global long* splits, global uint* contradicted, uint step) {
+    MERGE_PARAMS, global long* splits, global ulong* contradicted, ulong token) {
   MERGE_SETUP;
   enum { STRIDE = SPLIT_GROUP > 1 ? SPLIT_GROUP - 1 : 1 };
   local long found[SPLIT_GROUP + 1];
@@ -116,21 +111,21 @@ kernel __attribute__((reqd_work_group_size(SPLIT_GROUP, 1, 1))) void merge_split
   if (id < STRIDE && diagonal < length) {
     splits[tile] = split;
     if (diagonal + TILE < length && (ulong)(found[id + 1] - split) > TILE) {
-      atomic_max(contradicted, step);
+      *contradicted = token;
     }
   }
 }
 
 // What makes one tile of results. A lone tile needs neither `splits` nor `contradicted`.
 KILN_INLINE Stretch stretch_of_tile(long tile, long width, long n, const global long* splits,
-                                    const global uint* contradicted, uint step) {
+                                    const global ulong* contradicted, ulong token) {
   const Stretch s = merge_around(tile, width, n);
   const long first_length = s.first_end - s.first;
   const long begin = tile * TILE - s.out;
   const long end = min(begin + TILE, length_of(s));
   long begin_split = begin > 0 ? splits[tile] : 0;
   long end_split = end < length_of(s) ? splits[tile + 1] : first_length;
-  if (n > TILE && *contradicted == step) {
+  if (n > TILE && *contradicted == token) {
     begin_split = min(begin, first_length);
     end_split = min(end, first_length);
   }

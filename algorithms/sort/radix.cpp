@@ -85,7 +85,12 @@ class GpuRadixSort {
                                        {"ALIAS", knob("ALIAS", 0)},      // KNOB
                                        {"RELAXED", knob("RELAXED", 1)},  // KNOB
                                        {"FORGET", knob("FORGET", 1)},    // KNOB
-                                       {"MIRRORED", shape_.mirrored}},
+                                       {"REQD", knob("REQD", 0)}, // KNOB
+{"AHEAD", knob("AHEAD", 0)},
+{"VAHEAD", knob("VAHEAD", -1)},
+{"LINE", knob("LINE", 128)},
+{"MIRRORED", shape_.mirrored}},
+                         .max_registers = knob("REG", 56),
                          .site = job_.site};
     if (counts_suffice(job_)) {
       skeleton.sources.push_back(embedded::sort_radix_fill);
@@ -161,10 +166,10 @@ void radix_sort_cpu(const Executor& executor, Trace& trace, const SortJob& job) 
                      {"CACHED", shape.cached},
                      {"CELLS", deal_cells},
                      {"MOST_BUCKETS", most_buckets},
-                     {"DIGIT_BITS", knob("DB", 9)},  // KNOB
-                     {"SLACK", knob("SLACK", 4)},    // KNOB
-                     {"AHEAD", knob("AHEAD", 64)},   // KNOB
-                     {"PREFETCH", knob("PF", device.driver == DeviceTraits::Driver::pocl)}},
+                     {"DIGIT_BITS", knob("DB", 12)},  // KNOB
+                     {"BLOCK", knob("BLOCK", 64)},
+{"MOST_PASSES", knob("MP", 2)},
+{"PREFETCH", knob("PF", device.driver == DeviceTraits::Driver::pocl)}},
        .site = job.site});
   // radix_deal.cl's Deal and `counts`.
   const StorageHandle deal = allocate(executor, dealt ? 16 + 2 * deal_cells : 0);

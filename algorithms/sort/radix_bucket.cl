@@ -6,18 +6,17 @@
 // Follows common.cl.
 // Types: Bits (unsigned), Count (unsigned, and holds the number of keys).
 // Hook: Bits radix_key(Key).
-// Constants: CACHED (keys that fit in a core's cache), DIGIT_BITS (of the widest digit), PREFETCH.
+// Constants: CACHED (keys that fit in a core's cache), DIGIT_BITS (of the widest digit).
 
-#define MOST_PASSES 3
+// Beyond the bits that it takes to number the keys, so that few of them tie.
+#define SPARE_BITS 4
 #define SHORT_RUN 24
 // A longer run has digits of four bits or more, and each level takes at least one digit.
 #define MOST_LEVELS (2 * sizeof(Bits))
 
-#if PREFETCH
-#define PREFETCH_FOR_WRITE(pointer) __builtin_prefetch((const void*)(uintptr_t)(pointer), 1)
-#else
-#define PREFETCH_FOR_WRITE(pointer)
-#endif
+// Keys are taken in blocks. Their digits are worked out first, in a loop that can be vectorised.
+#define EACH_BLOCK(first, size, begin, end) \
+  for (long first = begin, size; (size = min(end - first, (long)BLOCK)) > 0; first += BLOCK)
 
 // Keys from `begin` to `end` that are in the order of (bits - low) >> shift.
 typedef struct {
@@ -47,71 +46,74 @@ KILN_INLINE void insertion_sort(KILN_PARAMS Pairs from, Pairs to, long count) {
   }
 }
 
-// Readies the lines that a pass is about to scatter into.
-KILN_INLINE void prefetch_pairs(Pairs pairs, long count) {
-  for (long i = 0; i < count * sizeof(Key); i += 64) {
-    PREFETCH_FOR_WRITE((global char*)pairs.keys + i);
-  }
-  for (long i = 0; VALUES && i < count * sizeof(Item); i += 64) {
-    PREFETCH_FOR_WRITE((global char*)pairs.values + i);
+// Moves each pair to the next place of its digit, which is (bits - low) >> shift & mask.
+KILN_INLINE void scatter(KILN_PARAMS Pairs from, Pairs to, long count, Count* next, Bits low,
+                         uint shift, uint mask) {
+  EACH_BLOCK(first, size, 0, count) {
+    const Pairs block = pairs_from(from, first);
+    uint digits[BLOCK];
+    for (long i = 0; i < size; ++i) {
+      digits[i] = (Bits)(radix_key(block.keys[i]) - low) >> shift & mask;
+    }
+#pragma unroll 4
+    for (long i = 0; i < size; ++i) {
+      const Count place = next[digits[i]]++;
+      to.keys[place] = block.keys[i];
+      if (VALUES) to.values[place] = block.values[i];
+    }
   }
 }
 
 // Orders `count` keys by their leading bits, and leaves them at `home`.
 KILN_INLINE Level order_leading_bits(KILN_PARAMS Pairs home, Pairs spare, bool at_home,
                                      long count) {
-  const global Key* in = either(at_home, home, spare).keys;
+  // The copy brings both sides into the cache, and lets the passes start on either.
+  copy_pairs(either(at_home, home, spare), either(at_home, spare, home), 0, 1, count);
   Bits low = ~(Bits)0;
   Bits high = 0;
   for (long i = 0; i < count; ++i) {
-    const Bits bits = radix_key(in[i]);
+    const Bits bits = radix_key(home.keys[i]);
     low = bits < low ? bits : low;
     high = bits > high ? bits : high;
   }
   const uint varying = bit_width(high - low);
   const uint widest = clamp(bit_width(count) - 1, 4u, (uint)DIGIT_BITS);
-  const uint wanted = min(varying, count > CACHED ? widest : bit_width(count) + SLACK);
+  const uint wanted = min(varying, count > CACHED ? widest : bit_width(count) + SPARE_BITS);
   const uint passes = min((wanted + widest - 1) / widest, (uint)MOST_PASSES);
   const uint covered = min(varying, passes * widest);
-  const uint digit_bits = passes == 0 ? 0 : (covered + passes - 1) / passes;
+  const Level level = {0, count, low, varying - covered};
+  if (passes == 0) return level;
+  const uint digit_bits = (covered + passes - 1) / passes;
   const uint mask = (1u << digit_bits) - 1;
-  const uint shift = varying - covered;
 
   Count places[MOST_PASSES][1 << DIGIT_BITS];
   for (uint pass = 0; pass < passes; ++pass) {
     for (uint d = 0; d <= mask; ++d) places[pass][d] = 0;
   }
-  for (long block = 0; block < count && passes > 0; block += 64) {
-    const long end = min(block + 64, count);
-    if (count <= CACHED) prefetch_pairs(pairs_from(either(at_home, spare, home), block), 64);
-    for (long i = block; i < end; ++i) {
-      const uint leading = (Bits)(radix_key(in[i]) - low) >> shift;
-      ++places[0][leading & mask];
-      if (passes > 1) ++places[1][leading >> digit_bits & mask];
-      if (passes > 2) ++places[2][leading >> 2 * digit_bits];
+  EACH_BLOCK(first, size, 0, count) {
+    uint digits[MOST_PASSES][BLOCK];
+    for (long i = 0; i < size; ++i) {
+      const uint leading = (Bits)(radix_key(home.keys[first + i]) - low) >> level.shift;
+      for (int pass = 0; pass < MOST_PASSES; ++pass) {
+        digits[pass][i] = leading >> pass * digit_bits & mask;
+      }
+    }
+    for (uint pass = 0; pass < passes; ++pass) {
+#pragma unroll 4
+      for (long i = 0; i < size; ++i) ++places[pass][digits[pass][i]];
     }
   }
-  for (uint pass = 0; pass < passes; ++pass, at_home = !at_home) {
-    Count* next = places[pass];
+  for (uint pass = 0; pass < passes; ++pass) {
     Count start = 0;
     for (uint d = 0; d <= mask; ++d) {
-      const Count keys_of_digit = next[d];
-      next[d] = start;
+      const Count keys_of_digit = places[pass][d];
+      places[pass][d] = start;
       start += keys_of_digit;
     }
-    const Pairs from = either(at_home, home, spare);
-    const Pairs to = either(at_home, spare, home);
-    const uint digit_shift = shift + pass * digit_bits;
-#pragma unroll 4
-    for (long i = 0; i < count; ++i) {
-      const Key key = from.keys[i];
-      const Count place = next[(Bits)(radix_key(key) - low) >> digit_shift & mask]++;
-      to.keys[place] = key;
-      if (VALUES) to.values[place] = from.values[i];
-    }
+    const bool homeward = (passes - pass) % 2 == 1;
+    scatter(KILN_ARGS either(homeward, spare, home), either(homeward, home, spare), count,
+            places[pass], low, level.shift + pass * digit_bits, mask);
   }
-  if (!at_home) copy_pairs(spare, home, 0, 1, count);
-  const Level level = {0, count, low, shift};
   return level;
 }
 

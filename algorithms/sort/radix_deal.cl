@@ -4,9 +4,17 @@
 // Follows radix_bucket.cl. Constants:
 //   CELLS         the equal ranges of bits from which buckets are put together
 //   MOST_BUCKETS
+//   PREFETCH      whether the compiler has __builtin_prefetch
 //   COUNTING      whether the keys are plain bytes, whose counts say all about the result
 
 #define SAMPLES_PER_BUCKET 16
+
+// The hardware follows far fewer streams of writes than there are buckets.
+#if PREFETCH
+#define PREFETCH_NEXT_LINE(pointer) __builtin_prefetch((const void*)((uintptr_t)(pointer) + 64), 1)
+#else
+#define PREFETCH_NEXT_LINE(pointer)
+#endif
 
 typedef struct {
   ulong low;
@@ -21,15 +29,18 @@ typedef struct {
 
 // Keys outside the cells fall into the first or the last.
 KILN_INLINE uint cell_of(Bits bits, Bits low, uint shift) {
-  const ulong cell = (Bits)(bits < low ? 0 : bits - low) >> shift;
-  return cell < CELLS ? cell : CELLS - 1;
+  const Bits cell = (Bits)(bits - low) >> shift;
+  return (cell < CELLS ? (uint)cell : CELLS - 1) & -(uint)(bits >= low);
 }
 
-#if COUNTING
-#define BUCKET_OF(bits) (bits)
-#else
-#define BUCKET_OF(bits) deal->bucket_of[cell_of(bits, low, shift)]
-#endif
+KILN_INLINE void find_cells(KILN_PARAMS const global Key* keys, long count, Bits low, uint shift,
+                            uint* cells) {
+  for (long i = 0; i < count; ++i) {
+    cells[i] = COUNTING ? radix_key(keys[i]) : cell_of(radix_key(keys[i]), low, shift);
+  }
+}
+
+#define BUCKET_OF(cell) (COUNTING ? (cell) : deal->bucket_of[cell])
 
 KILN_INLINE long chunk_start(long chunk, long chunks, long n) {
   return min((n + chunks - 1) / chunks * chunk, n);
@@ -83,8 +94,12 @@ kernel void radix_count(DEAL_PARAMS) {
   const uint shift = deal->shift;
   Count own[MOST_BUCKETS];
   for (long b = 0; b < buckets; ++b) own[b] = 0;
+  EACH_BLOCK(first, size, begin, end) {
+    uint cells[BLOCK];
+    find_cells(KILN_ARGS in + first, size, low, shift, cells);
 #pragma unroll 4
-  for (long i = begin; i < end; ++i) ++own[BUCKET_OF(radix_key(in[i]))];
+    for (long i = 0; i < size; ++i) ++own[BUCKET_OF(cells[i])];
+  }
   for (long b = 0; b < buckets; ++b) counts[chunk * buckets + b] = own[b];
 
   long i = max(begin, 1L);
@@ -107,22 +122,24 @@ kernel void radix_deal(DEAL_PARAMS) {
   }
   if (COUNTING) return;
 
-  const Pairs from = HOME;
   const Pairs to = SPARE;
   const Bits low = deal->low;
   const uint shift = deal->shift;
   const long end = chunk_start(chunk + 1, chunks, n);
-#pragma unroll 2
-  for (long i = chunk_start(chunk, chunks, n); i < end; ++i) {
-    const Key key = from.keys[i];
-    const Count place = next[BUCKET_OF(radix_key(key))]++;
-    to.keys[place] = key;
-    // The hardware follows far fewer streams than there are buckets.
-    PREFETCH_FOR_WRITE((global char*)(to.keys + place) + AHEAD);
+  EACH_BLOCK(first, size, chunk_start(chunk, chunks, n), end) {
+    const Pairs block = pairs_from(HOME, first);
+    uint cells[BLOCK];
+    find_cells(KILN_ARGS block.keys, size, low, shift, cells);
+#pragma unroll 4
+    for (long i = 0; i < size; ++i) {
+      const Count place = next[BUCKET_OF(cells[i])]++;
+      to.keys[place] = block.keys[i];
+      PREFETCH_NEXT_LINE(to.keys + place);
 #if VALUES
-    to.values[place] = from.values[i];
-    PREFETCH_FOR_WRITE((global char*)(to.values + place) + AHEAD);
+      to.values[place] = block.values[i];
+      PREFETCH_NEXT_LINE(to.values + place);
 #endif
+    }
   }
 }
 

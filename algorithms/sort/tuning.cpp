@@ -59,7 +59,7 @@ GpuRadixShape gpu_radix_shape(const DeviceTraits& device, const SortJob& job) {
   const bool simulated = device.driver == DeviceTraits::Driver::oclgrind;
   return {.tile = tile,
           .indirect = indirect,
-          .window = knob("WINDOW", 4),
+          .window = knob("WINDOW", 8),
           .crowd = job.plain && (device.group_form == DeviceTraits::GroupForm::ptx || simulated)
                        ? knob("CROWD", 8)
                        : 0,
@@ -75,7 +75,7 @@ CpuRadixShape cpu_radix_shape(const DeviceTraits& device, const SortJob& job) {
   const std::size_t least_share = 1 << 14;
   if (n < 4 * least_share) return {cached, 1, 1};
   const std::size_t buckets = std::max(knob("BF", 8) * n / cached, 8 * device.compute_units);
-  return {cached, std::min(buckets, knob("MB", 1024)),
+  return {cached, std::min(buckets, knob("MB", 512)),
           std::max(std::min(n / least_share, 4 * device.compute_units), (n >> 31) + 1)};
 }
 

@@ -40,6 +40,23 @@ TEST_CASE("sort_by_key moves large values under a comparator", "[races]") {
   });
 }
 
+TEST_CASE("vectors are sorted, and moved as values") {
+  using Point = kiln::Vec<float, 2>;
+  const auto numbers = random_vector<float>(20'000, 1);
+  std::vector<Point> host(numbers.size());
+  for (std::size_t i = 0; i < host.size(); ++i) host[i] = {numbers[i], static_cast<float>(i)};
+  const auto by_x = [](auto a, auto b) { return a.x < b.x; };
+  on_cpu_and_gpu([&](Executor& e) {
+    Buffer<Point> keys(e, host), values(e, host);
+    kiln::sort_by_key(keys, values, by_x);
+    CHECK_BYTES(keys, sorted(host, by_x));
+    CHECK_BYTES(values, sorted(host, by_x));
+    kiln::copy(host, values);
+    kiln::sort_by_key(Buffer<float>(e, numbers), values);
+    CHECK_BYTES(values, sorted(host, by_x));
+  });
+}
+
 TEST_CASE("a comparator that captures the sorted buffer sees it as it was") {
   const auto host = random_vector<Word>(many(), 1, 0, static_cast<Word>(many() - 1));
   Buffer<Word> links(host);

@@ -59,12 +59,13 @@ std::vector<T> sorted(std::vector<T> elements, Less less = {}) {
   return elements;
 }
 
-/// The GPU skeletons in groups of 64, with look-back. A CPU driver can run that, since each of its
-/// threads takes a group to its end.
+/// The GPU skeletons in groups of 64, with look-back. A CPU driver or Oclgrind can run that, since
+/// each of its threads takes a group to its end.
 inline Executor& looking_back() {
   static Executor executor = [] {
     auto traits = kiln::test::traits_for(Form::gpu_group_64);
-    traits.group_progress |= !kiln::detail::traits_of(kiln::default_executor()).gpu;
+    traits.group_progress |=
+        !kiln::detail::traits_of(kiln::default_executor()).gpu || kiln::test::simulated();
     return kiln::detail::make_executor(kiln::default_executor().device(), traits);
   }();
   return executor;
@@ -97,9 +98,9 @@ template <class Body>
 void in_every_form(const Body& body) {
   on_cpu_and_gpu(body);
   kiln::test::for_each_form({Form::gpu_group_1}, body);
-  if (kiln::test::simulated()) return;
-  INFO("form: no look-back");
-  body(never_waiting());
+  // Oclgrind's own form has no look-back.
+  INFO("form: the other kind of pass");
+  body(kiln::test::simulated() ? looking_back() : never_waiting());
 }
 
 /// 0, 1, either side of each tile of the executor's sorts, and above a million.

@@ -2,8 +2,8 @@
 //
 // Types: Key, and Item for the value that travels with each key if VALUES is set.
 
-#if KILN_PTX && !REQD
-// With a required group size, NVIDIA's assembler ignores the limit on registers.
+#if KILN_PTX
+// With a required group size, ptxas ignores a limit on registers.
 #define GROUP_KERNEL kernel
 #else
 #define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))

@@ -4,16 +4,15 @@
 #include <fmt/core.h>
 
 #include <atomic>
-#include <random>
 #include <embedded/algorithms/sort/common.hpp>
 #include <embedded/algorithms/sort/merge_cpu.hpp>
 #include <embedded/algorithms/sort/merge_gpu.hpp>
 #include <embedded/algorithms/sort/merge_path.hpp>
+#include <random>
 
 #include <kiln/core/error.hpp>
 
 #include "algorithms/sort/sorts.hpp"
-#include "algorithms/sort/tuning.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -40,10 +39,10 @@ struct Merger {
   Merger(const Executor& executor, Trace& trace, const MergeForm& form, std::size_t n,
          CallSite site)
       : device(traits_of(executor)),
-        shape(merge_shape(device, form.key->size, form.tracks_sources ? form.item->size : 0)),
+        shape(merge_shape(device, {form.key->size, form.tracks_sources ? form.item->size : 0})),
         tiles(divide_up(n, shape.size())),
-        split_group(merge_split_group(device)),
-        split_groups(divide_up(tiles, std::max<std::size_t>(split_group - 1, 1))),
+        split(split_shape(device, tiles)),
+        split_groups(divide_up(tiles, std::max<std::size_t>(split.group - 1, 1))),
         program(executor, trace,
                 {.name = form.sorting ? "merge_sort" : "merge",
                  .sources = {embedded::sort_common, embedded::sort_merge_path,
@@ -51,13 +50,11 @@ struct Merger {
                  .types = {{"Key", form.key}, {"Item", form.item}},
                  .constants = {{"GROUP", shape.group},
                                {"ITEMS", shape.items},
-                               {"SPLIT_GROUP", split_group},
-                               {"WAYS", knob("WAYS", 4)},
-{"VALUES", form.tracks_sources},
+                               {"SPLIT_GROUP", split.largest_group},
+                               {"VALUES", form.tracks_sources},
                                {"SORTING", form.sorting},
-                               {"REQD", knob("REQD", 0)}, // KNOB
-{"BY_BITS", form.by_bits}},
-                 .max_registers = knob("MREG", 0),
+                               {"BY_BITS", form.by_bits}},
+                 .max_registers = has_loops(trace) ? 0 : shape.registers,
                  .site = site}),
         splits(allocate(executor, 8 * tiles)),
         contradicted(allocate(executor, 8)) {}
@@ -65,7 +62,7 @@ struct Merger {
   const DeviceTraits& device;
   TileShape shape;
   std::size_t tiles;
-  std::size_t split_group;
+  SplitShape split;
   std::size_t split_groups;
   SkeletonProgram program;
   StorageHandle splits;
@@ -82,8 +79,8 @@ void run_merge(Trace& trace, const Type& key, std::size_t first_count, std::size
   Merger m(executor, trace, {&key, &key, tracks_sources}, n, site);
   const std::uint64_t token = fresh_token();
   if (m.tiles > 1) {
-    m.program.run("merge_split", m.split_groups, m.split_group, n, first_count, *m.splits,
-                  *m.contradicted, token);
+    m.program.run("merge_split", m.split_groups, m.split.group, n, first_count, *m.splits,
+                  *m.contradicted, token, std::uint32_t{m.split.few});
   }
   m.program.moves(streamed_bytes(trace));
   m.program.run("merge_tiles", m.tiles, m.shape.group, n, first_count, *m.splits, *m.contradicted,
@@ -91,7 +88,7 @@ void run_merge(Trace& trace, const Type& key, std::size_t first_count, std::size
 }
 
 void merge_sort(const Executor& executor, Trace& trace, const SortJob& job) {
-  const bool has_values = value_bytes(job) != 0;
+  const bool has_values = job.values.type != nullptr;
   Merger m(executor, trace,
            {.key = job.keys.type,
             .item = has_values ? job.values.type : job.keys.type,
@@ -108,8 +105,8 @@ void merge_sort(const Executor& executor, Trace& trace, const SortJob& job) {
     const std::uint32_t from_spare = (steps - step + 1) % 2;
     const std::uint64_t token = fresh_token();
     const std::size_t width = std::size_t{1} << (step - 1);
-    arrays.run(m.program, "merge_split", m.split_groups, m.split_group, from_spare, width,
-               *m.splits, *m.contradicted, token);
+    arrays.run(m.program, "merge_split", m.split_groups, m.split.group, from_spare, width,
+               *m.splits, *m.contradicted, token, std::uint32_t{m.split.few});
     m.program.moves(pass_bytes(job));
     arrays.run(m.program, "merge_tiles", m.tiles, m.shape.group, from_spare, width, *m.splits,
                *m.contradicted, token);

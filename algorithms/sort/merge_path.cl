@@ -2,7 +2,8 @@
 //
 // Follows common.cl.
 // Hook: bool less(Key, Key), or with BY_BITS the radix sort's radix_key.
-// Constants: GROUP (a power of two), ITEMS (results for each work-item), SPLIT_GROUP, WAYS, SORTING.
+// Constants: GROUP (a power of two), ITEMS (results for each work-item), SORTING, and SPLIT_GROUP, the
+// largest group of merge_split.
 //
 // If `less` is no strict order, neighbouring splits may contradict each other, and following them
 // would lose some elements and double others. Every step checks for that, and then leaves its
@@ -70,16 +71,15 @@ KILN_INLINE Stretch merge_around(long tile, long width, long n) {
 KILN_INLINE long length_of(Stretch s) { return s.first_end - s.first + s.second_end - s.second; }
 
 // How many of the first `diagonal` results of `s` come from its first run. Whatever `less` answers,
-// it reads only within the runs and the result is a possible one.
-KILN_INLINE long split_of(RUN_PARAMS Stretch s, long diagonal) {
+// it reads only within the runs and the result is a possible one. Each round waits for memory once,
+// and cuts the range into `ways` parts.
+KILN_INLINE long split_of(RUN_PARAMS Stretch s, long diagonal, int ways) {
   long low = max(diagonal - (s.second_end - s.second), 0L);
   long high = min(diagonal, s.first_end - s.first);
-  // Each round waits for memory, so it cuts the range into WAYS parts at once.
   while (low < high) {
-    const long part = (ulong)(high - low) / WAYS + 1;
+    const long part = (ulong)(high - low) / ways + 1;
     int passed = 0;
-#pragma unroll
-    for (int k = 1; k < WAYS; ++k) {
+    UNROLL for (int k = 1; k < ways; ++k) {
       const long probe = min(low + k * part, high) - 1;
       const Key first = FIRST_KEY(s.first + probe);
       const Key second = SECOND_KEY(s.second + diagonal - 1 - probe);
@@ -94,21 +94,22 @@ KILN_INLINE long split_of(RUN_PARAMS Stretch s, long diagonal) {
 // Finds the split at the start of each tile. Groups overlap by one tile, to check each split
 // against the next. A contradiction is noted by storing `token`, which is new for each launch, so
 // that nothing needs clearing.
-kernel __attribute__((reqd_work_group_size(SPLIT_GROUP, 1, 1))) void merge_split(
-    MERGE_PARAMS, global long* splits, global ulong* contradicted, ulong token) {
+kernel void merge_split(MERGE_PARAMS, global long* splits, global ulong* contradicted, ulong token,
+                        uint few) {
   MERGE_SETUP;
-  enum { STRIDE = SPLIT_GROUP > 1 ? SPLIT_GROUP - 1 : 1 };
   local long found[SPLIT_GROUP + 1];
+  const int stride = SPLIT_GROUP > 1 ? get_local_size(0) - 1 : 1;
   const int id = get_local_id(0);
-  const long tile = get_group_id(0) * STRIDE + id;
+  const long tile = get_group_id(0) * stride + id;
   const Stretch whole = merge_around(min(tile, (n - 1) / TILE), width, n);
   const long length = length_of(whole);
   const long diagonal = min(tile * TILE - whole.out, length);
-  const long split = split_of(RUN_ARGS whole, diagonal);
+  const long split = KILN_PTX && few ? split_of(RUN_ARGS whole, diagonal, 8)
+                                     : split_of(RUN_ARGS whole, diagonal, 2);
   found[id] = split;
-  if (SPLIT_GROUP == 1) found[1] = split_of(RUN_ARGS whole, min(diagonal + TILE, length));
+  if (SPLIT_GROUP == 1) found[1] = split_of(RUN_ARGS whole, min(diagonal + TILE, length), 2);
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (id < STRIDE && diagonal < length) {
+  if (id < stride && diagonal < length) {
     splits[tile] = split;
     if (diagonal + TILE < length && (ulong)(found[id + 1] - split) > TILE) {
       *contradicted = token;

@@ -10,7 +10,6 @@
 #include <embedded/algorithms/sort/radix_tile.hpp>
 
 #include "algorithms/sort/sorts.hpp"
-#include "algorithms/sort/tuning.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -20,6 +19,11 @@ constexpr std::size_t max_portion_keys = (std::size_t{1} << 30) - 1;
 
 // Whether the counts of the keys say all about the result.
 bool counts_suffice(const SortJob& job) { return job.plain && job.bits->size == 1; }
+
+// The narrowest type in which the job's keys can be counted.
+const Type& count_type(const SortJob& job) {
+  return job.keys.count >> 31 == 0 ? type_of<std::uint32_t>() : type_of<std::uint64_t>();
+}
 
 SmallVector<NamedType, 8> radix_types(const SortArrays& arrays, const SortJob& job) {
   return {{"Key", arrays.keys.type},
@@ -34,7 +38,7 @@ class GpuRadixSort {
       : executor_(executor),
         job_(job),
         arrays_(executor, job, !counts_suffice(job)),
-        shape_(gpu_radix_shape(traits_of(executor), job)),
+        shape_(gpu_radix_shape(traits_of(executor), pair_bytes(job), job.bits->size)),
         look_back_(traits_of(executor).group_progress),
         tiles_(divide_up(job.keys.count, shape_.tile.size())),
         // Enough of them that none counts to 2^32.
@@ -80,17 +84,10 @@ class GpuRadixSort {
                                        {"INDIRECT", shape_.indirect},
                                        {"LOOK_BACK", look_back_},
                                        {"WINDOW", shape_.window},
-                                       {"GUESS", shape_.crowd != 0},
+                                       {"GUESS", job_.plain && shape_.crowd != 0},
                                        {"CROWD", shape_.crowd},
-                                       {"ALIAS", knob("ALIAS", 0)},      // KNOB
-                                       {"RELAXED", knob("RELAXED", 1)},  // KNOB
-                                       {"FORGET", knob("FORGET", 1)},    // KNOB
-                                       {"REQD", knob("REQD", 0)}, // KNOB
-{"AHEAD", knob("AHEAD", 0)},
-{"VAHEAD", knob("VAHEAD", -1)},
-{"LINE", knob("LINE", 128)},
-{"MIRRORED", shape_.mirrored}},
-                         .max_registers = knob("REG", 56),
+                                       {"MIRRORED", shape_.mirrored}},
+                         .max_registers = shape_.tile.registers,
                          .site = job_.site};
     if (counts_suffice(job_)) {
       skeleton.sources.push_back(embedded::sort_radix_fill);
@@ -151,7 +148,7 @@ void radix_sort_gpu(const Executor& executor, Trace& trace, const SortJob& job) 
 
 void radix_sort_cpu(const Executor& executor, Trace& trace, const SortJob& job) {
   const DeviceTraits& device = traits_of(executor);
-  const CpuRadixShape shape = cpu_radix_shape(device, job);
+  const CpuRadixShape shape = cpu_radix_shape(device, pair_bytes(job), job.keys.count);
   const bool dealt = shape.buckets > 1;
   const bool counting = counts_suffice(job);
   const std::size_t buckets = dealt && counting ? radix : shape.buckets;
@@ -164,15 +161,13 @@ void radix_sort_cpu(const Executor& executor, Trace& trace, const SortJob& job) 
        .constants = {{"VALUES", arrays.has_values},
                      {"COUNTING", counting},
                      {"CACHED", shape.cached},
-                     {"CELLS", deal_cells},
-                     {"MOST_BUCKETS", most_buckets},
-                     {"DIGIT_BITS", knob("DB", 12)},  // KNOB
-                     {"BLOCK", knob("BLOCK", 64)},
-{"MOST_PASSES", knob("MP", 2)},
-{"PREFETCH", knob("PF", device.driver == DeviceTraits::Driver::pocl)}},
+                     {"CELLS", shape.cells},
+                     {"MOST_BUCKETS", shape.most_buckets},
+                     {"DIGIT_BITS", shape.digit_bits},
+                     {"PREFETCH", device.driver == DeviceTraits::Driver::pocl}},
        .site = job.site});
   // radix_deal.cl's Deal and `counts`.
-  const StorageHandle deal = allocate(executor, dealt ? 16 + 2 * deal_cells : 0);
+  const StorageHandle deal = allocate(executor, dealt ? 16 + 2 * shape.cells : 0);
   const StorageHandle counts =
       allocate(executor, count_type(job).size * (shape.chunks + 1) * buckets);
   const auto step = [&](std::string_view kernel, std::size_t items, std::size_t traffic) {

@@ -6,8 +6,10 @@
 // Follows common.cl.
 // Types: Bits (unsigned), Count (unsigned, and holds the number of keys).
 // Hook: Bits radix_key(Key).
-// Constants: CACHED (keys that fit in a core's cache), DIGIT_BITS (of the widest digit).
+// Constants: CACHED (keys that fit in a core's cache), DIGIT_BITS (of the widest digit),
+// PREFETCH (whether the compiler has __builtin_prefetch).
 
+#define MOST_PASSES 2
 // Beyond the bits that it takes to number the keys, so that few of them tie.
 #define SPARE_BITS 4
 #define SHORT_RUN 24
@@ -15,8 +17,16 @@
 #define MOST_LEVELS (2 * sizeof(Bits))
 
 // Keys are taken in blocks. Their digits are worked out first, in a loop that can be vectorised.
+#define BLOCK 128
 #define EACH_BLOCK(first, size, begin, end) \
   for (long first = begin, size; (size = min(end - first, (long)BLOCK)) > 0; first += BLOCK)
+
+// The hardware follows far fewer streams of writes than there are buckets.
+#if PREFETCH
+#define PREFETCH_NEXT_LINE(pointer) __builtin_prefetch((const void*)((uintptr_t)(pointer) + 64), 1)
+#else
+#define PREFETCH_NEXT_LINE(pointer)
+#endif
 
 // Keys from `begin` to `end` that are in the order of (bits - low) >> shift.
 typedef struct {
@@ -46,7 +56,46 @@ KILN_INLINE void insertion_sort(KILN_PARAMS Pairs from, Pairs to, long count) {
   }
 }
 
-// Moves each pair to the next place of its digit, which is (bits - low) >> shift & mask.
+// A batch reads all its indices before it stores through any. Where a processor may not run a load
+// ahead of a store whose address is unknown, as in many virtual machines, that saves a wait for
+// each key.
+#define BATCH 8
+#define IN_BATCH(k) _Pragma("unroll") for (int k = 0; k < BATCH; ++k)
+
+// Adds one to `counts[digit]` for each of `size` digits.
+KILN_INLINE void count_block(const uint* digits, long size, Count* counts) {
+  long i = 0;
+  for (; i + BATCH <= size; i += BATCH) {
+    uint own[BATCH];
+    IN_BATCH(k) own[k] = digits[i + k];
+    IN_BATCH(k) ++counts[own[k]];
+  }
+  for (; i < size; ++i) ++counts[digits[i]];
+}
+
+// Moves each of `size` pairs to the next place of its digit. With `far`, `to` is not in the cache.
+KILN_INLINE void scatter_block(const uint* digits, long size, Count* next, Pairs from, Pairs to,
+                               bool far) {
+  long i = 0;
+  for (; i + BATCH <= size; i += BATCH) {
+    Count places[BATCH];
+    IN_BATCH(k) places[k] = digits[i + k];
+    IN_BATCH(k) places[k] = next[places[k]]++;
+    IN_BATCH(k) {
+      to.keys[places[k]] = from.keys[i + k];
+      if (VALUES) to.values[places[k]] = from.values[i + k];
+      if (far) PREFETCH_NEXT_LINE(to.keys + places[k]);
+      if (far && VALUES) PREFETCH_NEXT_LINE(to.values + places[k]);
+    }
+  }
+  for (; i < size; ++i) {
+    const Count place = next[digits[i]]++;
+    to.keys[place] = from.keys[i];
+    if (VALUES) to.values[place] = from.values[i];
+  }
+}
+
+// One pass, by the digit (bits - low) >> shift & mask.
 KILN_INLINE void scatter(KILN_PARAMS Pairs from, Pairs to, long count, Count* next, Bits low,
                          uint shift, uint mask) {
   EACH_BLOCK(first, size, 0, count) {
@@ -55,12 +104,7 @@ KILN_INLINE void scatter(KILN_PARAMS Pairs from, Pairs to, long count, Count* ne
     for (long i = 0; i < size; ++i) {
       digits[i] = (Bits)(radix_key(block.keys[i]) - low) >> shift & mask;
     }
-#pragma unroll 4
-    for (long i = 0; i < size; ++i) {
-      const Count place = next[digits[i]]++;
-      to.keys[place] = block.keys[i];
-      if (VALUES) to.values[place] = block.values[i];
-    }
+    scatter_block(digits, size, next, block, to, false);
   }
 }
 
@@ -98,10 +142,7 @@ KILN_INLINE Level order_leading_bits(KILN_PARAMS Pairs home, Pairs spare, bool a
         digits[pass][i] = leading >> pass * digit_bits & mask;
       }
     }
-    for (uint pass = 0; pass < passes; ++pass) {
-#pragma unroll 4
-      for (long i = 0; i < size; ++i) ++places[pass][digits[pass][i]];
-    }
+    for (uint pass = 0; pass < passes; ++pass) count_block(digits[pass], size, places[pass]);
   }
   for (uint pass = 0; pass < passes; ++pass) {
     Count start = 0;

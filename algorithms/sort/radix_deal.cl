@@ -3,18 +3,10 @@
 //
 // Follows radix_bucket.cl. Constants:
 //   CELLS         the equal ranges of bits from which buckets are put together
-//   MOST_BUCKETS
-//   PREFETCH      whether the compiler has __builtin_prefetch
+//   MOST_BUCKETS  the largest `buckets`
 //   COUNTING      whether the keys are plain bytes, whose counts say all about the result
 
 #define SAMPLES_PER_BUCKET 16
-
-// The hardware follows far fewer streams of writes than there are buckets.
-#if PREFETCH
-#define PREFETCH_NEXT_LINE(pointer) __builtin_prefetch((const void*)((uintptr_t)(pointer) + 64), 1)
-#else
-#define PREFETCH_NEXT_LINE(pointer)
-#endif
 
 typedef struct {
   ulong low;
@@ -33,14 +25,16 @@ KILN_INLINE uint cell_of(Bits bits, Bits low, uint shift) {
   return (cell < CELLS ? (uint)cell : CELLS - 1) & -(uint)(bits >= low);
 }
 
-KILN_INLINE void find_cells(KILN_PARAMS const global Key* keys, long count, Bits low, uint shift,
-                            uint* cells) {
-  for (long i = 0; i < count; ++i) {
-    cells[i] = COUNTING ? radix_key(keys[i]) : cell_of(radix_key(keys[i]), low, shift);
+KILN_INLINE void find_buckets(KILN_PARAMS const global Deal* deal, const global Key* keys,
+                              long size, uint* found) {
+  const Bits low = deal->low;
+  const uint shift = deal->shift;
+  for (long i = 0; i < size; ++i) {
+    found[i] = COUNTING ? radix_key(keys[i]) : cell_of(radix_key(keys[i]), low, shift);
   }
+#pragma unroll 8
+  for (long i = 0; i < size && !COUNTING; ++i) found[i] = deal->bucket_of[found[i]];
 }
-
-#define BUCKET_OF(cell) (COUNTING ? (cell) : deal->bucket_of[cell])
 
 KILN_INLINE long chunk_start(long chunk, long chunks, long n) {
   return min((n + chunks - 1) / chunks * chunk, n);
@@ -90,15 +84,12 @@ kernel void radix_count(DEAL_PARAMS) {
   const long begin = chunk_start(chunk, chunks, n);
   const long end = chunk_start(chunk + 1, chunks, n);
   const global Key* in = HOME.keys;
-  const Bits low = deal->low;
-  const uint shift = deal->shift;
   Count own[MOST_BUCKETS];
   for (long b = 0; b < buckets; ++b) own[b] = 0;
   EACH_BLOCK(first, size, begin, end) {
-    uint cells[BLOCK];
-    find_cells(KILN_ARGS in + first, size, low, shift, cells);
-#pragma unroll 4
-    for (long i = 0; i < size; ++i) ++own[BUCKET_OF(cells[i])];
+    uint found[BLOCK];
+    find_buckets(KILN_ARGS deal, in + first, size, found);
+    count_block(found, size, own);
   }
   for (long b = 0; b < buckets; ++b) counts[chunk * buckets + b] = own[b];
 
@@ -122,24 +113,12 @@ kernel void radix_deal(DEAL_PARAMS) {
   }
   if (COUNTING) return;
 
-  const Pairs to = SPARE;
-  const Bits low = deal->low;
-  const uint shift = deal->shift;
   const long end = chunk_start(chunk + 1, chunks, n);
   EACH_BLOCK(first, size, chunk_start(chunk, chunks, n), end) {
     const Pairs block = pairs_from(HOME, first);
-    uint cells[BLOCK];
-    find_cells(KILN_ARGS block.keys, size, low, shift, cells);
-#pragma unroll 4
-    for (long i = 0; i < size; ++i) {
-      const Count place = next[BUCKET_OF(cells[i])]++;
-      to.keys[place] = block.keys[i];
-      PREFETCH_NEXT_LINE(to.keys + place);
-#if VALUES
-      to.values[place] = block.values[i];
-      PREFETCH_NEXT_LINE(to.values + place);
-#endif
-    }
+    uint found[BLOCK];
+    find_buckets(KILN_ARGS deal, block.keys, size, found);
+    scatter_block(found, size, next, block, SPARE, true);
   }
 }
 

@@ -9,11 +9,7 @@
 #define PARITY 0x80000000u
 
 KILN_INLINE uint read_status(global uint* word) {
-#if KILN_PTX && RELAXED
-  uint value;
-  __asm__ volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(word));
-  return value;
-#elif KILN_PTX
+#if KILN_PTX
   return *(volatile global uint*)word;
 #else
   return atomic_or(word, 0);
@@ -21,9 +17,7 @@ KILN_INLINE uint read_status(global uint* word) {
 }
 
 KILN_INLINE void write_status(global uint* word, uint value) {
-#if KILN_PTX && RELAXED
-  __asm__ volatile("st.relaxed.gpu.global.u32 [%0], %1;" : : "l"(word), "r"(value));
-#elif KILN_PTX
+#if KILN_PTX
   *(volatile global uint*)word = value;
 #else
   atomic_xchg(word, value);

@@ -24,15 +24,6 @@ KILN_INLINE void pass_tile(KILN_PARAMS local Shared* s, Pairs in, Pairs out, lon
 
 #if LOOK_BACK
 
-#if KILN_PTX
-// Starts a tile's elements on their way to the second-level cache.
-KILN_INLINE void prefetch_tile(const global void* elements, uint element_bytes) {
-  for (uint i = get_local_id(0) * LINE; i < TILE * element_bytes; i += GROUP * LINE) {
-    __asm__ volatile("prefetch.global.L2 [%0];" : : "l"((const global char*)elements + i));
-  }
-}
-#endif
-
 // One group for each tile of a portion, which is short enough for 30-bit counts. `carried` has a
 // row for each portion, in which its last tile leaves the starts of the next.
 GROUP_KERNEL void radix_sweep(KILN_PARAMS ARRAY_PARAMS, uint pass, global Plan* plan,
@@ -48,14 +39,6 @@ GROUP_KERNEL void radix_sweep(KILN_PARAMS ARRAY_PARAMS, uint pass, global Plan* 
   if (!(route & (SORTS | COPIES_ONLY))) return;
   const long tile = ticket;
   const int earlier = tile - first_tile;
-#if KILN_PTX
-  if (AHEAD > 0 && (tile + AHEAD + 1) * TILE <= n) {
-    prefetch_tile(INPUT(route).keys + (tile + AHEAD) * TILE, sizeof(Key));
-  }
-  if (VALUES && VAHEAD >= 0 && (tile + VAHEAD + 1) * TILE <= n) {
-    prefetch_tile(INPUT(route).values + (tile + VAHEAD) * TILE, sizeof(Item));
-  }
-#endif
   carried += portion * RADIX;
   const Destination to = {portion == 0 ? plan->starts[pass] : carried - RADIX,
                           earlier == get_num_groups(0) - 1 ? carried : 0, status + tile * RADIX,

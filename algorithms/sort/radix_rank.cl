@@ -25,9 +25,6 @@ typedef struct {
   uint sums[16];
   uint crowded;  // Whether some team has many keys of one digit.
   uint misguessed;
-#if ALIAS
-  union {
-#endif
   uint counts[TEAMS][RADIX];
 #if !KILN_PTX
   uint peers[TEAMS][RADIX];
@@ -38,9 +35,6 @@ typedef struct {
     Item values[TILE];
 #endif
   } tile;
-#if ALIAS
-  };
-#endif
 } Shared;
 
 // Call before each tile, and follow with a barrier.

@@ -32,9 +32,10 @@ KILN_INLINE void find_offsets(local Shared* s, Destination to, uint parity) {
 
 #if GUESS
 
-#define DIGITS_SO_FAR(key, pass) (radix_key(key) & (Bits)((Bits) ~(Bits)0 >> 8 * (PASSES - 1 - (pass))))
+#define DIGITS_SO_FAR(key, pass) \
+  (radix_key(key) & (Bits)((Bits) ~(Bits)0 >> 8 * (PASSES - 1 - (pass))))
 
-// Writes a full tile again, after a wrong guess. That left each key less than a team from its place.
+// Writes a full tile again after a wrong guess, which left each key within a team of its place.
 void write_corrected(KILN_PARAMS local Shared* s, global Key* out, uint pass) {
 #pragma unroll 1
   for (int place = get_local_id(0); place < TILE; place += GROUP) {
@@ -92,22 +93,14 @@ KILN_INLINE void move_tile(KILN_PARAMS local Shared* s, Pairs in, Pairs out, uin
   barrier(CLK_LOCAL_MEM_FENCE);
   EACH_DIGIT(d) scan_counters(s, d);
   barrier(CLK_LOCAL_MEM_FENCE);
-#if KILN_PTX && FORGET
+#if KILN_PTX
   // Else the compiler keeps every digit in a register, and fewer groups fit on a processor.
   __asm__ volatile("" : "+r"(pass));
 #endif
 
-  uint places[ITEMS];
 #if GUESS
   if (valid == TILE && (route & ANY_TIES) && !s->crowded) {
-    EACH_ITEM(k) {
-      places[k] = guess_place(s, team, OWN_DIGIT(k));
-      if (!ALIAS) s->tile.held[places[k]] = held[k];
-    }
-#if ALIAS
-    barrier(CLK_LOCAL_MEM_FENCE);
-    EACH_ITEM(k) s->tile.held[places[k]] = held[k];
-#endif
+    EACH_ITEM(k) s->tile.held[guess_place(s, team, OWN_DIGIT(k))] = held[k];
     find_offsets(s, to, parity);
     barrier(CLK_LOCAL_MEM_FENCE);
     write_guessed(KILN_ARGS s, out.keys, pass);
@@ -115,14 +108,11 @@ KILN_INLINE void move_tile(KILN_PARAMS local Shared* s, Pairs in, Pairs out, uin
   }
 #endif
 
+  uint places[ITEMS];
   EACH_ITEM(k) {
     places[k] = take_place(s, team, lane, OWN_DIGIT(k));
-    if (!ALIAS && PRESENT(first + k * TEAM)) s->tile.held[places[k]] = held[k];
+    if (PRESENT(first + k * TEAM)) s->tile.held[places[k]] = held[k];
   }
-#if ALIAS
-  barrier(CLK_LOCAL_MEM_FENCE);
-  EACH_ITEM(k) if (PRESENT(first + k * TEAM)) s->tile.held[places[k]] = held[k];
-#endif
 #if VALUES && !INDIRECT
   Item values[ITEMS];
   EACH_ITEM(k) {

@@ -4,7 +4,6 @@
 #include <kiln/core/error.hpp>
 
 #include "algorithms/sort/sorts.hpp"
-#include "algorithms/sort/tuning.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -49,8 +48,7 @@ void run_sort(Trace& trace, const SortJob& job) {
   }
   if (job.keys.count < 2) return;
   const DeviceTraits& device = traits_of(executor);
-  if (job.bits == nullptr ||
-      job.keys.count < least_radix_keys(device, job.keys.type->size, value_bytes(job))) {
+  if (job.bits == nullptr || job.keys.count < least_radix_keys(device, pair_bytes(job))) {
     merge_sort(executor, trace, job);
   } else if (device.gpu) {
     radix_sort_gpu(executor, trace, job);

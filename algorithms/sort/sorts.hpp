@@ -4,6 +4,7 @@
 #include <kiln/algorithms/sort.hpp>
 
 #include "algorithms/chunks.hpp"
+#include "algorithms/sort/tuning.hpp"
 
 namespace kiln::detail {
 
@@ -23,14 +24,13 @@ struct SortArrays {
   Span keys, values, spare_keys, spare_values;
 };
 
-/// Zero if there are no values.
-inline std::size_t value_bytes(const SortJob& job) {
-  return job.values.type != nullptr ? job.values.type->size : 0;
+inline PairBytes pair_bytes(const SortJob& job) {
+  return {job.keys.type->size, job.values.type != nullptr ? job.values.type->size : 0};
 }
 
 /// What one pass over all keys and values reads and writes.
 inline std::size_t pass_bytes(const SortJob& job) {
-  return 2 * job.keys.count * (job.keys.type->size + value_bytes(job));
+  return 2 * job.keys.count * (pair_bytes(job).key + pair_bytes(job).value);
 }
 
 void radix_sort_gpu(const Executor& executor, Trace& trace, const SortJob& job);

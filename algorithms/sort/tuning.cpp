@@ -3,98 +3,150 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstdlib>  // KNOB
+
+#include "algorithms/chunks.hpp"
 
 namespace kiln::detail {
 namespace {
 
-// The cache that one CPU core is taken to have to itself.
-constexpr std::size_t core_cache_bytes = 1 << 20;
+struct TileRow {
+  std::size_t bytes;  // The row serves keys and values up to this size.
+  TileShape radix_keys, radix_pairs, merge_keys, merge_pairs;
+};
 
-TileShape wanted_radix_tile(const DeviceTraits& device, std::size_t held, bool values) {
-  if (device.group_form != DeviceTraits::GroupForm::ptx) return {256, held <= 4 ? 12U : 6U};
-  if (held <= 4) return {384, values ? 16U : 20U};
-  return {384, held <= 8 ? 10U : 5U};
+// A tile is {work-items, elements for each, registers for each}. A merge's count of elements is
+// odd, so that the items' runs start in different banks.
+// clang-format off
+constexpr TileRow nvidia_tiles[] = {
+    // Measured on an H200, with 2^28 elements.
+    {4,  {256, 36, 80}, {384, 21, 80}, {256, 17, 40}, {256, 11, 40}},
+    {8,  {256, 18, 80}, {256, 18, 80}, {256, 9},      {256, 9}},
+    // Scaled from those.
+    {16, {256, 9, 80},  {256, 9, 80},  {256, 5},      {256, 5}},
+    {32, {256, 12, 80}, {256, 12, 80}, {256, 3},      {256, 3}},
+    {0,  {256, 12, 80}, {256, 12, 80}, {256, 1},      {256, 1}}};
+
+// Not measured: these fit 32 KiB of local memory.
+constexpr TileRow other_gpu_tiles[] = {
+    {4,  {256, 12}, {256, 12}, {256, 7}, {256, 7}},
+    {8,  {256, 6},  {256, 6},  {256, 7}, {256, 7}},
+    {16, {256, 3},  {256, 3},  {256, 5}, {256, 5}},
+    {32, {256, 12}, {256, 12}, {256, 3}, {256, 3}},
+    {0,  {256, 12}, {256, 12}, {256, 1}, {256, 1}}};
+
+// Measured on an H200.
+constexpr std::size_t look_back_window     = 4;
+constexpr std::size_t crowded_lanes        = 8;
+constexpr std::size_t histogram_bytes      = 32 << 10;
+constexpr std::size_t groups_per_unit      = 4;
+constexpr std::size_t merged_tiles         = 4;   // Up to so many, merging beats the radix sort.
+constexpr std::size_t few_tiles_per_unit   = 16;
+constexpr std::size_t few_tiles_split_group = 8;
+constexpr std::size_t split_group          = 64;
+
+// Measured with PoCL 3.1 on a Zen 4 EPYC.
+constexpr std::size_t core_cache_bytes  = 1 << 20;
+constexpr std::size_t cpu_digit_bits    = 12;
+constexpr std::size_t deal_cells        = 8192;
+constexpr std::size_t most_buckets      = 512;
+constexpr std::size_t buckets_per_cache = 8;
+constexpr std::size_t least_chunk       = 1 << 14;
+constexpr std::size_t cpu_merge_bytes   = 64 << 10;
+// clang-format on
+
+// Larger keys or values stay in global memory during a pass of the radix sort.
+constexpr std::size_t largest_held = 16;
+
+bool has_ptx(const DeviceTraits& device) {
+  return device.group_form == DeviceTraits::GroupForm::ptx;
 }
 
-// The size of radix_tile.cl's Shared, or a little more.
+const TileRow& row_for(const DeviceTraits& device, PairBytes pair) {
+  const TileRow* row = has_ptx(device) ? nvidia_tiles : other_gpu_tiles;
+  while (row->bytes != 0 && row->bytes < std::max(pair.key, pair.value)) ++row;
+  return *row;
+}
+
+// The size of radix_rank.cl's Shared, or a little more.
 std::size_t radix_local_bytes(const DeviceTraits& device, TileShape tile, std::size_t held) {
-  const std::size_t rows = device.group_form == DeviceTraits::GroupForm::ptx ? 1 : 2;
-  if (knob("ALIAS", 0)) return 0;  // KNOB
-  return radix * (8 + 4 * rows * divide_up(tile.group, 32)) + tile.size() * held + 128;
+  const std::size_t counter_rows = (has_ptx(device) ? 1 : 2) * divide_up(tile.group, 32);
+  return radix * (12 + 4 * counter_rows) + tile.size() * held + 128;
 }
 
-}  // namespace
-
-std::size_t knob(const char* name, std::size_t otherwise) {  // KNOB
-  const char* text = std::getenv(name);                      // KNOB
-  return text != nullptr ? std::atol(text) : otherwise;      // KNOB
-}  // KNOB
-
-const Type& count_type(const SortJob& job) {
-  return job.keys.count >> 31 == 0 ? type_of<std::uint32_t>() : type_of<std::uint64_t>();
-}
-
-TileShape radix_tile(const DeviceTraits& device, std::size_t key_bytes, std::size_t value_bytes) {
-  const std::size_t largest = std::max(key_bytes, value_bytes);
-  const bool indirect = largest > 16;
-  const std::size_t held = indirect ? 4 : largest;
-  TileShape tile = wanted_radix_tile(device, held, value_bytes != 0);
-  tile = {knob("RG", tile.group), knob("RI", tile.items)};  // KNOB
+TileShape radix_tile(const DeviceTraits& device, PairBytes pair, std::size_t held) {
+  const TileRow& row = row_for(device, pair);
+  TileShape tile = pair.value != 0 ? row.radix_pairs : row.radix_keys;
+  // kiln-tune measures four-byte keys alone.
+  if (pair.key <= 4 && pair.value == 0) {
+    tile.group = device.tuning.value(Knob::sort_group, tile.group);
+    tile.items = device.tuning.value(Knob::sort_items, tile.items);
+  }
   if (tile.group > group_for(device, 1024)) tile.group = group_for(device, tile.group);
   while (tile.group > 1 && radix_local_bytes(device, tile, held) > device.local_memory_bytes) {
-    tile.group = std::bit_floor(tile.group - 1);
+    if (tile.items > 8) {
+      --tile.items;
+    } else {
+      tile.group = std::bit_floor(tile.group - 1);
+    }
   }
   // Each tile costs a step for each digit, however few its work-items.
   tile.items = std::max(tile.items, radix / tile.group);
   return tile;
 }
 
-GpuRadixShape gpu_radix_shape(const DeviceTraits& device, const SortJob& job) {
-  const TileShape tile = radix_tile(device, job.keys.type->size, value_bytes(job));
-  const bool indirect = std::max(job.keys.type->size, value_bytes(job)) > 16;
-  const std::size_t room = std::min<std::size_t>(device.local_memory_bytes / 2, 16 << 10);
-  std::size_t copies = room / (4 * radix * job.bits->size);
-  copies = knob("COPIES", copies);  // KNOB
+}  // namespace
+
+std::size_t least_radix_keys(const DeviceTraits& device, PairBytes pair) {
+  if (!device.gpu) return 2;
+  return (has_ptx(device) ? merged_tiles : 1) * merge_shape(device, pair).size() + 1;
+}
+
+GpuRadixShape gpu_radix_shape(const DeviceTraits& device, PairBytes pair, std::size_t passes) {
+  const std::size_t largest = std::max(pair.key, pair.value);
+  const bool indirect = largest > largest_held;
+  const TileShape tile = radix_tile(device, pair, indirect ? 4 : largest);
+  const std::size_t room = std::min(device.local_memory_bytes / 3 * 2, histogram_bytes);
+  // Oclgrind is made to guess wrongly, so that the tests run the correction.
   const bool simulated = device.driver == DeviceTraits::Driver::oclgrind;
-  return {.tile = tile,
-          .indirect = indirect,
-          .window = knob("WINDOW", 8),
-          .crowd = job.plain && (device.group_form == DeviceTraits::GroupForm::ptx || simulated)
-                       ? knob("CROWD", 8)
-                       : 0,
-          .mirrored = simulated || knob("MIRROR", 0),
-          .copies = std::clamp<std::size_t>(copies, 1, tile.group),
-          .groups = knob("HG", 4) * device.compute_units};
+  return {
+      .tile = tile,
+      .indirect = indirect,
+      .window = look_back_window,
+      .crowd = has_ptx(device) || simulated ? crowded_lanes : 0,
+      .mirrored = simulated,
+      .copies = std::clamp<std::size_t>(std::bit_floor(room / (4 * radix * passes)), 1, tile.group),
+      .groups = groups_per_unit * device.compute_units};
 }
 
-CpuRadixShape cpu_radix_shape(const DeviceTraits& device, const SortJob& job) {
-  const std::size_t n = job.keys.count;
-  const std::size_t cached = std::max<std::size_t>(
-      knob("CB", core_cache_bytes) / (job.keys.type->size + value_bytes(job)), 256);
-  const std::size_t least_share = 1 << 14;
-  if (n < 4 * least_share) return {cached, 1, 1};
-  const std::size_t buckets = std::max(knob("BF", 8) * n / cached, 8 * device.compute_units);
-  return {cached, std::min(buckets, knob("MB", 512)),
-          std::max(std::min(n / least_share, 4 * device.compute_units), (n >> 31) + 1)};
+CpuRadixShape cpu_radix_shape(const DeviceTraits& device, PairBytes pair, std::size_t n) {
+  CpuRadixShape shape = {
+      .cached = std::max<std::size_t>(core_cache_bytes / (pair.key + pair.value), 256),
+      .digit_bits = cpu_digit_bits,
+      .cells = deal_cells,
+      .most_buckets = std::max(device.tuning.value(Knob::sort_buckets, most_buckets), radix),
+      .buckets = 1,
+      .chunks = 1};
+  if (n < 4 * least_chunk) return shape;
+  const std::size_t wanted =
+      std::max(buckets_per_cache * n / shape.cached, 8 * device.compute_units);
+  shape.buckets = std::min(wanted, shape.most_buckets);
+  shape.chunks = std::min(n / least_chunk, 4 * device.compute_units);
+  return shape;
 }
 
-std::size_t least_radix_keys(const DeviceTraits& device, std::size_t key_bytes,
-                             std::size_t value_bytes) {
-  return device.gpu ? knob("LEAST", merge_shape(device, key_bytes, value_bytes).size() + 1) : 2;
-}
-
-TileShape merge_shape(const DeviceTraits& device, std::size_t key_bytes, std::size_t value_bytes) {
+TileShape merge_shape(const DeviceTraits& device, PairBytes pair) {
   if (!device.gpu) {
-    const std::size_t fitting = core_cache_bytes / 16 / (key_bytes + value_bytes);
-    return {1, std::bit_floor(std::max<std::size_t>(fitting, 64))};
+    return {1,
+            std::bit_floor(std::max<std::size_t>(cpu_merge_bytes / (pair.key + pair.value), 64))};
   }
-  // Odd, so that the items' runs start in different banks.
-  const std::size_t most = device.group_form == DeviceTraits::GroupForm::ptx ? 17 : 7;
-  const std::size_t items = std::min(68 / std::max(key_bytes, value_bytes) | 1, most);
-  TileShape tile = {group_for(device, 256), items};
-  tile = {knob("MG", tile.group), knob("MI", tile.items)};  // KNOB
-  const std::size_t each = key_bytes + (value_bytes != 0 ? 2 : 0);
+  const TileRow& row = row_for(device, pair);
+  TileShape tile = pair.value != 0 ? row.merge_pairs : row.merge_keys;
+  if (pair.key <= 4 && pair.value == 0) {
+    tile.items = device.tuning.value(Knob::merge_items, tile.items);
+  }
+  tile.group = group_for(device, tile.group);
+  // The size of merge_gpu.cl's Shared, or a little more.
+  const std::size_t each = pair.key + (pair.value != 0 ? 2 : 0);
   while (tile.group > 1 &&
          (tile.size() + 2) * each + 2 * tile.group + 64 > device.local_memory_bytes) {
     tile.group /= 2;
@@ -102,8 +154,11 @@ TileShape merge_shape(const DeviceTraits& device, std::size_t key_bytes, std::si
   return tile;
 }
 
-std::size_t merge_split_group(const DeviceTraits& device) {
-  return device.gpu ? group_for(device, knob("SG", 64)) : 1;
+SplitShape split_shape(const DeviceTraits& device, std::size_t tiles) {
+  if (!device.gpu) return {1, 1, false};
+  const bool few = has_ptx(device) && tiles <= few_tiles_per_unit * device.compute_units;
+  const std::size_t largest = group_for(device, split_group);
+  return {largest, few ? std::min(few_tiles_split_group, largest) : largest, few};
 }
 
 std::size_t selection_samples(std::size_t size) {

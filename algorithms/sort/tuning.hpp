@@ -3,21 +3,24 @@
 
 #include <cstddef>
 
-#include "algorithms/sort/sorts.hpp"
+#include "runtime/exec/device_traits.hpp"
 
 namespace kiln::detail {
 
 /// The values of a digit on a GPU.
 inline constexpr std::size_t radix = 256;
-/// The CPU's first pass finds a key's bucket in a table of this many ranges.
-inline constexpr std::size_t deal_cells = 8192;
-/// More streams of writes than this outgrow a CPU's cache of page tables.
-inline constexpr std::size_t most_buckets = 2048;
+
+/// The sizes of a key and of its value, which is zero if there is none.
+struct PairBytes {
+  std::size_t key;
+  std::size_t value = 0;
+};
 
 /// Each of a group's work-items takes `items` elements. On a CPU a group is one work-item.
 struct TileShape {
   std::size_t group;
   std::size_t items;
+  std::size_t registers = 0;  ///< See `Skeleton::max_registers`.
 
   [[nodiscard]] std::size_t size() const { return group * items; }
 };
@@ -33,31 +36,30 @@ struct GpuRadixShape {
 };
 
 struct CpuRadixShape {
-  std::size_t cached;   ///< The elements that fit in a core's cache, along with their spares.
-  std::size_t buckets;  ///< Into which the first pass deals. With one, there is no such pass.
-  std::size_t chunks;   ///< The work-items of that pass.
+  std::size_t cached;        ///< The elements that fit in a core's cache.
+  std::size_t digit_bits;    ///< Of the widest digit.
+  std::size_t cells;         ///< The ranges of keys from which buckets are put together.
+  std::size_t most_buckets;  ///< At any size.
+  std::size_t buckets;       ///< Into which the first pass deals. With one, there is no such pass.
+  std::size_t chunks;        ///< The work-items of that pass.
 };
 
-/// The narrowest type in which the radix sorts can count the job's keys.
-const Type& count_type(const SortJob& job);
-
-TileShape radix_tile(const DeviceTraits& device, std::size_t key_bytes, std::size_t value_bytes);
-GpuRadixShape gpu_radix_shape(const DeviceTraits& device, const SortJob& job);
-CpuRadixShape cpu_radix_shape(const DeviceTraits& device, const SortJob& job);
+/// How the kernel that finds each tile's split is launched.
+struct SplitShape {
+  std::size_t largest_group;  ///< At any size.
+  std::size_t group;
+  bool few;  ///< Whether tiles are so few that latency counts, rather than the number of reads.
+};
 
 /// Fewer keys are sorted sooner by merging, which takes fewer launches.
-std::size_t least_radix_keys(const DeviceTraits& device, std::size_t key_bytes,
-                             std::size_t value_bytes);
+std::size_t least_radix_keys(const DeviceTraits& device, PairBytes pair);
+GpuRadixShape gpu_radix_shape(const DeviceTraits& device, PairBytes pair, std::size_t passes);
+CpuRadixShape cpu_radix_shape(const DeviceTraits& device, PairBytes pair, std::size_t n);
 
-/// For merging keys of `key_bytes`, each with a value of `value_bytes`, which may be zero.
-TileShape merge_shape(const DeviceTraits& device, std::size_t key_bytes, std::size_t value_bytes);
-
-/// The group size of the kernel that finds each tile's split.
-std::size_t merge_split_group(const DeviceTraits& device);
+TileShape merge_shape(const DeviceTraits& device, PairBytes pair);
+SplitShape split_shape(const DeviceTraits& device, std::size_t tiles);
 
 /// The size of the sample by which a range is narrowed down, or zero if it is too short for that.
 std::size_t selection_samples(std::size_t size);
-
-std::size_t knob(const char* name, std::size_t otherwise);  // KNOB
 
 }  // namespace kiln::detail

@@ -15,6 +15,10 @@
 #define KILN_KNOBS(X) \
   X(lanes, transform, false, 1, 4, 8, 16) \
   X(transform_group, transform, true, 64, 128, 256, 512) \
+  X(sort_group, sort, true, 128, 256, 384, 512) \
+  X(sort_items, sort, true, 12, 20, 28, 36) \
+  X(sort_buckets, sort, false, 256, 512, 1024, 2048) \
+  X(merge_items, merge, true, 7, 11, 15, 17) \
   X(reduce_group, reduce, true, 128, 256, 512, 1024) \
   X(reduce_groups_per_unit, reduce, true, 2, 4, 8, 16) \
   X(reduce_unroll, reduce, true, 1, 2, 4, 8)

@@ -12,12 +12,13 @@ namespace sorts {
 std::vector<std::size_t> sizes_for(const Executor& executor, std::size_t key_bytes,
                                    std::size_t value_bytes) {
   const auto& device = kiln::detail::traits_of(executor);
-  const std::size_t merged = kiln::detail::merge_shape(device, key_bytes, value_bytes).size();
-  const std::size_t ranked = kiln::detail::radix_tile(device, key_bytes, value_bytes).size();
+  const kiln::detail::PairBytes pair = {key_bytes, value_bytes};
+  const std::size_t merged = kiln::detail::merge_shape(device, pair).size();
+  const std::size_t ranked = kiln::detail::gpu_radix_shape(device, pair, 4).tile.size();
   if (kiln::test::simulated()) return {0, 1, 30, device.gpu ? std::max(merged, ranked) + 41 : 700};
   std::set<std::size_t> all = {0, 1, 2, 24, 25, 1000, many()};
   if (device.max_group_size > 1) all.insert(1'100'001);
-  const std::size_t least = kiln::detail::least_radix_keys(device, key_bytes, value_bytes);
+  const std::size_t least = kiln::detail::least_radix_keys(device, pair);
   for (const std::size_t edge :
        {merged, 2 * merged, 3 * merged, least, (least / ranked + 1) * ranked, std::size_t{65536}}) {
     all.insert({edge - 1, edge, edge + 1});
@@ -206,6 +207,25 @@ TEST_CASE("a sort takes one copy and at most 15% more") {
     const bool short_tiles = &form == &looking_back();
     CHECK(e.stats().peak_bytes - bytes <= bytes * (short_tiles ? 135 : 115) / 100);
   });
+}
+
+TEST_CASE("each choice that kiln-tune may make sorts rightly", "[.large]") {
+  const auto host = random_vector<Word>(many(), 1);
+  for (std::size_t k = 0; k < std::size(kiln::detail::knobs); ++k) {
+    const auto& knob = kiln::detail::knobs[k];
+    if (knob.work != "sort" && knob.work != "merge") continue;
+    for (const std::size_t candidate : knob.candidates) {
+      INFO(knob.name << " = " << candidate);
+      auto traits = kiln::test::traits_for(knob.gpu ? Form::gpu : Form::cpu_scalar);
+      traits.tuning.choices[k] = candidate;
+      Executor e = kiln::detail::make_executor(kiln::default_executor().device(), traits);
+      if (knob.work == "sort") {
+        check_sort(e, host);
+      } else {
+        check_sort(e, host, [](auto a, auto b) { return a < b; });
+      }
+    }
+  }
 }
 
 TEST_CASE("a sort refuses bad arguments before it writes") {

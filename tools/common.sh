@@ -57,7 +57,10 @@ configure() {
 compile() {
   local folder=$1
   shift
-  cmake --build "$folder" --parallel "$jobs" --target "${@:-all}" >&2
+  # Ninja is told to go on after an error, so that one run shows them all.
+  local keep_going=()
+  [[ ! -e $folder/build.ninja ]] || keep_going=(-- -k 0)
+  cmake --build "$folder" --parallel "$jobs" --target "${@:-all}" "${keep_going[@]}" >&2
 }
 
 # run_tests FOLDER [CTEST_OPTION...]: also lists each case that was skipped, with its reason.

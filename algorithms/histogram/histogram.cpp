@@ -59,8 +59,8 @@ void tally_on_cpu(Tally& job, const DeviceTraits& device) {
   const std::size_t stride = divide_up(job.bins + 1, 16) * 16;
   const std::size_t least =
       std::max(has_loops(job.trace) ? 1 : sweep_least_cpu_chunk, copies * stride);
-  const std::size_t items = std::max(std::min(job.n / least, device.compute_units),
-                                     job.n / samples_per_table + 1);
+  const std::size_t items =
+      std::max(std::min(job.n / least, device.compute_units), job.n / samples_per_table + 1);
   job.skeleton.sources.push_back(embedded::histogram_cpu);
   job.skeleton.constants.push_back({"COPIES", copies});
   SkeletonProgram program(job.executor, job.trace, job.skeleton);
@@ -74,7 +74,9 @@ void tally_on_gpu(Tally& job, const DeviceTraits& device) {
   const HistogramTuning& tuning = histogram_tuning;
   const std::size_t group = group_for(device, tuning.group);
   const std::size_t rows =
-      has_loops(job.trace) ? 1 : divide_up(tuning.rows * 4, std::max<std::size_t>(job.skeleton.pack, 4));
+      has_loops(job.trace)
+          ? 1
+          : divide_up(tuning.rows * 4, std::max<std::size_t>(job.skeleton.pack, 4));
   // Few sizes, so that few programs are built.
   const std::size_t most_local = (device.local_memory_bytes - 64) / 4;
   const std::size_t local_bins =

@@ -58,7 +58,8 @@ TEST_CASE("conversions agree with the host", "[races]") {
   check_against_host(inputs, [](auto v) {
     return kiln::make_tuple(saturate_cast<std::uint8_t>(v), saturate_cast<int>(v), cast<bool>(v),
                             saturate_cast<std::int8_t>(saturate_cast<unsigned>(v)),
-                            saturate_cast<std::int64_t>(v), saturate_cast<int>(cast<double>(v)), bit_cast<int>(v), kiln::isnan(v), kiln::signbit(cast<double>(v)));
+                            saturate_cast<std::int64_t>(v), saturate_cast<int>(cast<double>(v)),
+                            bit_cast<int>(v), kiln::isnan(v), kiln::signbit(cast<double>(v)));
   });
 }
 

@@ -48,7 +48,8 @@ TEST_CASE("group operations keep the order of the items", "[races]") {
   const auto then = [](auto f, auto g) { return make<Map>(g.x * f.x, g.x * f.y + g.y); };
   for (const std::size_t group : {1, 13, 64}) {
     std::vector<Map> maps;
-    for (const unsigned bits : random_vector<unsigned>(2 * group, 1)) maps.push_back({bits | 1, bits});
+    for (const unsigned bits : random_vector<unsigned>(2 * group, 1))
+      maps.push_back({bits | 1, bits});
     const Buffer<Map> in(maps);
     Buffer<Results> out(in.size());
     launch(Grid{in.size()}.with_group(group), [&](auto item) {
@@ -61,7 +62,9 @@ TEST_CASE("group operations keep the order of the items", "[races]") {
     const std::vector<Results> results = out.to_vector();
     for (std::size_t i = 0; i < maps.size(); ++i) {
       const Map* first = &maps[i - i % group];
-      const auto up_to = [&](std::size_t n) { return std::accumulate(first, first + n, Map{1, 0}, then); };
+      const auto up_to = [&](std::size_t n) {
+        return std::accumulate(first, first + n, Map{1, 0}, then);
+      };
       CHECK(same_bits(results[i], {up_to(group), up_to(i % group + 1), up_to(i % group), *first}));
     }
   }
@@ -145,7 +148,8 @@ TEST_CASE("images are sampled, read and written") {
   const Executor& e = default_executor();
   if (!detail::traits_of(e).images) SKIP("the device has no images");
   const ocl::ImageFormat format = {ocl::ChannelOrder::rgba, ocl::ChannelType::float32};
-  const std::vector<Vec<float, 4>> pixels = {{0, 1, 0, 1}, {10, 1, 0, 1}, {20, 1, 0, 1}, {30, 1, 0, 1}};
+  const std::vector<Vec<float, 4>> pixels = {
+      {0, 1, 0, 1}, {10, 1, 0, 1}, {20, 1, 0, 1}, {30, 1, 0, 1}};
   const ocl::Image<> in(e.context(), format, ocl::ImageShape::d2(2, 2), pixels);
   const ocl::Image<> out(e.context(), format, ocl::ImageShape::d2(2, 2));
   const ocl::Sampler smooth(e.context(), {.filter = ocl::Filter::linear});
@@ -154,7 +158,8 @@ TEST_CASE("images are sampled, read and written") {
     const auto y = item.global_id(1);
     write_pixel(out, sample(in, smooth, 1.0F, y + 0.5F) + read_pixel(in, x, y), x, y);
   });
-  const auto red = transform(Buffer<int>{0, 1, 2, 3}, [&](auto k) { return read_pixel(out, k % 2, k / 2).x; });
+  const auto red =
+      transform(Buffer<int>{0, 1, 2, 3}, [&](auto k) { return read_pixel(out, k % 2, k / 2).x; });
   CHECK(red.to_vector() == std::vector<float>{5, 15, 45, 55});
   CHECK_ERROR(launch(Grid{1}, [&](auto) { write_pixel(in, read_pixel(in, 0, 0), 0, 0); }),
               UsageError, says("both read and write"));
@@ -164,7 +169,8 @@ TEST_CASE("images are sampled, read and written") {
 
 TEST_CASE("print writes the same text on a device as on the host") {
   const auto f = [](auto v) {
-    print("é \"100%\" {{{}}} {} {}\\\n", v, v * 0.5F, kiln::make_pair(v > 0, cast<std::int64_t>(v) << 32));
+    print("é \"100%\" {{{}}} {} {}\\\n", v, v * 0.5F,
+          kiln::make_pair(v > 0, cast<std::int64_t>(v) << 32));
   };
   const TempFolder folder;
   const std::string path = folder.path() / "printed";

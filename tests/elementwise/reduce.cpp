@@ -33,7 +33,8 @@ TEST_CASE("an operator that does not commute keeps its order, and sees init once
   using Map = Vec<unsigned, 2>;
   const auto then = [](auto f, auto g) { return make<Map>(g.x * f.x, g.x * f.y + g.y); };
   std::vector<Map> maps;
-  for (const unsigned bits : random_vector<unsigned>(sizes().back(), 2)) maps.push_back({bits | 1, bits});
+  for (const unsigned bits : random_vector<unsigned>(sizes().back(), 2))
+    maps.push_back({bits | 1, bits});
   for_each_form([&](const Executor& e) {
     const Buffer<Map> x(e, maps);
     for (const std::size_t n : sizes()) {

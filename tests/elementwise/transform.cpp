@@ -13,9 +13,11 @@ using namespace kiln::test;
 
 TEST_CASE("any host range goes in and out") {
   const std::vector<int> odd_squares = {1, 9, 25};
-  const auto squares = ranges::views::iota(0, 6) | ranges::views::transform([](int k) { return k * k; });
-  CHECK(Buffer<int>(squares | ranges::views::filter([](int k) { return k % 2 == 1; })).to_vector() ==
-        odd_squares);
+  const auto squares =
+      ranges::views::iota(0, 6) | ranges::views::transform([](int k) { return k * k; });
+  CHECK(
+      Buffer<int>(squares | ranges::views::filter([](int k) { return k % 2 == 1; })).to_vector() ==
+      odd_squares);
   Buffer b(std::forward_list{1, 9, 25});
   CHECK(b.to_vector() == odd_squares);
   std::list<int> out(3);
@@ -107,11 +109,12 @@ TEST_CASE("scalars past the argument limit spill, and buffers are refused") {
   std::vector<Buffer<int>> tables;
   for (int k = 0; k < 200; ++k) tables.emplace_back(e, std::vector{k});
   const auto total_of = [&](std::size_t count) {
-    return transform(tables[0], [&](auto i) {
-             auto total = i;
-             for (std::size_t k = 0; k < count; ++k) total += tables[k][i];
-             return total;
-           })
+    return transform(tables[0],
+                     [&](auto i) {
+                       auto total = i;
+                       for (std::size_t k = 0; k < count; ++k) total += tables[k][i];
+                       return total;
+                     })
         .get(0);
   };
   CHECK(total_of(100) == 4950);

@@ -1,4 +1,5 @@
-// Algorithms over runs of equal neighbouring keys. `same(previous, key)` says whether a run goes on.
+// Algorithms over runs of equal neighbouring keys. `same(previous, key)` says whether a run goes
+// on.
 #pragma once
 
 #include <algorithm>

@@ -1,7 +1,6 @@
 // Histograms: by bin index, and by even bins.
 #pragma once
 
-
 #include <cmath>
 #include <concepts>
 #include <cstddef>
@@ -87,8 +86,8 @@ void histogram(const In& bin_indices, Counts&& counts, detail::CallSite site = {
   detail::count_samples(bin_indices, counts, std::identity{}, counts.size(), false, site);
 }
 
-/// Cuts [low, high) into `counts.size()` bins of equal width and counts the samples in each. Others,
-/// and NaN, are ignored. Integers between integer bounds are placed exactly.
+/// Cuts [low, high) into `counts.size()` bins of equal width and counts the samples in each.
+/// Others, and NaN, are ignored. Integers between integer bounds are placed exactly.
 template <DeviceRange In, OutputRange Counts, detail::PlainScalar Low, detail::PlainScalar High>
 void histogram_even(const In& samples, Counts&& counts, Low low, High high,
                     detail::CallSite site = {}) {

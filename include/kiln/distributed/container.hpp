@@ -108,7 +108,7 @@ class Distributed : public detail::DistributedMembers<Distributed<T>, T> {
   }
   template <std::same_as<Distributed> Same>  // A template, or `y = expression` could make a new
                                              // one.
-                                             Distributed& operator=(Same&& other) noexcept {
+  Distributed& operator=(Same&& other) noexcept {
     Distributed taken(std::forward<Same>(other));
     swap(*this, taken);
     return *this;

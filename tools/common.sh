@@ -3,6 +3,7 @@
 set -euo pipefail
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck disable=SC2034
 build=${KILN_BUILD_DIR:-$root/build}
 jobs=${KILN_JOBS:-$(nproc)}
 

@@ -6,7 +6,7 @@ photo=$1
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-KILN_CACHE_DIR=$work/cache
+export KILN_CACHE_DIR=$work/cache
 
 # expect STATUS TEXT COMMAND...: the command ends with that status and prints that text.
 expect() {

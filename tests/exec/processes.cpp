@@ -6,6 +6,7 @@
 #include <list>
 
 #include "tests/exec/support.hpp"
+#include "tests/support/loader_setting.hpp"
 #include "tests/support/temp_folder.hpp"
 #include "tests/support/test.hpp"
 
@@ -19,11 +20,12 @@ std::string beside_this_program(const char* file) {
 /// A run of child.cpp, which starts at once.
 class Child {
  public:
-  explicit Child(const std::string& task)
-      : pipe_(popen(fmt::format("exec '{}' {} '{}'", beside_this_program("exec_child"), task,
-                                beside_this_program("libexec_library.so"))
-                        .c_str(),
-                    "re")) {}
+  explicit Child(const std::string& task) {
+    restore_driver_list();
+    const std::string command = fmt::format("exec '{}' {} '{}'", beside_this_program("exec_child"),
+                                            task, beside_this_program("libexec_library.so"));
+    pipe_ = popen(command.c_str(), "re");
+  }
   Child(const Child&) = delete;
   ~Child() {
     if (pipe_ != nullptr) pclose(pipe_);

@@ -10,6 +10,7 @@
 #include <kiln/kiln.hpp>
 
 #include "bench/costs/costs.hpp"
+#include "tests/support/loader_setting.hpp"
 #include "tests/support/temp_folder.hpp"
 
 namespace {
@@ -92,6 +93,18 @@ void report_temporaries() {
     require(y.get(n - 1) == 3);
   });
   report("sum(x * x)", [](Floats& x, Floats&) { require(kiln::sum(x * x) == n); });
+  report("inclusive_scan", [](Floats& x, Floats& y) {
+    kiln::inclusive_scan(x, y);
+    require(y.get(n - 1) == n);
+  });
+  report("copy_if", [](Floats& x, Floats& y) {
+    require(kiln::copy_if(x, y, [](auto v) { return v > 0; }) == n);
+  });
+  report("sort", [](Floats& x, Floats&) {
+    kiln::tabulate(x, [](auto i) { return i * 40503 % static_cast<std::int64_t>(n); });
+    kiln::sort(x);
+    require(x.get(12345) == 12345);
+  });
 }
 
 void run_one_process() {
@@ -110,6 +123,7 @@ void run_one_process() {
 // The drivers' own caches are emptied or turned off, or they would hide the first builds.
 void report_processes() {
   const kiln::test::TempFolder folder;
+  kiln::test::restore_driver_list();
   const std::string command = fmt::format(
       "KILN_CACHE_DIR='{0}/kiln' POCL_CACHE_DIR='{0}/pocl' CUDA_CACHE_DISABLE=1 '{1}' one-process",
       folder.path().string(), std::filesystem::read_symlink("/proc/self/exe").string());

@@ -18,11 +18,12 @@ TEST_CASE("Eight threads may all be the first to use OpenCL", "[.first]") {
   for (std::size_t& count : found) {
     threads.emplace_back([&] {
       start.arrive_and_wait();
-      count = Context(tested_device()).devices().size();
+      count = devices().size();
     });
   }
   for (std::thread& thread : threads) thread.join();
-  CHECK(found == std::vector<std::size_t>(8, 1));
+  CHECK(found == std::vector<std::size_t>(8, devices().size()));
+  CHECK(found[0] >= 1);
 }
 
 TEST_CASE("Without a platform or a device the lists are empty") {

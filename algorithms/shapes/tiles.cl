@@ -50,35 +50,18 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(
   // A few long rows are walked together, so that a stencil finds the row above still in the cache.
   const long left = (SIDEWAYS ? tile / down % across : tile % across) * tile_width;
   const long top = (SIDEWAYS ? tile % down : tile / across % down) * tile_rows;
+  const long outer = MIDDLES ? plane / (uint)middles : plane;
+  const long middle = MIDDLES ? plane % (uint)middles : 0;
 
 #if TURNED
   // One side's neighbours in memory lie down the columns, so the tile passes through local memory.
   // The extra column keeps those off one bank.
-#if KILN_PACK == 1
   local Item held[TILE_ROWS][TILE_WIDTH + 1];
-#else
-  Item held[TILE_ROWS][TILE_WIDTH + 1];
-#endif
-  const long outer = plane / (uint)middles;
-  const long middle = plane % (uint)middles;
   OVER_TILE(LOADS_DOWN, held[r][c] = LOAD(load, top + r, left + c))
-#if KILN_PACK == 1
   barrier(CLK_LOCAL_MEM_FENCE);
   OVER_TILE(STORES_DOWN, WITH(store, top + r, left + c, held[r][c]))
-#else
-  // On a CPU one item has the tile, and stores its rows in packs.
-  const long count = min((long)TILE_WIDTH, width - left);
-  for (long r = 0; r < min((long)TILE_ROWS, rows - top); ++r) {
-    long c = 0;
-    for (; c + KILN_PACK <= count; c += KILN_PACK) WITH(store_pack, top + r, left + c, held[r] + c);
-#pragma unroll 1
-    for (; c < count; ++c) WITH(store, top + r, left + c, held[r][c]);
-  }
-#endif
 
 #elif GROUP == 1
-  const long outer = plane;
-  const long middle = 0;
   const long right = min(left + tile_width, width);
   for (long row = top; row < min(top + tile_rows, rows); ++row) {
     long column = left;
@@ -101,8 +84,6 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(
 
 #else
   // The items stand in rows of SPAN, and each takes DEPTH elements.
-  const long outer = plane;
-  const long middle = 0;
   const long row = top + item / SPAN;
   const long column = left + item % SPAN;
   const int row_step = SIDEWAYS ? 0 : GROUP / SPAN;

@@ -17,6 +17,7 @@ constexpr std::size_t tile_span = 128;
 constexpr std::size_t tile_bytes_per_item = 64;
 constexpr std::size_t turned_tile_bytes = 16384;
 constexpr std::size_t thin_tile_side = 16;
+constexpr std::size_t cache_line_bytes = 64;
 // On a CPU, an item costs about as much as this many elements do with a division each.
 constexpr std::size_t least_cpu_tile = 128;
 constexpr std::size_t max_tile_items_per_launch = std::size_t{1} << 30;
@@ -69,12 +70,25 @@ Tiling plain_tiling(const Walk& walk, const Trace& trace, const DeviceTraits& de
   return tiling;
 }
 
+// A CPU turns a band one cache line wide, so that the other side is a few steady streams.
+Tiling band_tiling(const Walk& walk, const Trace& trace, const DeviceTraits& device,
+                   const Type& type) {
+  const std::size_t rows = walk.size(Walk::row);
+  const std::size_t width = walk.size(Walk::column);
+  const std::size_t band = std::max(device.lanes, cache_line_bytes / type.size);
+  const std::size_t chunk = chunk_for(trace, device, rows * width, band);
+  Tiling tiling = {.rows = std::min(rows, chunk / std::min(band, width))};
+  tiling.width =
+      std::min(width, rows <= thin_tile_side ? divide_up(chunk / band, rows) * band : band);
+  return tiling;
+}
+
 // As square as the shape allows.
 Tiling turned_tiling(const Walk& walk, const DeviceTraits& device, const Type& type) {
   const std::size_t bytes = std::min(turned_tile_bytes, device.local_memory_bytes / 2);
   const std::size_t area = std::bit_floor(std::clamp<std::size_t>(bytes / type.size, 1, 4096));
   const std::size_t side = std::size_t{1} << std::bit_width(area) / 2;
-  Tiling tiling = {.group = device.gpu ? group_for(device, std::min(tile_group, area)) : 1};
+  Tiling tiling = {.group = group_for(device, std::min(tile_group, area))};
   // A thin side is taken exactly, as for three colours, so that the tiles are whole.
   const auto fit = [&](std::size_t extent) {
     return extent <= std::min(thin_tile_side, area / tiling.group) ? extent : std::bit_ceil(extent);
@@ -114,13 +128,14 @@ bool run_tiles(const ShapedJob& job, const Walk& walk, Trace& trace, const Tilin
                         (!device.gpu && rows * width < least_cpu_tile && !has_loops(trace));
   if (wasteful || tiles > UINT32_MAX) return false;
 
-  const std::size_t pack = device.gpu || tiling.stores_down ? 1 : device.lanes;
+  const std::size_t pack = device.gpu ? 1 : device.lanes;
   SkeletonProgram program(executor, trace,
                           {.name = "tiles",
                            .sources = {embedded::shapes_tiles},
                            .types = {{"Item", &job.type}},
                            .constants = {{"GROUP", tiling.group},
                                          {"EDGES", walk.has_edges()},
+                                         {"MIDDLES", walk.size(Walk::middle) != 1},
                                          {"SPAN", tiling.span},
                                          {"DEPTH", tiling.depth},
                                          {"SIDEWAYS", tiling.sideways},
@@ -154,16 +169,16 @@ bool run_tiles(const ShapedJob& job, const Walk& walk, Trace& trace, const Tilin
   return true;
 }
 
-bool run_turned(const ShapedJob& job, std::optional<std::size_t> loads,
+bool run_turned(const ShapedJob& job, const DeviceTraits& device, std::optional<std::size_t> loads,
                 std::optional<std::size_t> stores) {
   const std::size_t axis = loads ? *loads : *stores;
   Walk walk(job.extents, axis, axis + 1, job.extents.size() - 1);
   Trace trace;
-  walk.trace_load(trace, "load", job.type, job.load);
+  walk.trace_load(trace, device.gpu ? "load" : "load_inner", job.type, job.load);
   walk.trace_store(trace, job.type, job.store);
-  const Executor executor = executor_of(trace);
-  if (2 * job.type.size > traits_of(executor).local_memory_bytes) return false;
-  Tiling tiling = turned_tiling(walk, traits_of(executor), job.type);
+  if (!device.gpu) return run_tiles(job, walk, trace, band_tiling(walk, trace, device, job.type));
+  if (2 * job.type.size > device.local_memory_bytes) return false;
+  Tiling tiling = turned_tiling(walk, device, job.type);
   tiling.loads_down = loads == axis;
   tiling.stores_down = stores == axis;
   return run_tiles(job, walk, trace, tiling);
@@ -178,10 +193,11 @@ bool run_in_tiles(const ShapedJob& job) {
   walk.trace_store(trace, job.type, job.store);
   const auto stores = walk.contiguous_axis(trace);
   if (!walk.needs_coordinates()) return false;
-  if ((loads || stores) && run_turned(job, loads, stores)) return true;
+  const Executor executor = executor_of(trace);
+  const DeviceTraits& device = traits_of(executor);
+  if ((loads || stores) && run_turned(job, device, loads, stores)) return true;
   if (walk.has_edges()) walk.trace_load(trace, "load", job.type, job.load);
-  return run_tiles(job, walk, trace,
-                   plain_tiling(walk, trace, traits_of(executor_of(trace)), job.type));
+  return run_tiles(job, walk, trace, plain_tiling(walk, trace, device, job.type));
 }
 
 void run_job(const ShapedJob& job) {

@@ -19,7 +19,7 @@ BENCH(bench::Scan, opencl, "Boost.Compute") {
         bench::compute::inclusive_scan(x.begin(), x.end(), out.begin(), queue);
         queue.finish();
       },
-      [&] { return bench::to_vector(out) == problem.expected; });
+      [&] { return problem.check(bench::to_vector(out)); });
 }
 
 BENCH(bench::CopyIf, opencl, "Boost.Compute") {

@@ -14,19 +14,29 @@ using bench::raw;
 using DeviceWords = thrust::device_vector<std::uint32_t>;
 
 struct IsOdd {
-  __device__ bool operator()(std::uint32_t value) const { return value & 1; }
+  template <class T>
+  __device__ bool operator()(T value) const {
+    return value & 1;
+  }
+  __device__ bool operator()(bench::Map map) const { return map.shift & 1; }
 };
 
-template <class Call, class T>
-void time_output(bench::Run& run, Call call, const thrust::device_vector<T>& out,
-                 const std::vector<T>& expected) {
+template <class T>
+std::vector<T> first_of(const thrust::device_vector<T>& vector, int count) {
+  std::vector<T> host(count);
+  thrust::copy_n(vector.begin(), count, host.begin());
+  return host;
+}
+
+template <class Call, class Check>
+void time_queued(bench::Run& run, Call call, Check check) {
   const auto work = bench::with_scratch(call);
   run.time(
       [&] {
         work();
         bench::wait_for_cuda();
       },
-      [&] { return bench::to_vector(out) == expected; });
+      check);
 }
 
 /// `call` leaves a count in its third argument, which is read as a part of the work.
@@ -48,9 +58,25 @@ template <class T>
 void time_scan(const bench::ScanOf<T>& problem, bench::Run& run) {
   thrust::device_vector<T> x(problem.x), out(problem.size);
   const auto scan = [&](void* scratch, std::size_t& bytes) {
-    return cub::DeviceScan::InclusiveSum(scratch, bytes, raw(x), raw(out), int(x.size()));
+    if constexpr (std::is_same_v<T, bench::Map>) {
+      return cub::DeviceScan::InclusiveScan(scratch, bytes, raw(x), raw(out), bench::Compose{},
+                                            int(x.size()));
+    } else {
+      return cub::DeviceScan::InclusiveSum(scratch, bytes, raw(x), raw(out), int(x.size()));
+    }
   };
-  time_output(run, scan, out, problem.expected);
+  time_queued(run, scan, [&] { return problem.check(bench::to_vector(out)); });
+}
+
+template <class T>
+void time_copy_if(const bench::CopyIfOf<T>& problem, bench::Run& run) {
+  thrust::device_vector<T> x(problem.x), out(problem.size);
+  time_counted(
+      run,
+      [&](void* scratch, std::size_t& bytes, int* count) {
+        return cub::DeviceSelect::If(scratch, bytes, raw(x), raw(out), count, x.size(), IsOdd{});
+      },
+      [&](int count) { return first_of(out, count) == problem.expected; });
 }
 
 }  // namespace
@@ -59,18 +85,11 @@ BENCH(bench::Scan, cuda, "CUB") { time_scan(problem, run); }
 BENCH(bench::ScanBytes, cuda, "CUB") { time_scan(problem, run); }
 BENCH(bench::ScanLongs, cuda, "CUB") { time_scan(problem, run); }
 BENCH(bench::ScanFloats, cuda, "CUB") { time_scan(problem, run); }
-
-BENCH(bench::CopyIf, cuda, "CUB") {
-  DeviceWords x(problem.x), out(problem.size);
-  time_counted(
-      run,
-      [&](void* scratch, std::size_t& bytes, int* count) {
-        return cub::DeviceSelect::If(scratch, bytes, raw(x), raw(out), count, x.size(), IsOdd{});
-      },
-      [&](int count) {
-        return bench::starts_with(bench::to_vector(out), count, problem.expected);
-      });
-}
+BENCH(bench::ScanMaps, cuda, "CUB") { time_scan(problem, run); }
+BENCH(bench::CopyIf, cuda, "CUB") { time_copy_if(problem, run); }
+BENCH(bench::CopyIfBytes, cuda, "CUB") { time_copy_if(problem, run); }
+BENCH(bench::CopyIfLongs, cuda, "CUB") { time_copy_if(problem, run); }
+BENCH(bench::CopyIfMaps, cuda, "CUB") { time_copy_if(problem, run); }
 
 BENCH(bench::ReduceByKey, cuda, "CUB") {
   DeviceWords keys(problem.keys), values(problem.values);
@@ -83,7 +102,7 @@ BENCH(bench::ReduceByKey, cuda, "CUB") {
                                               int(keys.size()));
       },
       [&](int runs) {
-        return problem.check(bench::to_vector(keys_out), bench::to_vector(totals), runs);
+        return problem.check(first_of(keys_out, runs), first_of(totals, runs), runs);
       });
 }
 
@@ -94,7 +113,7 @@ BENCH(bench::SegmentedReduce, cuda, "CUB") {
     return cub::DeviceSegmentedReduce::Sum(scratch, bytes, raw(values), raw(out), int(out.size()),
                                            raw(offsets), raw(offsets) + 1);
   };
-  time_output(run, reduce, out, problem.expected);
+  time_queued(run, reduce, [&] { return bench::to_vector(out) == problem.expected; });
 }
 
 BENCH(bench::Histogram, cuda, "CUB") {
@@ -104,5 +123,5 @@ BENCH(bench::Histogram, cuda, "CUB") {
     return cub::DeviceHistogram::HistogramEven(scratch, bytes, raw(x), raw(counts),
                                                problem.bins + 1, 0.0f, 1.0f, int(x.size()));
   };
-  time_output(run, count, counts, problem.expected);
+  time_queued(run, count, [&] { return bench::to_vector(counts) == problem.expected; });
 }

@@ -3,6 +3,10 @@
 
 #include "problems.hpp"
 
+namespace bench {
+KILN_STRUCT(Map, scale, shift);
+}  // namespace bench
+
 namespace {
 
 using KilnWords = kiln::Buffer<std::uint32_t>;
@@ -21,8 +25,33 @@ void time_kiln_output(bench::Run& run, Call call, const kiln::Buffer<T>& out,
 template <class T>
 void time_kiln_scan(const bench::ScanOf<T>& problem, bench::Run& run) {
   kiln::Buffer<T> x(problem.x), out(problem.size);
-  time_kiln_output(
-      run, [&] { kiln::inclusive_scan(x, out); }, out, problem.expected);
+  run.time(
+      [&] {
+        if constexpr (std::is_same_v<T, bench::Map>) {
+          kiln::inclusive_scan(x, out, [](auto f, auto g) {
+            return kiln::make<bench::Map>(f.scale * g.scale, f.shift * g.scale + g.shift);
+          });
+        } else {
+          kiln::inclusive_scan(x, out);
+        }
+        out.executor().finish();
+      },
+      [&] { return problem.check(out.to_vector()); });
+}
+
+template <class T>
+void time_kiln_copy_if(const bench::CopyIfOf<T>& problem, bench::Run& run) {
+  kiln::Buffer<T> x(problem.x), out(problem.size);
+  const auto is_odd = [](auto v) {
+    if constexpr (std::is_same_v<T, bench::Map>) {
+      return (v.shift & 1) != 0;
+    } else {
+      return (v & 1) != 0;
+    }
+  };
+  std::size_t count = 0;
+  run.time([&] { count = kiln::copy_if(x, out, is_odd); },
+           [&] { return out.slice(0, count).to_vector() == problem.expected; });
 }
 
 }  // namespace
@@ -31,20 +60,21 @@ BENCH(bench::Scan, kiln, "Kiln") { time_kiln_scan(problem, run); }
 BENCH(bench::ScanBytes, kiln, "Kiln") { time_kiln_scan(problem, run); }
 BENCH(bench::ScanLongs, kiln, "Kiln") { time_kiln_scan(problem, run); }
 BENCH(bench::ScanFloats, kiln, "Kiln") { time_kiln_scan(problem, run); }
-
-BENCH(bench::CopyIf, kiln, "Kiln") {
-  KilnWords x(problem.x), out(problem.size);
-  std::size_t count = 0;
-  run.time([&] { count = kiln::copy_if(x, out, [](auto v) { return (v & 1) != 0; }); },
-           [&] { return bench::starts_with(out.to_vector(), count, problem.expected); });
-}
+BENCH(bench::ScanMaps, kiln, "Kiln") { time_kiln_scan(problem, run); }
+BENCH(bench::CopyIf, kiln, "Kiln") { time_kiln_copy_if(problem, run); }
+BENCH(bench::CopyIfBytes, kiln, "Kiln") { time_kiln_copy_if(problem, run); }
+BENCH(bench::CopyIfLongs, kiln, "Kiln") { time_kiln_copy_if(problem, run); }
+BENCH(bench::CopyIfMaps, kiln, "Kiln") { time_kiln_copy_if(problem, run); }
 
 BENCH(bench::ReduceByKey, kiln, "Kiln") {
   KilnWords keys(problem.keys), values(problem.values);
   KilnWords keys_out(problem.size), totals(problem.size);
   std::size_t runs = 0;
   run.time([&] { runs = kiln::reduce_by_key(keys, values, keys_out, totals); },
-           [&] { return problem.check(keys_out.to_vector(), totals.to_vector(), runs); });
+           [&] {
+             return problem.check(keys_out.slice(0, runs).to_vector(),
+                                  totals.slice(0, runs).to_vector(), runs);
+           });
 }
 
 BENCH(bench::SegmentedReduce, kiln, "Kiln") {

@@ -2,74 +2,118 @@
 #pragma once
 
 #include <algorithm>
-#include <iterator>
+#include <functional>
 #include <numeric>
+#include <type_traits>
 
 #include "bench/harness/bench.hpp"
 #include "bench/harness/data.hpp"
+#include "bench/harness/parallel.hpp"
 
 namespace bench {
 
 using Words = std::vector<std::uint32_t>;
 
+/// x -> scale * x + shift. Composition is associative and does not commute.
+struct Map {
+  std::uint32_t scale, shift;
+  friend bool operator==(const Map&, const Map&) = default;
+};
+
+struct Compose {
+#ifdef __CUDACC__
+  __host__ __device__
+#endif
+      Map
+      operator()(Map f, Map g) const {
+    return {f.scale * g.scale, f.shift * g.scale + g.shift};
+  }
+};
+
+template <class T>
+using ScanOperator = std::conditional_t<std::is_same_v<T, Map>, Compose, std::plus<T>>;
+
+/// Floats are small whole numbers of both signs, so that every order of addition agrees.
+template <class T>
+std::vector<T> random_elements(std::size_t n) {
+  return parallel_vector<T>(n, [](std::size_t i) {
+    const std::uint64_t bits = random_bits(1, i);
+    if constexpr (std::is_same_v<T, Map>) {
+      return Map{static_cast<std::uint32_t>(bits) | 1, static_cast<std::uint32_t>(bits >> 32)};
+    } else if constexpr (std::is_floating_point_v<T>) {
+      return static_cast<int>(bits % 7) - 3;
+    } else {
+      return bits;
+    }
+  });
+}
+
 /// Whether `out`, of which `count` elements were written, starts with `expected`.
-inline bool starts_with(const Words& out, std::size_t count, const Words& expected) {
+template <class T>
+bool starts_with(const std::vector<T>& out, std::size_t count, const std::vector<T>& expected) {
   return count == expected.size() && std::equal(expected.begin(), expected.end(), out.begin());
 }
 
-/// The inclusive sums of random numbers.
+/// The inclusive scan of random elements.
 template <class T>
 struct ScanOf : Problem {
-  explicit ScanOf(std::size_t n)
-      : Problem(n, 2 * n * sizeof(T)), x(random_data<T>(n, 1)), expected(n) {
-    std::partial_sum(x.begin(), x.end(), expected.begin());
+  explicit ScanOf(std::size_t n) : Problem(n, 2 * n * sizeof(T)), x(random_elements<T>(n)) {}
+
+  [[nodiscard]] bool check(const std::vector<T>& out) const {
+    return parallel_sum(size, [&](std::size_t i) {
+             return out[i] != (i == 0 ? x[0] : ScanOperator<T>{}(out[i - 1], x[i]));
+           }) == 0;
+  }
+
+  std::vector<T> x;
+};
+
+/// Keeps the odd elements, about half, and brings their count to the host.
+template <class T>
+struct CopyIfOf : Problem {
+  explicit CopyIfOf(std::size_t n)
+      : Problem(n, 3 * n * sizeof(T) / 2), x(random_elements<T>(n)), expected(n / 2 + n / 8 + 64) {
+    std::size_t count = 0;
+    for (const T& element : x) {
+      expected.at(count) = element;
+      count += is_odd(element);
+    }
+    expected.resize(count);
+  }
+
+  static bool is_odd(const T& element) {
+    if constexpr (std::is_same_v<T, Map>) {
+      return (element.shift & 1) != 0;
+    } else {
+      return (element & 1) != 0;
+    }
   }
 
   std::vector<T> x, expected;
 };
 
-struct Scan : ScanOf<std::uint32_t> {
-  static constexpr const char* name = "scan";
-  using ScanOf::ScanOf;
-};
-
-struct ScanBytes : ScanOf<std::uint8_t> {
-  static constexpr const char* name = "scan_u8";
-  using ScanOf::ScanOf;
-};
-
-struct ScanLongs : ScanOf<std::uint64_t> {
-  static constexpr const char* name = "scan_u64";
-  using ScanOf::ScanOf;
-};
-
-/// Small whole numbers of both signs, so that every order of addition gives the same sums.
-struct ScanFloats : ScanOf<float> {
-  static constexpr const char* name = "scan_f32";
-
-  explicit ScanFloats(std::size_t n) : ScanOf(n) {
-    for (std::size_t i = 0; i < n; ++i) x[i] = static_cast<float>(random_bits(1, i) % 7) - 3;
-    std::partial_sum(x.begin(), x.end(), expected.begin());
+#define BENCH_NAMED(Name, Base, T, text)      \
+  struct Name : Base<T> {                     \
+    static constexpr const char* name = text; \
+    using Base::Base;                         \
   }
-};
-
-/// Keeps the odd numbers, about half, and brings their count to the host.
-struct CopyIf : Problem {
-  static constexpr const char* name = "copy_if";
-
-  explicit CopyIf(std::size_t n) : Problem(n, 6 * n), x(random_data<std::uint32_t>(n, 1)) {
-    std::copy_if(x.begin(), x.end(), std::back_inserter(expected), [](auto v) { return v & 1; });
-  }
-
-  Words x, expected;
-};
+BENCH_NAMED(Scan, ScanOf, std::uint32_t, "scan");
+BENCH_NAMED(ScanBytes, ScanOf, std::uint8_t, "scan_u8");
+BENCH_NAMED(ScanLongs, ScanOf, std::uint64_t, "scan_u64");
+BENCH_NAMED(ScanFloats, ScanOf, float, "scan_f32");
+BENCH_NAMED(ScanMaps, ScanOf, Map, "scan_struct");
+BENCH_NAMED(CopyIf, CopyIfOf, std::uint32_t, "copy_if");
+BENCH_NAMED(CopyIfBytes, CopyIfOf, std::uint8_t, "copy_if_u8");
+BENCH_NAMED(CopyIfLongs, CopyIfOf, std::uint64_t, "copy_if_u64");
+BENCH_NAMED(CopyIfMaps, CopyIfOf, Map, "copy_if_struct");
+#undef BENCH_NAMED
 
 /// Sums runs of equal keys, 16 long on average, and brings their count to the host.
 struct ReduceByKey : Problem {
   static constexpr const char* name = "reduce_by_key";
 
   explicit ReduceByKey(std::size_t n)
-      : Problem(n, 8 * n + n / 2), keys(n), values(random_data<std::uint32_t>(n, 1)) {
+      : Problem(n, 8 * n + n / 2), keys(n), values(random_elements<std::uint32_t>(n)) {
     for (std::size_t i = 0; i < n; ++i) {
       if (i == 0 || random_bits(2, i) % 16 == 0) {
         run_keys.push_back(static_cast<std::uint32_t>(i));
@@ -92,7 +136,7 @@ struct SegmentedReduce : Problem {
   static constexpr const char* name = "segmented_reduce";
 
   explicit SegmentedReduce(std::size_t n)
-      : Problem(n, 4 * n), values(random_data<std::uint32_t>(n, 1)) {
+      : Problem(n, 4 * n), values(random_elements<std::uint32_t>(n)) {
     for (std::size_t first = 0; first < n;) {
       const std::size_t last = std::min<std::size_t>(n, first + 1 + random_bits(2, first) % 2000);
       expected.push_back(std::accumulate(values.data() + first, values.data() + last, 0U));
@@ -109,7 +153,10 @@ struct Histogram : Problem {
   static constexpr const char* name = "histogram";
   static constexpr int bins = 256;
 
-  explicit Histogram(std::size_t n) : Problem(n, 4 * n), x(random_data<float>(n, 1)) {
+  explicit Histogram(std::size_t n)
+      : Problem(n, 4 * n), x(parallel_vector<float>(n, [](std::size_t i) {
+          return static_cast<float>(random_bits(1, i) >> 40) / (1 << 24);
+        })) {
     for (const float value : x) ++expected[static_cast<int>(value * bins)];
   }
 

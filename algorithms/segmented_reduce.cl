@@ -8,6 +8,9 @@
 // How many values an item folds at a time.
 #define STRETCH (GROUP == 1 ? 1024 : 8)
 
+// An offset that is safe to use, even if nobody has checked it.
+#define BOUNDED_OFFSET(s) clamp(offset(s), 0L, n)
+
 // What the host wants to know of the offsets.
 typedef struct {
   uint any_bad;   // Out of order or out of range.
@@ -97,7 +100,7 @@ KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals,
 
 #endif
 
-// One group for each whole block.
+// One group for each whole block. One that lies in no single segment leaves its first value.
 kernel void reduce_blocks(KILN_PARAMS long segments, uint block_bits, global Acc* totals) {
   local Acc scratch[GROUP_SCRATCH];
   const long first = (long)get_group_id(0) << block_bits;
@@ -112,34 +115,75 @@ kernel void reduce_blocks(KILN_PARAMS long segments, uint block_bits, global Acc
     }
   }
   if (low == 0 || low > segments || offset(low) < last) last = first;
-  Acc total;
-  if (last != first) total = load(first);
-  total = fold_together(KILN_ARGS total, 0, first + 1, last, scratch);
-  if (group_item() == 0 && last != first) totals[get_group_id(0)] = total;
+  const Acc total = fold_together(KILN_ARGS load(first), 0, first + 1, last, scratch);
+  if (group_item() == 0) totals[get_group_id(0)] = total;
 }
 
-// Each group if TOGETHER, else each item, reduces `share` consecutive segments.
-kernel void reduce_segments(KILN_PARAMS long segments, long share, uint block_bits,
-                            global const Acc* totals) {
+// Folds `initial()` and the values from `first` to `last`: by all items of a group for item 0 if
+// `together`, else by one item.
+KILN_INLINE Acc fold_segment(KILN_PARAMS bool together, long first, long last, uint block_bits,
+                             global const Acc* totals, local Acc* scratch) {
+  const long first_block = block_from(first, block_bits);
+  const long last_block = last >> block_bits;
+  Acc total = initial();
+  // The values before the whole blocks, the blocks, and the values after them.
+  const int parts = first_block < last_block ? 3 : 1;
+#pragma unroll 1
+  for (int part = 0; part < parts; ++part) {
+    const long from = part == 0 ? first : part == 1 ? first_block : last_block << block_bits;
+    const long to = part == parts - 1 ? last : part == 1 ? last_block : first_block << block_bits;
+    global const Acc* source = part == 1 ? totals : 0;
+    total = together ? fold_together(KILN_ARGS total, source, from, to, scratch)
+                     : fold(KILN_ARGS total, source, from, to);
+  }
+  return total;
+}
+
+#if TOGETHER || GROUP == 1
+
+// Each group reduces `share` consecutive segments.
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce_segments(
+    KILN_PARAMS long n, long segments, long share, uint block_bits, global const Acc* totals) {
   local Acc scratch[GROUP_SCRATCH];
-  const long first_segment = (TOGETHER ? get_group_id(0) : get_global_id(0)) * share;
-  for (long s = first_segment; s < min(first_segment + share, segments); ++s) {
-    const long first = offset(s);
-    const long last = offset(s + 1);
-    const long first_block = block_from(first, block_bits);
-    const long last_block = last >> block_bits;
-    Acc total = initial();
-    // The values before the whole blocks, the blocks, and the values after them.
-    const int parts = first_block < last_block ? 3 : 1;
-    for (int part = 0; part < parts; ++part) {
-      const long from = part == 0 ? first : part == 1 ? first_block : last_block << block_bits;
-      const long to = part == parts - 1 ? last : part == 1 ? last_block : first_block << block_bits;
-#if TOGETHER
-      total = fold_together(KILN_ARGS total, part == 1 ? totals : 0, from, to, scratch);
-#else
-      total = fold(KILN_ARGS total, part == 1 ? totals : 0, from, to);
-#endif
-    }
-    if (!TOGETHER || group_item() == 0) store(s, total);
+  const long first = get_group_id(0) * share;
+  for (long s = first; s < min(first + share, segments); ++s) {
+    const Acc total = fold_segment(KILN_ARGS GROUP > 1, BOUNDED_OFFSET(s), BOUNDED_OFFSET(s + 1),
+                                   block_bits, totals, scratch);
+    if (group_item() == 0) store(s, total);
   }
 }
+
+#else
+
+// Each group takes `share` rounds of one segment to an item. It reduces the long ones together.
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce_segments(
+    KILN_PARAMS long n, long segments, long share, uint block_bits, global const Acc* totals) {
+  local Acc scratch[GROUP_SCRATCH];
+  local uint long_ones[GROUP];
+  local uint long_count;
+  for (long round = 0; round < share; ++round) {
+    const long start = (get_group_id(0) * share + round) * GROUP;
+    if (group_item() == 0) long_count = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (start + group_item() < segments) {
+      const long s = start + group_item();
+      const long first = BOUNDED_OFFSET(s);
+      const long last = BOUNDED_OFFSET(s + 1);
+      if (last - first > LONGEST_ALONE) {
+        long_ones[atomic_inc(&long_count)] = group_item();
+      } else {
+        store(s, fold(KILN_ARGS initial(), 0, first, last));
+      }
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (uint k = 0; k < long_count; ++k) {
+      const long s = start + long_ones[k];
+      const Acc total = fold_segment(KILN_ARGS true, BOUNDED_OFFSET(s), BOUNDED_OFFSET(s + 1),
+                                     block_bits, totals, scratch);
+      if (group_item() == 0) store(s, total);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+  }
+}
+
+#endif

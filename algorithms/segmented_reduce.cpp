@@ -47,7 +47,7 @@ bool check_offsets(SkeletonProgram& program, const Executor& executor, std::size
 }  // namespace
 
 void run_segmented_reduce(Trace& trace, std::size_t n, std::size_t offsets, std::size_t segments,
-                          const Type& accumulator, bool commutative, CallSite site) {
+                          const Type& accumulator, bool commutative, bool check, CallSite site) {
   const Executor executor = executor_of(trace);
   if (segments == 0 && offsets <= 1) return;
   if (offsets != segments + 1) {
@@ -62,16 +62,19 @@ void run_segmented_reduce(Trace& trace, std::size_t n, std::size_t offsets, std:
   const std::size_t wanted = together && length < segment_tuning.long_length
                                  ? segment_tuning.small_group
                                  : segment_tuning.group;
-  const std::size_t group =
-      device.gpu
-          ? group_for(device, std::min(wanted, device.local_memory_bytes / 2 / accumulator.size))
-          : 1;
+  const std::size_t group = device.gpu
+                                ? group_for(device, std::min(wanted, device.local_memory_bytes / 2 /
+                                                                         (accumulator.size + 4)))
+                                : 1;
   SkeletonProgram program(
       executor, trace,
       {.name = "segmented_reduce",
        .sources = {embedded::group_lanes, embedded::group_reduce, embedded::segmented_reduce},
        .types = {{"Acc", &accumulator}},
-       .constants = {{"GROUP", group}, {"TOGETHER", together}, {"COMMUTATIVE", commutative}},
+       .constants = {{"GROUP", group},
+                     {"TOGETHER", together},
+                     {"COMMUTATIVE", commutative},
+                     {"LONGEST_ALONE", segment_tuning.longest_alone}},
        .site = site});
 
   // A long segment costs its owner up to two blocks of values and its blocks' totals, which is
@@ -80,15 +83,15 @@ void run_segmented_reduce(Trace& trace, std::size_t n, std::size_t offsets, std:
       std::max<std::size_t>(std::bit_width(n) / 2, segment_tuning.least_block_bits));
   const std::size_t blocks = n >> block_bits;
   const std::size_t most_groups = device.gpu ? max_segment_groups : 16 * device.compute_units;
-  const bool any_long = check_offsets(program, executor, n, segments, block_bits, group,
-                                      divide_up(offsets, most_groups * group));
+  const bool any_long = !check || check_offsets(program, executor, n, segments, block_bits, group,
+                                                divide_up(offsets, most_groups * group));
 
   const StorageHandle totals = allocate(executor, (blocks + 1) * accumulator.size);
   if (any_long) program.run("reduce_blocks", blocks, group, segments, block_bits, *totals);
   const std::size_t owners = together ? 1 : group;
   const std::size_t share = divide_up(segments, most_groups * owners);
   program.moves(streamed_bytes(trace));
-  program.run("reduce_segments", divide_up(segments, share * owners), group, segments, share,
+  program.run("reduce_segments", divide_up(segments, share * owners), group, n, segments, share,
               block_bits, *totals);
 }
 

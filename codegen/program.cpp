@@ -172,6 +172,19 @@ std::string parameter_macros(const std::vector<Binding>& parameters, Symbols& sy
   return declared + "\n" + passed + "\n";
 }
 
+// Defines KILN_INPUTS(visit), which names the start of each buffer that hooks read at their index.
+std::string inputs_macro(const PrintedProgram& program, Symbols& symbols) {
+  std::string macro = "#define KILN_INPUTS(visit)";
+  for (const Binding binding : program.parameters) {
+    if (binding.what != Binding::What::offset) continue;
+    const Resource& r = symbols.recording.resources[binding.number];
+    if (r.irregular || !r.read) continue;
+    macro +=
+        fmt::format(" visit({} + {});", symbols.resource(binding.number), symbols.name(binding));
+  }
+  return macro + "\n";
+}
+
 }  // namespace
 
 PrintedProgram print_program(const Recording& recording, const SkeletonText& skeleton,
@@ -201,6 +214,7 @@ PrintedProgram print_program(const Recording& recording, const SkeletonText& ske
         "A kiln::LocalArray belongs to a work-group, and only kiln::launch has those. Use a "
         "kiln::PrivateArray for memory of one element's own.");
   }
+  if (mentioned("KILN_INPUTS")) macros += inputs_macro(program, symbols);
   const auto add = [&](const PrintedFunction& function) {
     functions += function.definition;
     macros += function.macro;

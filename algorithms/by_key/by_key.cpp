@@ -29,22 +29,24 @@ std::size_t run_by_key(Trace& trace, std::size_t n, const ByKey& job, CallSite s
   const Executor executor = executor_of(trace);
   if (n == 0) return 0;
   const bool reduce = job.form == ByKey::Form::reduce;
+  const std::size_t pair_bytes = job.key->size + job.accumulator->size;
   const SweepKind kind = {
       .skeleton = {.name = "by_key",
                    .sources = {embedded::by_key_carry},
                    .types = {{"Key", job.key}, {"Acc", job.accumulator}},
                    .constants = {{"REDUCE", reduce},
-                                 {"EXCLUSIVE", job.form == ByKey::Form::exclusive_scan}},
+                                 {"EXCLUSIVE", job.form == ByKey::Form::exclusive_scan}, {"WIDE_ACC", job.accumulator->align > 4}},
                    // A key is read again for the element after it.
                    .in_place = !reduce && !writes_near_keys(trace.recording()),
                    .site = site},
       .gpu_tile = embedded::by_key_gpu,
       .cpu_tile = embedded::by_key_cpu,
-      .tuning = by_key_tuning,
+      .tuning = reduce ? reduce_by_key_tuning : scan_by_key_tuning,
       .counted = true,
       .carried = job.accumulator,
       .widest_bytes = std::max(job.key->size, job.accumulator->size),
-      .held_bytes = job.key->size + job.accumulator->size};
+      .held_bytes = pair_bytes,
+ .staged_bytes = reduce ? pair_bytes : 0};
   Sweep sweep(executor, trace, n, kind);
   if (reduce && job.room >= n) return sweep.write_and_count();
 

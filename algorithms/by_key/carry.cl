@@ -5,28 +5,41 @@
 //   Acc initial(), if EXCLUSIVE;  void store_key(long run, Key), if REDUCE.
 // With REDUCE, `store` receives the total of each run; else the prefix of each element.
 
+// Padding would be copied through the stack, so these two structs avoid it for the usual types.
 typedef struct {
-  ulong heads;  // First, where the host looks for the count.
-  Acc value;    // Of the elements since the last head.
+  uint heads_low, heads_high;  // First, where the host looks for the count.
+  Acc value;                   // Of the elements since the last head.
 } Carry;
 
 // A Carry within one tile.
 typedef struct {
+#if WIDE_ACC
+  ulong heads;
+#else
   uint heads;
+#endif
   Acc value;
 } Partial;
 
-#define DEFINE_JOIN(name, Type)                             \
-  KILN_INLINE Type name(KILN_PARAMS Type a, Type b) {                   \
-    if (b.heads == 0) b.value = combine(a.value, b.value);  \
-    b.heads += a.heads;                                     \
-    return b;                                               \
-  }
-DEFINE_JOIN(join_carries, Carry)
-DEFINE_JOIN(join_partials, Partial)
+#define CARRY_COUNT(carry) upsample((carry).heads_high, (carry).heads_low)
+
+KILN_INLINE Carry make_carry(ulong heads, Acc value) {
+  const Carry carry = {(uint)heads, (uint)(heads >> 32), value};
+  return carry;
+}
+
+KILN_INLINE Carry join_carries(KILN_PARAMS Carry a, Carry b) {
+  if (CARRY_COUNT(b) == 0) b.value = combine(a.value, b.value);
+  return make_carry(CARRY_COUNT(a) + CARRY_COUNT(b), b.value);
+}
+
+KILN_INLINE Partial join_partials(KILN_PARAMS Partial a, Partial b) {
+  if ((uint)b.heads == 0) b.value = combine(a.value, b.value);
+  b.heads = (uint)(a.heads + b.heads);
+  return b;
+}
 
 #define CARRY_COMBINE(a, b) join_carries(KILN_ARGS a, b)
-#define CARRY_COUNT(carry) (carry).heads
 #define GROUP_VALUE Partial
 #define GROUP_COMBINE(a, b) join_partials(KILN_ARGS a, b)
 
@@ -39,20 +52,12 @@ KILN_INLINE Acc open_run(KILN_PARAMS Acc value) {
 #endif
 }
 
-// Moves `*carry` past element i, and returns that element's prefix. A reduction writes each run's
-// total when the next one starts.
-KILN_INLINE Acc pass_element(KILN_PARAMS Carry* carry, bool head, Key key,
-                                                Acc value, bool write) {
-  Acc before = carry->value;
-#if REDUCE
-  if (head && write) {
-    if (carry->heads != 0) store(carry->heads - 1, before);
-    store_key(carry->heads, key);
-  }
-#elif EXCLUSIVE
+// Moves `*running` past an element, and returns that element's result in a scan.
+KILN_INLINE Acc pass_element(KILN_PARAMS Acc* running, bool head, Acc value) {
+  Acc before = *running;
+#if EXCLUSIVE
   if (head) before = initial();
 #endif
-  carry->heads += head;
-  carry->value = head ? open_run(KILN_ARGS value) : combine(before, value);
-  return EXCLUSIVE ? before : carry->value;
+  *running = head ? open_run(KILN_ARGS value) : combine(before, value);
+  return EXCLUSIVE ? before : *running;
 }

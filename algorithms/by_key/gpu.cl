@@ -1,6 +1,15 @@
 // One tile of a reduction or a scan by key on a GPU.
 
-typedef PackTotals Tile;
+typedef union {
+  PackTotals totals;
+#if REDUCE
+  // The key of each run that starts in the tile, and the tile's part of the run before it.
+  struct {
+    Key keys[TILE];
+    Acc values[TILE];
+  } staged;
+#endif
+} Tile;
 
 // The elements that an item holds. Bit k of heads[row] says whether element k starts a run.
 typedef struct {
@@ -9,26 +18,25 @@ typedef struct {
   uint heads[ROWS];
 } Held;
 
-KILN_INLINE void read_packs(KILN_PARAMS bool full, long first, uint size, Held* held, local Tile* tile) {
+// Loads this item's packs, and returns the total of the tile.
+KILN_INLINE Carry read_tile(KILN_PARAMS bool full, long first, uint size, Held* held,
+                            local Tile* tile) {
   Key previous[ROWS];
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) {
-    const long i = first + pack_in(row) * KILN_PACK;
-    const uint count = pack_size(full, pack_in(row), size);
-    LOAD_SOME(load_key, load_key_pack, i, count, held->keys[row]);
-    LOAD_SOME(load, load_pack, i, count, held->values[row]);
-    if (count != 0 && i != 0) previous[row] = load_key(i - 1);
+    LOAD_PACK(load_key, load_key_pack, row, held->keys[row]);
+    LOAD_PACK(load, load_pack, row, held->values[row]);
+    previous[row] = load_key(before_pack(full, first, row, size));
   }
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) {
-    const uint count = pack_size(full, pack_in(row), size);
     uint heads = 0;
-    Partial total;
+    Partial total = {0};
 #pragma unroll
     for (uint k = 0; k < KILN_PACK; ++k) {
-      if (k >= count) continue;
+      if (k >= pack_size(full, row, size)) continue;
       const Acc value = held->values[row][k];
-      const bool head = (k == 0 && first + pack_in(row) == 0) ||
+      const bool head = (row == 0 && k == 0 && pack_start(first, 0) == 0) ||
                         !same_key(previous[row], held->keys[row][k]);
       previous[row] = held->keys[row][k];
       heads |= (uint)head << k;
@@ -36,60 +44,99 @@ KILN_INLINE void read_packs(KILN_PARAMS bool full, long first, uint size, Held* 
     }
     held->heads[row] = heads;
     total.heads = popcount(heads);
-    SLOT(tile, pack_in(row)) = total;
+    SLOT(&tile->totals, pack_in(row)) = total;
+  }
+  const Partial total = scan_packs(KILN_ARGS size, &tile->totals);
+  return make_carry(total.heads, total.value);
+}
+
+#if REDUCE
+
+// Gathers the runs in local memory, which needs no carry. Returns whether this item holds the
+// tile's first element, and that is a head.
+KILN_INLINE bool stage_runs(KILN_PARAMS bool full, uint size, const Held* held, local Tile* tile) {
+  Partial starts[ROWS];
+  barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+  for (uint row = 0; row < ROWS; ++row) starts[row] = SLOT(&tile->totals, pack_in(row));
+  if (group_item() == 0) starts[0].heads = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll
+  for (uint row = 0; row < ROWS; ++row) {
+    uint run = starts[row].heads;
+    Acc running = starts[row].value;
+#pragma unroll
+    for (uint k = 0; k < KILN_PACK; ++k) {
+      if (k >= pack_size(full, row, size)) continue;
+      const bool head = held->heads[row] >> k & 1;
+      if (head) {
+        tile->staged.keys[run] = held->keys[row][k];
+        tile->staged.values[run] = running;
+        ++run;
+      }
+      const bool leads = row == 0 && k == 0 && group_item() == 0;
+      pass_element(KILN_ARGS &running, head || leads, held->values[row][k]);
+    }
+  }
+  return group_item() == 0 && (held->heads[0] & 1) != 0;
+}
+
+KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n, Sweep* sweep,
+                            local Tile* tile) {
+  Held held;
+  const Carry total = read_tile(KILN_ARGS full, first, size, &held, tile);
+  sweep_publish(KILN_ARGS sweep, total);
+  const bool starts_run = stage_runs(KILN_ARGS full, size, &held, tile);
+  Carry before;
+  sweep_advance(KILN_ARGS sweep, total, &before);
+  if (!sweep->write) return;
+
+  const long runs_before = CARRY_COUNT(before);
+#pragma unroll 2
+  for (uint k = group_item(); k < total.heads_low; k += GROUP) {
+    store_key(runs_before + k, tile->staged.keys[k]);
+    Acc value = tile->staged.values[k];
+    if (k == 0) {
+      if (first == 0) continue;
+      value = starts_run ? before.value : combine(before.value, value);
+    }
+    store(runs_before + k - 1, value);
+  }
+  if (group_item() == 0 && first + size == n) {
+    store(CARRY_COUNT(sweep->running) - 1, sweep->running.value);
   }
 }
 
-KILN_INLINE Carry widen(Partial partial) {
-  const Carry carry = {partial.heads, partial.value};
-  return carry;
-}
+#else
 
-KILN_INLINE void write_packs(KILN_PARAMS bool full, long first, uint size, long n, const Held* held,
-                        Carry before, local Tile* tile) {
+KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n, Sweep* sweep,
+                            local Tile* tile) {
+  Held held;
+  const Carry total = read_tile(KILN_ARGS full, first, size, &held, tile);
+  sweep_publish(KILN_ARGS sweep, total);
+  Carry before;
+  sweep_advance(KILN_ARGS sweep, total, &before);
+  if (!sweep->write) return;
+
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) {
-    const uint pack = pack_in(row);
-    const uint count = pack_size(full, pack, size);
+    const uint count = pack_size(full, row, size);
     if (count == 0) continue;
-    const long i = first + pack * KILN_PACK;
-    Carry carry = before;
-    if (pack != 0) carry = CARRY_COMBINE(before, widen(SLOT(tile, pack)));
+    // The first element of all is a head, so the first tile's carry reaches no operator.
+    Acc running = before.value;
+    if (row != 0 || group_item() != 0) {
+      const Partial start = SLOT(&tile->totals, pack_in(row));
+      running = (uint)start.heads != 0 ? start.value : combine(running, start.value);
+    }
     Acc results[KILN_PACK];
 #pragma unroll
     for (uint k = 0; k < KILN_PACK; ++k) {
       if (k >= count) continue;
-      results[k] = pass_element(KILN_ARGS & carry, held->heads[row] >> k & 1, held->keys[row][k],
-                                held->values[row][k], true);
-      if (!REDUCE && !full) store(i + k, results[k]);
+      results[k] =
+          pass_element(KILN_ARGS &running, held.heads[row] >> k & 1, held.values[row][k]);
     }
-#if REDUCE
-    if (i + count == n) store(carry.heads - 1, carry.value);
-#else
-    if (full) store_pack(i, results);
-#endif
+    STORE_SOME(store, store_pack, pack_start(first, row), count, results);
   }
 }
 
-KILN_INLINE void sweep_tile(KILN_PARAMS long first, uint size, long n, Sweep* sweep, local Tile* tile) {
-  Held held;
-  if (size == TILE) {
-    read_packs(KILN_ARGS true, first, size, &held, tile);
-  } else {
-    read_packs(KILN_ARGS false, first, size, &held, tile);
-  }
-  const Carry total = widen(scan_packs(KILN_ARGS size, tile));
-  sweep_publish(sweep, total);
-  Carry before;
-  if (!sweep_advance(KILN_ARGS sweep, total, &before)) {
-    // The first element is a head, so this value reaches no operator.
-    before.heads = 0;
-    before.value = total.value;
-  }
-  if (!sweep->write) return;
-  if (size == TILE) {
-    write_packs(KILN_ARGS true, first, size, n, &held, before, tile);
-  } else {
-    write_packs(KILN_ARGS false, first, size, n, &held, before, tile);
-  }
-}
+#endif

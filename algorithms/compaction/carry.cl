@@ -13,7 +13,7 @@ typedef ulong Carry;
 #define GROUP_COMBINE(a, b) ((a) + (b))
 
 #if NEIGHBOURS
-#define IS_KEPT(i, previous, item) ((i) == 0 || !repeats(previous, item))
+#define IS_KEPT(is_first, previous, item) ((is_first) || !repeats(previous, item))
 #else
-#define IS_KEPT(i, previous, item) keep(item)
+#define IS_KEPT(is_first, previous, item) keep(item)
 #endif

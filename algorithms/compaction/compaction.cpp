@@ -18,6 +18,7 @@ std::size_t run_compaction(Trace& trace, std::size_t n, const Compaction& job, C
   // only the element before a tile may be gone, and then a copy of it has taken its place.
   const bool in_place =
       is_single_pass(traits_of(executor)) && job.test != Compaction::Test::neighbours;
+  const Tuning& measured = traits_of(executor).tuning;
   const SweepKind kind = {
       .skeleton = {.name = "compaction",
                    .sources = {embedded::compaction_carry},
@@ -27,7 +28,7 @@ std::size_t run_compaction(Trace& trace, std::size_t n, const Compaction& job, C
                    .site = site},
       .gpu_tile = embedded::compaction_gpu,
       .cpu_tile = embedded::compaction_cpu,
-      .tuning = compaction_tuning,
+      .tuning = {measured.value(Knob::compaction_group, compaction_tuning.group), measured.value(Knob::compaction_registers, compaction_tuning.registers)},
       .counted = true,
       .widest_bytes = std::max(job.item->size, job.out->size),
       .held_bytes = job.item->size,

@@ -15,7 +15,7 @@ KILN_INLINE uint sift(KILN_PARAMS bool write, long first, uint size, local Tile*
   do {                                                                 \
     if (write) tile->kept[total] = item;                               \
     if (write && REJECTS) tile->rejected[(place)-total] = item;        \
-    total += IS_KEPT(first + (place), previous, item);                 \
+    total += IS_KEPT(first + (place) == 0, previous, item);                 \
     previous = item;                                                   \
   } while (0)
   uint place = 0;
@@ -32,7 +32,7 @@ KILN_INLINE uint sift(KILN_PARAMS bool write, long first, uint size, local Tile*
   return total;
 }
 
-KILN_INLINE void sweep_tile(KILN_PARAMS long first, uint size, long n, Sweep* sweep, local Tile* tile) {
+KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n, Sweep* sweep, local Tile* tile) {
   const uint total = sweep->write ? sift(KILN_ARGS true, first, size, tile)
                                   : sift(KILN_ARGS false, first, size, tile);
   ulong before;

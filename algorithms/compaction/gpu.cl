@@ -15,20 +15,18 @@ KILN_INLINE void read_packs(KILN_PARAMS bool full, long first, uint size, Item i
   Item previous[ROWS];
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) {
-    const long i = first + pack_in(row) * KILN_PACK;
-    const uint count = pack_size(full, pack_in(row), size);
-    LOAD_SOME(load, load_pack, i, count, items[row]);
-    if (NEIGHBOURS && count != 0) previous[row] = load(i - (i != 0));
+    LOAD_PACK(load, load_pack, row, items[row]);
+    if (NEIGHBOURS) previous[row] = load(before_pack(full, first, row, size));
   }
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) {
-    const uint count = pack_size(full, pack_in(row), size);
+    const uint count = pack_size(full, row, size);
     kept[row] = 0;
 #pragma unroll
     for (uint k = 0; k < KILN_PACK; ++k) {
       if (k < count) {
         const bool stays =
-            IS_KEPT(first + pack_in(row) * KILN_PACK + k, previous[row], items[row][k]);
+            IS_KEPT(row == 0 && k == 0 && pack_start(first, 0) == 0, previous[row], items[row][k]);
         kept[row] |= (uint)stays << k;
         previous[row] = items[row][k];
       }
@@ -37,16 +35,12 @@ KILN_INLINE void read_packs(KILN_PARAMS bool full, long first, uint size, Item i
   }
 }
 
-KILN_INLINE void sweep_tile(KILN_PARAMS long first, uint size, long n, Sweep* sweep, local Tile* tile) {
+KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n, Sweep* sweep, local Tile* tile) {
   Item items[ROWS][KILN_PACK];
   uint kept[ROWS];
-  if (size == TILE) {
-    read_packs(KILN_ARGS true, first, size, items, kept, tile);
-  } else {
-    read_packs(KILN_ARGS false, first, size, items, kept, tile);
-  }
+  read_packs(KILN_ARGS full, first, size, items, kept, tile);
   const uint total = scan_packs(KILN_ARGS size, &tile->totals);
-  sweep_publish(sweep, total);
+  sweep_publish(KILN_ARGS sweep, total);
 
   // The offsets join the flags, since the staged elements take the slots' memory.
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -64,7 +58,7 @@ KILN_INLINE void sweep_tile(KILN_PARAMS long first, uint size, long n, Sweep* sw
       for (uint k = 0; k < KILN_PACK; ++k) {
         const uint place = pack_in(row) * KILN_PACK + k;
         const bool stays = kept[row] >> k & 1;
-        if (stays || (REJECTS && place < size)) {
+        if (stays || (REJECTS && (full || place < size))) {
           tile->staged[stays ? offset : total + place - offset] = value(items[row][k]);
         }
         offset += stays;

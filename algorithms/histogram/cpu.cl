@@ -9,15 +9,17 @@ kernel void histogram_count(KILN_PARAMS long n, long bins, BINNING, global uint*
   long i = get_global_id(0) * chunk_size;
   const long last = min(i + chunk_size, n);
   for (; i + KILN_PACK <= last; i += KILN_PACK) {
+    Element elements[KILN_PACK];
     ulong samples[KILN_PACK];
-    sample_pack(i, samples);
+    load_pack(i, elements);
+    sample_pack(elements, samples);
 #pragma unroll
     for (uint k = 0; k < KILN_PACK; ++k) {
       ++own[k % COPIES * stride + (samples[k] < range ? BIN_OF(samples[k]) : bins)];
     }
   }
   for (; i < last; ++i) {
-    const ulong last_sample = sample(i);
+    const ulong last_sample = sample(load(i));
     if (last_sample < range) ++own[BIN_OF(last_sample)];
   }
 }

@@ -1,34 +1,65 @@
-// Counting on a GPU: in local memory if there are at most LOCAL_BINS bins, else straight into the
-// tables. Group g adds to table g % table_count.
+// Counting on a GPU: in local memory if LOCAL_WORDS hold the bins, else straight into the tables.
+// Group g adds to table g % table_count.
 
 kernel void histogram_clear(KILN_PARAMS global uint* tables, long count) {
   if (get_global_id(0) < count) tables[get_global_id(0)] = 0;
 }
 
-#if LOCAL_BINS
-#define COUNT(sample) \
-  if ((sample) < range) atomic_inc(&counts[(uint)BIN_OF(sample)])
+// Each slot has 2^copy_bits counters side by side, so that neighbouring items meet in no bank.
+#if BYTES
+// A slot is a value, and finds its bin only once, at the end.
+#define SLOTS 256
+#define COUNT(element) atomic_inc(&own_counts[(uint)(uchar)(element) << copy_bits])
+#elif LOCAL_WORDS
+// A slot is a bin. One more takes the samples that are out of range, in place of a branch.
+#define SLOTS (uint)bins
+#define COUNT(element) \
+  do { \
+    const ulong x = sample(element); \
+    atomic_inc(&own_counts[(uint)(x < range ? BIN_OF(x) : bins) << copy_bits]); \
+  } while (0)
 #else
 // An item holds back a streak of one bin, so that a popular bin does not queue every sample.
-#define COUNT(sample)                                      \
-  if ((sample) < range) {                                  \
-    const ulong bin = BIN_OF(sample);                      \
-    if (bin != streak_bin && streak != 0) {                \
-      atomic_add(&table[streak_bin], streak);              \
-      streak = 0;                                          \
-    }                                                      \
-    streak_bin = bin;                                      \
-    ++streak;                                              \
-  }
+#define COUNT(element) \
+  do { \
+    const ulong x = sample(element); \
+    if (x >= range) break; \
+    if (BIN_OF(x) != streak_bin && streak != 0) { \
+      atomic_add(&table[streak_bin], streak); \
+      streak = 0; \
+    } \
+    streak_bin = BIN_OF(x); \
+    ++streak; \
+  } while (0)
 #endif
 
+// The group that finishes last stores the counts, and leaves the table zero for the next launch.
+// The word after the table counts the groups that have finished.
+KILN_INLINE void store_if_last(KILN_PARAMS long bins, global uint* table, local uint* finished) {
+  device_fence();
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  if (get_local_id(0) == 0) {
+    *finished = atomic_inc(&table[bins]) + 1;
+    device_fence();
+  }
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+  if (*finished != get_num_groups(0)) return;
+  for (uint bin = get_local_id(0); bin <= bins; bin += GROUP) {
+    const uint count = atomic_xchg(&table[bin], 0);
+    if (bin < bins) store(bin, count);
+  }
+}
+
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void histogram_count(
-    KILN_PARAMS long n, long bins, BINNING, global uint* tables, long stride, long table_count) {
+    KILN_PARAMS long n, long bins, BINNING, global uint* tables, long table_count, uint copy_bits,
+    uint stores) {
   const uint item = get_local_id(0);
-  global uint* table = tables + (uint)get_group_id(0) % (uint)table_count * stride;
-#if LOCAL_BINS
-  local uint counts[LOCAL_BINS];
-  for (uint bin = item; bin < bins; bin += GROUP) counts[bin] = 0;
+  global uint* table = tables + (uint)get_group_id(0) % (uint)table_count * bins;
+#if LOCAL_WORDS
+  local uint counts[LOCAL_WORDS];
+  const uint copies = 1 << copy_bits;
+  local uint* own_counts = counts + item % copies;
+  for (uint k = item; k < SLOTS << copy_bits; k += GROUP) counts[k] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
 #else
   ulong streak_bin = 0;
@@ -38,25 +69,34 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void histogram_count(
   const long tile = GROUP * ROWS * KILN_PACK;
   long first = get_group_id(0) * tile;
   for (; first + tile <= n; first += get_num_groups(0) * tile) {
-    ulong samples[ROWS][KILN_PACK];
+    Element elements[ROWS][KILN_PACK];
 #pragma unroll
     for (uint row = 0; row < ROWS; ++row) {
-      sample_pack(first + (row * GROUP + item) * KILN_PACK, samples[row]);
+      load_pack(first + (row * GROUP + item) * KILN_PACK, elements[row]);
     }
 #pragma unroll
-    for (uint k = 0; k < ROWS * KILN_PACK; ++k) COUNT(samples[k / KILN_PACK][k % KILN_PACK]);
+    for (uint k = 0; k < ROWS * KILN_PACK; ++k) COUNT(elements[k / KILN_PACK][k % KILN_PACK]);
   }
-  for (long i = first + item; i < n; i += GROUP) {
-    const ulong last_sample = sample(i);
-    COUNT(last_sample);
-  }
+  for (long i = first + item; i < n; i += GROUP) COUNT(load(i));
 
-#if LOCAL_BINS
+#if LOCAL_WORDS
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (uint bin = item; bin < bins; bin += GROUP) {
-    if (counts[bin] != 0) atomic_add(&table[bin], counts[bin]);
+  for (uint slot = item; slot < SLOTS; slot += GROUP) {
+    uint count = 0;
+    for (uint k = 0; k < copies; ++k) count += counts[(slot << copy_bits) + ((slot + k) & (copies - 1))];
+    if (count == 0) continue;
+#if BYTES
+    const ulong x = sample((Element)slot);
+    if (x < range) atomic_add(&table[BIN_OF(x)], count);
+#else
+    atomic_add(&table[slot], count);
+#endif
   }
 #else
   if (streak != 0) atomic_add(&table[streak_bin], streak);
+#endif
+#if SINGLE_PASS
+  local uint finished;
+  if (stores) store_if_last(KILN_ARGS bins, table, &finished);
 #endif
 }

@@ -4,6 +4,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <embedded/algorithms/group/lanes.hpp>
 #include <embedded/algorithms/histogram/cpu.hpp>
 #include <embedded/algorithms/histogram/gpu.hpp>
 #include <embedded/algorithms/histogram/tables.hpp>
@@ -11,7 +13,8 @@
 #include <kiln/core/error.hpp>
 
 #include "algorithms/chunks.hpp"
-#include "algorithms/sweep/tuning.hpp"
+#include "algorithms/sweep/sweep.hpp"
+#include "runtime/exec/workspace.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -41,6 +44,7 @@ struct Binning {
 struct Tally {
   const Executor& executor;
   Trace& trace;
+  const Type& element;
   std::size_t n, bins;
   Binning binning;
   Skeleton skeleton;
@@ -78,44 +82,58 @@ void tally_on_gpu(Tally& job, const DeviceTraits& device) {
           ? 1
           : divide_up(tuning.rows * 4, std::max<std::size_t>(job.skeleton.pack, 4));
   // Few sizes, so that few programs are built.
-  const std::size_t most_local = (device.local_memory_bytes - 64) / 4;
-  const std::size_t local_bins =
-      job.bins > most_local ? 0 : std::min(job.bins <= 2048 ? 2048 : most_local, most_local);
+  const std::size_t most_words = (device.local_memory_bytes - 64) / 4;
+  std::size_t words = std::min(tuning.local_words, most_words);
+  const bool bytes = job.element.size == 1 && words > 256;
+  const std::size_t slots = bytes ? 256 : job.bins;
+  if (slots >= words) words = slots < most_words ? most_words : 0;
+  const std::size_t copies = std::clamp<std::size_t>(words / (slots + 1), 1, tuning.copies);
+  const auto copy_bits = static_cast<std::uint32_t>(std::bit_width(copies) - 1);
   const std::size_t table_count = job.n / samples_per_table + 1;
   const std::size_t wanted = std::min(job.n / (group * rows * job.skeleton.pack) + 1,
                                       device.compute_units * tuning.groups_per_unit);
   const std::size_t groups = divide_up(wanted, table_count) * table_count;
 
-  job.skeleton.sources.push_back(embedded::histogram_gpu);
+  job.skeleton.sources.insert(job.skeleton.sources.end(),
+                              {embedded::group_lanes, embedded::histogram_gpu});
   job.skeleton.constants.insert(job.skeleton.constants.end(),
-                                {{"GROUP", group}, {"ROWS", rows}, {"LOCAL_BINS", local_bins}});
+                                {{"GROUP", group},
+                                 {"ROWS", rows},
+                                 {"LOCAL_WORDS", words}, {"BYTES", bytes},
+                                 {"SINGLE_PASS", is_single_pass(device)}});
   SkeletonProgram program(job.executor, job.trace, job.skeleton);
+  if (is_single_pass(device) && table_count == 1 && job.bins < workspace_bytes / 4) {
+    return job.count(program, groups, group, workspace(job.executor, Workspace::histogram),
+                     table_count, copy_bits, std::uint32_t{1});
+  }
   const std::size_t entries = table_count * job.bins;
   const StorageHandle tables = allocate(job.executor, 4 * entries);
   program.run("histogram_clear", divide_up(entries, group), group, *tables, entries);
-  job.count(program, groups, group, *tables, job.bins, table_count);
+  job.count(program, groups, group, *tables, table_count, copy_bits, std::uint32_t{0});
   program.run("histogram_store", divide_up(job.bins, group), group, job.bins, std::size_t{1},
               *tables, job.bins, table_count);
 }
 
 }  // namespace
 
-void run_histogram(Trace& trace, std::size_t n, std::size_t bins, std::uint64_t range, bool scaled,
+void run_histogram(Trace& trace, const Type& element, std::size_t n, std::size_t bins, std::uint64_t range,
                    CallSite site) {
   const Executor executor = executor_of(trace);
   if (bins == 0) return;
   const DeviceTraits& device = traits_of(executor);
   const Binning binning(bins, range);
+  const bool scaled = range != bins;
   Tally job = {executor,
-               trace,
+               trace, element,
                n,
                bins,
                binning,
                {.name = "histogram",
                 .sources = {embedded::histogram_tables},
+ .types = {{"Element", &element}},
                 .constants = {{"SCALED", scaled}, {"WIDE", scaled && binning.wide}},
                 .pack = pack_for(trace, device),
-                // The counts are stored by a launch of their own, after all is read.
+                // The counts are stored only after all is read.
                 .may_overlap = true,
                 .site = site}};
   if (device.gpu) return tally_on_gpu(job, device);

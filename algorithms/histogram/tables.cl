@@ -1,5 +1,5 @@
 // What both forms of the histogram share. Its hooks:
-//   ulong sample(long i);  void store(long bin, ulong count).
+//   Element load(long i);  ulong sample(Element);  void store(long bin, ulong count).
 // A sample below `range` is counted, in the bin of that number or, if SCALED, in bin
 // floor(sample * bins / range). Counts gather in 32-bit tables, none of which sees 2^32 samples.
 

@@ -50,7 +50,7 @@ KILN_INLINE Acc scan_span(KILN_PARAMS bool write, long i, long end, Acc running)
   return scan_serially(KILN_ARGS write, i, end, running);
 }
 
-KILN_INLINE void sweep_tile(KILN_PARAMS long first, uint size, long n, Sweep* sweep,
+KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n, Sweep* sweep,
                             local Tile* tile) {
   const long last = first + size;
   if (!sweep->started) {

@@ -2,65 +2,50 @@
 
 typedef PackTotals Tile;
 
-// Loads this item's packs and scans each by itself.
-KILN_INLINE void read_packs(KILN_PARAMS bool full, long first, uint size, Acc values[ROWS][KILN_PACK],
-                       local Tile* tile) {
+KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n, Sweep* sweep,
+                            local Tile* tile) {
+  Acc values[ROWS][KILN_PACK];
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) {
-    const uint pack = pack_in(row);
-    LOAD_SOME(load, load_pack, first + pack * KILN_PACK, pack_size(full, pack, size), values[row]);
+    LOAD_PACK(load, load_pack, row, values[row]);
   }
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) {
-    const uint count = pack_size(full, pack_in(row), size);
     Acc running = values[row][0];
 #pragma unroll
     for (uint k = 1; k < KILN_PACK; ++k) {
-      if (k < count) running = combine(running, values[row][k]);
+      const Acc value = values[row][k];
+      if (k < pack_size(full, row, size)) running = combine(running, value);
       values[row][k] = running;
     }
     SLOT(tile, pack_in(row)) = running;
   }
-}
 
-KILN_INLINE void write_packs(KILN_PARAMS bool full, long first, uint size, Acc values[ROWS][KILN_PACK],
-                        bool started, Acc before, local Tile* tile) {
+  const Acc total = scan_packs(KILN_ARGS size, tile);
+  sweep_publish(KILN_ARGS sweep, total);
+  Acc before;
+  const bool started = sweep_advance(KILN_ARGS sweep, total, &before) || SEEDED;
+  if (!sweep->write) return;
+
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) {
-    const uint pack = pack_in(row);
-    const uint count = pack_size(full, pack, size);
+    const uint count = pack_size(full, row, size);
     if (count == 0) continue;
+    const bool leads = row == 0 && group_item() == 0;
     Acc prefix = before;
-    if (pack != 0) prefix = started ? combine(before, SLOT(tile, pack)) : SLOT(tile, pack);
+    if (!leads) prefix = SLOT(tile, pack_in(row));
+    if (!leads && started) prefix = combine(before, prefix);
     Acc results[KILN_PACK];
 #pragma unroll
     for (uint k = 0; k < KILN_PACK; ++k) {
 #if EXCLUSIVE
-      results[k] = k == 0 ? prefix : combine(prefix, values[row][k - (k != 0)]);
+      const Acc within = values[row][k - (k != 0)];
+      results[k] = k != 0 && k < count ? combine(prefix, within) : prefix;
 #else
-      results[k] = started || pack != 0 ? combine(prefix, values[row][k]) : values[row][k];
+      const Acc within = values[row][k];
+      results[k] = k < count && (started || !leads) ? combine(prefix, within) : within;
 #endif
-      if (!full && k < count) store(first + pack * KILN_PACK + k, results[k]);
     }
-    if (full) store_pack(first + pack * KILN_PACK, results);
-  }
-}
-
-KILN_INLINE void sweep_tile(KILN_PARAMS long first, uint size, long n, Sweep* sweep, local Tile* tile) {
-  Acc values[ROWS][KILN_PACK];
-  if (size == TILE) {
-    read_packs(KILN_ARGS true, first, size, values, tile);
-  } else {
-    read_packs(KILN_ARGS false, first, size, values, tile);
-  }
-  const Acc total = scan_packs(KILN_ARGS size, tile);
-  sweep_publish(sweep, total);
-  Acc before;
-  const bool started = sweep_advance(KILN_ARGS sweep, total, &before);
-  if (!sweep->write) return;
-  if (size == TILE) {
-    write_packs(KILN_ARGS true, first, size, values, started, before, tile);
-  } else {
-    write_packs(KILN_ARGS false, first, size, values, started, before, tile);
+    STORE_SOME(store, store_pack, pack_start(first, row), count, results);
   }
 }

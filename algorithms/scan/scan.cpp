@@ -12,6 +12,7 @@ namespace kiln::detail {
 void run_scan(Trace& trace, std::size_t n, const Type& accumulator, ScanForm form, CallSite site) {
   const Executor executor = executor_of(trace);
   if (n == 0) return;
+  const Tuning& measured = traits_of(executor).tuning;
   const SweepKind kind = {.skeleton = {.name = "scan",
                                        .sources = {embedded::scan_carry},
                                        .types = {{"Acc", &accumulator}},
@@ -21,7 +22,7 @@ void run_scan(Trace& trace, std::size_t n, const Type& accumulator, ScanForm for
                                        .site = site},
                           .gpu_tile = embedded::scan_gpu,
                           .cpu_tile = embedded::scan_cpu,
-                          .tuning = scan_tuning,
+                          .tuning = {measured.value(Knob::scan_group, scan_tuning.group), measured.value(Knob::scan_registers, scan_tuning.registers)},
                           .carried = &accumulator,
                           .widest_bytes = accumulator.size,
                           .held_bytes = accumulator.size,

@@ -13,25 +13,47 @@ typedef struct {
 // The number of this item's pack in `row`.
 uint pack_in(uint row) { return row * GROUP + group_item(); }
 
-// How many elements `pack` has in a tile of `size`. `full` is a constant at each call, so that the
-// code for whole tiles has no checks.
-KILN_INLINE uint pack_size(bool full, uint pack, uint size) {
-  return full ? KILN_PACK : clamp((int)size - (int)pack * KILN_PACK, 0, KILN_PACK);
+// The index of its first element, in the tile that starts at `first`.
+long pack_start(long first, uint row) {
+  return first + group_item() * KILN_PACK + row * (GROUP * KILN_PACK);
+}
+
+// How many elements it has in a tile of `size`.
+KILN_INLINE uint pack_size(bool full, uint row, uint size) {
+  return full ? KILN_PACK : clamp((int)size - (int)pack_in(row) * KILN_PACK, 0, KILN_PACK);
+}
+
+// The index of the element before it, or of any other if there is no such pack or element.
+KILN_INLINE long before_pack(bool full, long first, uint row, uint size) {
+  const long i = pack_size(full, row, size) != 0 ? pack_start(first, row) : first;
+  return full && row != 0 ? i - 1 : max(i - 1, 0L);
 }
 
 // Items walk the slots ROWS apart, which an even ROWS would put in the same banks.
 #define SLOT(totals, pack) (totals)->slots[ROWS % 2 ? (pack) : (pack) + (pack) / 32]
 
-// Loads the `count` elements from index `i` into `values` through `hook` or `hook_pack`.
-#define LOAD_SOME(hook, hook_pack, i, count, values)          \
-  do {                                                        \
-    if (full) {                                               \
-      hook_pack(i, values);                                   \
-    } else {                                                  \
+// Loads this item's pack in `row` into `values`. Places beyond the tile take its last element.
+#define LOAD_PACK(hook, hook_pack, row, values) \
+  do { \
+    if (full) { \
+      hook_pack(pack_start(first, row), values); \
+    } else { \
       _Pragma("unroll") for (uint k = 0; k < KILN_PACK; ++k) { \
-        if (k < (count)) (values)[k] = hook((i) + k);         \
-      }                                                       \
-    }                                                         \
+        (values)[k] = hook(first + min(pack_in(row) * KILN_PACK + k, size - 1)); \
+      } \
+    } \
+  } while (0)
+
+// Stores the first `count` of `values` from index `i` on.
+#define STORE_SOME(hook, hook_pack, i, count, values) \
+  do { \
+    if (full) { \
+      hook_pack(i, values); \
+    } else { \
+      _Pragma("unroll") for (uint k = 0; k < KILN_PACK; ++k) { \
+        if (k < (count)) hook((i) + k, (values)[k]); \
+      } \
+    } \
   } while (0)
 
 // Replaces the total of each pack but the first by that of the packs before it, and returns the
@@ -46,7 +68,7 @@ KILN_INLINE GROUP_VALUE scan_packs(KILN_PARAMS uint size, local PackTotals* tota
   for (uint k = 1; k < ROWS; ++k) {
     if (first + k < packs) running = GROUP_COMBINE(running, SLOT(totals, first + k));
   }
-  GROUP_VALUE total;
+  GROUP_VALUE total = running;
   running = group_scan(KILN_ARGS running, (packs + ROWS - 1) / ROWS, &total, totals->scratch);
 #pragma unroll
   for (uint k = 0; k < ROWS; ++k) {

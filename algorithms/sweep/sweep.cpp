@@ -9,6 +9,7 @@
 #include <embedded/algorithms/group/lanes.hpp>
 #include <embedded/algorithms/group/scan.hpp>
 #include <embedded/algorithms/sweep/kernels.hpp>
+#include <embedded/algorithms/sweep/look_back.hpp>
 #include <embedded/algorithms/sweep/packs.hpp>
 #include <embedded/algorithms/sweep/state.hpp>
 #include <vector>
@@ -16,12 +17,15 @@
 #include <kiln/core/error.hpp>
 
 #include "algorithms/chunks.hpp"
+#include "algorithms/program_key.hpp"
+#include "runtime/exec/workspace.hpp"
 
 namespace kiln::detail {
 namespace {
 
-// The count and the ticket, which come before the tiles' status.
-constexpr std::size_t leading_words = 2;
+// The ticket counter has a cache line to itself. The rest of a workspace is two halves.
+constexpr std::size_t leading_words = 16;
+constexpr std::size_t half_words = (workspace_bytes / 8 - leading_words) / 2;
 
 // Of the carried value, with any padding that follows the count.
 std::size_t value_bytes_of(const SweepKind& kind) {
@@ -30,30 +34,51 @@ std::size_t value_bytes_of(const SweepKind& kind) {
   return padding + kind.carried->size;
 }
 
+std::size_t value_words_of(const SweepKind& kind) { return divide_up(value_bytes_of(kind), 4); }
+
 std::size_t carry_bytes_of(const SweepKind& kind) {
-  return kind.counted ? 8 + divide_up(value_bytes_of(kind), 8) * 8 : value_bytes_of(kind);
+  return kind.counted ? 8 + 4 * value_words_of(kind) : value_bytes_of(kind);
+}
+
+// The tiles of a batch, which one warp reads.
+std::size_t batch_for(std::size_t group) { return std::min<std::size_t>(group, 32); }
+
+// How many batches are read tile by tile.
+std::size_t near_for(std::size_t group) {
+  return std::clamp<std::size_t>(group / batch_for(group) - 1, 1, sweep_near_batches);
 }
 
 // The local memory of a tile on a GPU: see PackTotals and Window.
 std::size_t local_bytes_of(const SweepKind& kind, std::size_t group, std::size_t rows,
-                           std::size_t pack, std::size_t window) {
+                           std::size_t pack) {
   const std::size_t carry = carry_bytes_of(kind);
-  const std::size_t slot = kind.carried == nullptr ? 4 : carry;
-  const std::size_t totals = (group * rows * 33 / 32 + group) * slot;
-  return std::max(totals, group * rows * pack * kind.staged_bytes) + (window + 2) * carry + 64;
+  // Within a tile, a count has only 32 bits, unless the value's alignment asks for more.
+  const bool narrow = kind.counted && (kind.carried == nullptr || kind.carried->align <= 4);
+  const std::size_t totals = (group * rows * 33 / 32 + group) * (narrow ? carry - 4 : carry);
+  const std::size_t window = ((near_for(group) + 1) * (batch_for(group) + 1) + 2) * carry;
+  return std::max(totals, group * rows * pack * kind.staged_bytes) + window + 64;
 }
 
-// Whether the order in which carries are joined leaves no trace in their bits.
-bool is_exact(const SweepKind& kind) {
-  return kind.carried == nullptr ||
-         std::ranges::none_of(kind.carried->leaves, is_float, &Leaf::kind);
+// Packs that are stored element by element would leave gaps in each access of a warp.
+bool stores_whole_packs(const Trace& trace, const DeviceTraits& device) {
+  return std::ranges::all_of(trace.recording().resources, [&](const Resource& r) {
+    return !r.written || !r.output || is_pack_aligned(r, device);
+  });
+}
+
+// What the hooks read of buffers for each element.
+std::size_t input_bytes_of(const Trace& trace) {
+  std::size_t bytes = 0;
+  for (const Resource& r : trace.recording().resources) {
+    if (r.space == Resource::Space::global && r.read && !r.irregular) bytes += r.type->size;
+  }
+  return bytes;
 }
 
 }  // namespace
 
 bool is_single_pass(const DeviceTraits& device) {
-  return device.gpu && device.group_progress &&
-         (device.int64_atomics || device.group_form == DeviceTraits::GroupForm::ptx);
+  return device.gpu && device.group_progress && device.int64_atomics;
 }
 
 Sweep::Shape Sweep::shape_for(const Trace& trace, const DeviceTraits& device,
@@ -62,80 +87,101 @@ Sweep::Shape Sweep::shape_for(const Trace& trace, const DeviceTraits& device,
     const std::size_t elements = std::max<std::size_t>(sweep_cpu_tile_bytes / kind.held_bytes, 1);
     const std::size_t lanes = kind.widens ? device.lanes : 1;
     const std::size_t pack = std::min(lanes, std::bit_floor(divide_up(elements, 32)));
-    return {1, elements / pack, pack, 1};
+    return {1, elements / pack, pack, 0};
   }
-  const SweepTuning& tuning = kind.tuning;
-  const std::size_t pack = pack_for(trace, device, kind.widest_bytes);
+  const bool packs = kind.staged_bytes != 0 || stores_whole_packs(trace, device);
+  const std::size_t pack = packs ? pack_for(trace, device, kind.widest_bytes) : 1;
   const std::size_t pack_registers = pack * divide_up(kind.held_bytes, 4);
-  std::size_t rows = has_loops(trace) ? 1 : divide_up(tuning.registers, pack_registers);
-  std::size_t group = group_for(device, tuning.group);
-  const auto window = [&] { return std::min(tuning.window, group); };
-  while (group * rows > 1 &&
-         local_bytes_of(kind, group, rows, pack, window()) > device.local_memory_bytes) {
+  std::size_t rows = has_loops(trace) ? 1 : divide_up(kind.tuning.registers, pack_registers);
+  std::size_t group = group_for(device, kind.tuning.group);
+  while (group * rows > 1 && local_bytes_of(kind, group, rows, pack) > device.local_memory_bytes) {
     if (rows > 1) {
       --rows;
     } else {
       group /= 2;
     }
   }
-  return {group, rows, pack, window()};
+  // Larger elements and long hooks would spill more than the further groups gain.
+  const bool light = !has_loops(trace) && kind.held_bytes <= 16 &&
+                     kind.tuning.registers < sweep_max_registers;
+  return {group, rows, pack, light && is_single_pass(device) ? sweep_max_registers : 0};
 }
 
 Skeleton Sweep::assemble(const SweepKind& kind, const Shape& shape, const DeviceTraits& device) {
   Skeleton skeleton = kind.skeleton;
   auto& sources = skeleton.sources;
-  sources.insert(sources.end(), {embedded::group_lanes, embedded::sweep_state});
+  sources.push_back(embedded::group_lanes);
+  if (is_single_pass(device)) {
+    sources.push_back(embedded::sweep_look_back);
+    skeleton.constants.insert(skeleton.constants.end(), {{"BATCH", batch_for(shape.group)},
+                                                         {"NEAR", near_for(shape.group)},
+                                                         {"VALUE_WORDS", value_words_of(kind)},
+                                                         {"LEADING_WORDS", leading_words},
+                                                         {"HALF_WORDS", half_words}, {"PAUSE_NS", sweep_pause_ns}, {"FEW_REGISTERS", shape.max_registers != 0}});
+  }
+  sources.push_back(embedded::sweep_state);
   if (device.gpu) sources.insert(sources.end(), {embedded::group_scan, embedded::sweep_packs});
   sources.insert(sources.end(),
                  {device.gpu ? kind.gpu_tile : kind.cpu_tile, embedded::sweep_kernels});
-  skeleton.constants.insert(skeleton.constants.end(),
-                            {{"GROUP", shape.group},
-                             {"ROWS", shape.rows},
-                             {"WINDOW", shape.window},
-                             {"SINGLE_PASS", is_single_pass(device)},
-                             {"COUNTED", kind.counted},
-                             {"VALUE_WORDS", divide_up(value_bytes_of(kind), 4)},
-                             {"EXACT", is_exact(kind)}});
+  skeleton.constants.insert(skeleton.constants.end(), {{"GROUP", shape.group},
+                                                       {"ROWS", shape.rows},
+                                                       {"SINGLE_PASS", is_single_pass(device)},
+                                                       {"COUNTED", kind.counted}});
   skeleton.pack = shape.pack;
+  skeleton.max_registers = shape.max_registers;
   return skeleton;
 }
 
 Sweep::Sweep(const Executor& executor, Trace& trace, std::size_t n, const SweepKind& kind)
-    : device_(traits_of(executor)),
+    : executor_(executor),
+      device_(traits_of(executor)),
       n_(n),
       shape_(shape_for(trace, device_, kind)),
       program_(executor, trace, assemble(kind, shape_, device_)),
       bytes_moved_(streamed_bytes(trace)),
-      carry_bytes_(carry_bytes_of(kind)) {
-  const std::size_t tiles = divide_up(n, shape_.tile());
+      carry_bytes_(carry_bytes_of(kind)),
+      status_words_((kind.counted ? 1 : 0) + value_words_of(kind)) {
   if (is_single_pass(device_)) {
-    words_ = leading_words + tiles * ((kind.counted ? 1 : 0) + divide_up(value_bytes_of(kind), 4));
-    scratch_ = allocate(executor, 8 * words_);
+    const std::size_t input_bytes = input_bytes_of(trace);
+    const bool prefetch = input_bytes != 0 && bytes_moved_ >= sweep_least_prefetched_bytes;
+    ahead_ = prefetch ? sweep_prefetch_bytes / input_bytes : n;
+    in_place_ = std::ranges::any_of(trace.recording().resources,
+                                    [](const Resource& r) { return r.read && r.changes; });
+    totals_ = allocate(executor, kind.counted ? 8 : 0);
     return;
   }
+  const std::size_t tiles = divide_up(n, shape_.tile());
   // The first chunk needs no total and the last gives none, so each launch has one chunk fewer.
   std::size_t most = device_.compute_units * (device_.gpu ? sweep_chunks_per_unit : 1) + 1;
   if (!device_.gpu && !has_loops(trace)) most = std::min(most, n / sweep_least_cpu_chunk);
   // The cut depends on the size and the device alone, so float results repeat.
   chunk_size_ = divide_up(tiles, most < 3 ? 1 : most) * shape_.tile();
   chunks_ = divide_up(n, chunk_size_);
-  scratch_ = allocate(executor, (1 + chunks_) * carry_bytes_);
+  totals_ = allocate(executor, (1 + chunks_) * carry_bytes_);
 }
 
 void Sweep::run_once(bool write) {
   const std::size_t tiles = divide_up(n_, shape_.tile());
-  if (tiles > 1) {
-    program_.run("sweep_clear", divide_up(words_, shape_.group), shape_.group, *scratch_, words_);
+  const std::size_t entries = tiles + tiles / batch_for(shape_.group);
+  const std::size_t words = leading_words + entries * status_words_;
+  const StorageHandle status =
+      words > leading_words + half_words ? allocate(executor_, 8 * words) : nullptr;
+  if (status) {
+    program_.run("sweep_clear", divide_up(words, shape_.group), shape_.group, *status, words);
   }
   if (write) program_.moves(bytes_moved_);
-  program_.run("sweep_once", tiles, shape_.group, n_, std::uint32_t{write}, *scratch_);
+  program_.run("sweep_once", tiles, shape_.group, n_, ahead_, std::uint32_t{write},
+               std::uint32_t{in_place_},
+               status ? Argument{.memory = status.get()} : workspace(executor_, Workspace::sweep),
+               static_cast<std::uint32_t>(entries),
+               *totals_);
 }
 
 void Sweep::run_chunks(std::size_t first, std::size_t last, std::size_t writers,
                        std::size_t reporters) {
   if (writers == chunks_) program_.moves(bytes_moved_);
   program_.run("sweep_chunks", last - first, shape_.group, n_, chunk_size_, first, writers,
-               reporters, *scratch_);
+               reporters, *totals_);
 }
 
 void Sweep::write() {
@@ -149,21 +195,25 @@ std::size_t Sweep::count() {
   std::uint64_t total = 0;
   if (is_single_pass(device_)) {
     run_once(false);
-    read_bytes(*scratch_, 0, &total, sizeof total);
+    read_bytes(*totals_, 0, &total, sizeof total);
     return total;
   }
   run_chunks(0, chunks_, 0, 0);
   counted_chunks_ = true;
-  std::vector<std::uint64_t> carries(chunks_ * carry_bytes_ / 8);
-  read_bytes(*scratch_, carry_bytes_, carries.data(), chunks_ * carry_bytes_);
-  for (std::size_t k = 0; k < carries.size(); k += carry_bytes_ / 8) total += carries[k];
+  std::vector<std::byte> carries(chunks_ * carry_bytes_);
+  read_bytes(*totals_, carry_bytes_, carries.data(), carries.size());
+  for (std::size_t at = 0; at < carries.size(); at += carry_bytes_) {
+    std::uint64_t part = 0;
+    std::memcpy(&part, &carries[at], sizeof part);
+    total += part;
+  }
   return total;
 }
 
 std::size_t Sweep::write_and_count() {
   write();
   std::uint64_t total = 0;
-  read_bytes(*scratch_, 0, &total, sizeof total);
+  read_bytes(*totals_, 0, &total, sizeof total);
   return total;
 }
 

@@ -15,7 +15,7 @@ struct SweepKind {
   Skeleton skeleton;
   std::string_view gpu_tile;
   std::string_view cpu_tile;
-  const SweepTuning& tuning;
+  SweepTuning tuning;
   /// Whether the carry starts with a 64-bit count of the results.
   bool counted = false;
   /// The value that the carry holds, if any.
@@ -46,7 +46,7 @@ class Sweep {
 
  private:
   struct Shape {
-    std::size_t group, rows, pack, window;
+    std::size_t group, rows, pack, max_registers;
     [[nodiscard]] std::size_t tile() const { return group * rows * pack; }
   };
 
@@ -55,17 +55,20 @@ class Sweep {
   void run_once(bool write);
   void run_chunks(std::size_t first, std::size_t last, std::size_t writers, std::size_t reporters);
 
+  Executor executor_;
   const DeviceTraits& device_;
   std::size_t n_;
   Shape shape_;
   SkeletonProgram program_;
   std::size_t bytes_moved_;
   std::size_t carry_bytes_;
-  std::size_t words_ = 0;  ///< Of scratch, in a single pass.
+  std::size_t status_words_;  ///< Of one entry, in a single pass.
+  std::size_t ahead_ = 0;     ///< In elements.
+  bool in_place_ = false;
   std::size_t chunk_size_ = 0;
   std::size_t chunks_ = 0;
   bool counted_chunks_ = false;
-  StorageHandle scratch_;
+  StorageHandle totals_;
 };
 
 /// Throws unless an output of `room` elements holds `count` results.

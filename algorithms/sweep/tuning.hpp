@@ -1,4 +1,5 @@
-// The numbers that were tuned for sweeps, histograms and segmented reductions.
+// The numbers that were tuned for sweeps, histograms and segmented reductions. Those of a GPU were
+// measured on an NVIDIA H200, and those of a CPU under PoCL on AVX-512.
 #pragma once
 
 #include <cstddef>
@@ -9,12 +10,22 @@ namespace kiln::detail {
 struct SweepTuning {
   std::size_t group;
   std::size_t registers;  ///< The four-byte words of input that an item holds.
-  std::size_t window;     ///< How many earlier tiles a group looks at, at once.
 };
 
-inline constexpr SweepTuning scan_tuning = {512, 32, 128};
-inline constexpr SweepTuning compaction_tuning = {256, 32, 128};
-inline constexpr SweepTuning by_key_tuning = {256, 32, 128};
+inline constexpr SweepTuning scan_tuning = {256, 32};
+inline constexpr SweepTuning compaction_tuning = {256, 40};
+inline constexpr SweepTuning reduce_by_key_tuning = {256, 40};
+inline constexpr SweepTuning scan_by_key_tuning = {256, 48};
+
+/// All the registers of an item in a single pass, so that four groups share a compute unit.
+inline constexpr std::size_t sweep_max_registers = 64;
+/// How many batches a look-back reads tile by tile, and how long it waits before it starts.
+inline constexpr std::size_t sweep_near_batches = 3;
+inline constexpr std::size_t sweep_pause_ns = 500;
+
+/// How far ahead of its own tile a group prefetches, and the least traffic for which that pays.
+inline constexpr std::size_t sweep_prefetch_bytes = std::size_t{3} << 20;
+inline constexpr std::size_t sweep_least_prefetched_bytes = std::size_t{48} << 20;
 
 /// Without a single pass, a GPU takes this many chunks for each compute unit.
 inline constexpr std::size_t sweep_chunks_per_unit = 4;
@@ -28,8 +39,10 @@ struct HistogramTuning {
   std::size_t group;
   std::size_t rows;  ///< The 16-byte loads that an item has in flight.
   std::size_t groups_per_unit;
+  std::size_t copies;  ///< The most counters that a bin has in local memory.
+  std::size_t local_words;  ///< For all of them, unless the bins need more.
 };
-inline constexpr HistogramTuning histogram_tuning = {512, 4, 4};
+inline constexpr HistogramTuning histogram_tuning = {512, 4, 4, 32, 257 * 32};
 
 /// A CPU's item counts into several tables in turn, while they all fit the first-level cache.
 inline constexpr std::size_t histogram_cpu_copies = 4;
@@ -42,7 +55,8 @@ struct SegmentTuning {
   std::size_t small_group;
   std::size_t group;
   std::size_t least_block_bits;
+  std::size_t longest_alone;  ///< Among short segments, a longer one takes its item's group.
 };
-inline constexpr SegmentTuning segment_tuning = {32, 512, 32, 128, 11};
+inline constexpr SegmentTuning segment_tuning = {32, 512, 32, 128, 11, 256};
 
 }  // namespace kiln::detail

@@ -21,7 +21,11 @@
   X(merge_items, merge, true, 7, 11, 15, 17) \
   X(reduce_group, reduce, true, 128, 256, 512, 1024) \
   X(reduce_groups_per_unit, reduce, true, 2, 4, 8, 16) \
-  X(reduce_unroll, reduce, true, 1, 2, 4, 8)
+  X(reduce_unroll, reduce, true, 1, 2, 4, 8) \
+  X(scan_group, scan, true, 64, 128, 256, 512) \
+  X(scan_registers, scan, true, 16, 24, 32, 64) \
+  X(compaction_group, compaction, true, 64, 128, 256, 512) \
+  X(compaction_registers, compaction, true, 16, 32, 48, 64)
 // clang-format on
 
 namespace kiln::detail {

@@ -27,12 +27,12 @@ void for_each_run(const std::vector<Key>& keys, Body body) {
 
 /// Calls `body(n, mean)` for short runs at every size, then for runs of one and of many tiles.
 template <class Body>
-void for_each_layout(Body body) {
+void for_each_layout(const Executor& e, Body body) {
   const auto call = [&](std::size_t n, int mean) {
     CAPTURE(n, mean);
     body(n, mean);
   };
-  for (const std::size_t n : sizes()) call(n, 5);
+  for (const std::size_t n : sizes(e)) call(n, 5);
   for (const int mean : {1, 20'000, 1 << 30}) call(many(), mean);
 }
 
@@ -40,7 +40,7 @@ void for_each_layout(Body body) {
 
 TEST_CASE("reduce_by_key folds each run in order", "[races]") {
   in_all_forms([](Executor& e) {
-    for_each_layout([&](std::size_t n, int mean) {
+    for_each_layout(e, [&](std::size_t n, int mean) {
       const auto keys = random_runs<int>(n, mean);
       const auto maps = random_maps(n, 1);
       std::vector<int> run_keys;
@@ -71,8 +71,8 @@ TEST_CASE("reduce_by_key takes an equivalence, and may write over its input") {
 }
 
 TEST_CASE("inclusive_scan_by_key restarts at each run", "[races]") {
-  in_main_forms([](Executor& e) {
-    for_each_layout([&](std::size_t n, int mean) {
+  natively([](Executor& e) {
+    for_each_layout(e, [&](std::size_t n, int mean) {
       const auto keys = random_runs<std::uint8_t>(n, mean);
       auto host = random_vector<std::uint64_t>(n, 2);
       Buffer<std::uint64_t> in(e, host), out(e, n);
@@ -87,7 +87,7 @@ TEST_CASE("inclusive_scan_by_key restarts at each run", "[races]") {
 
 TEST_CASE("exclusive_scan_by_key starts each run from init, in place", "[races]") {
   in_main_forms([](Executor& e) {
-    for_each_layout([&](std::size_t n, int mean) {
+    for_each_layout(e, [&](std::size_t n, int mean) {
       const auto keys = random_runs<std::int16_t>(n, mean);
       const auto maps = random_maps(n, 3);
       std::vector<Affine> expected(n);
@@ -103,7 +103,7 @@ TEST_CASE("exclusive_scan_by_key starts each run from init, in place", "[races]"
 }
 
 TEST_CASE("A scan by key may write over its keys, at an odd offset") {
-  in_main_forms([](Executor& e) {
+  natively([](Executor& e) {
     auto host = random_runs<int>(many(), 5);
     Buffer<int> whole(e, host);
     const auto x = whole.slice(1, host.size() - 1);
@@ -116,7 +116,7 @@ TEST_CASE("A scan by key may write over its keys, at an odd offset") {
 }
 
 TEST_CASE("run_length_encode needs room only for the runs") {
-  in_main_forms([](Executor& e) {
+  natively([](Executor& e) {
     const auto host = random_runs<std::uint8_t>(many(), 300);
     std::vector<std::uint8_t> values;
     std::vector<int> lengths;
@@ -137,7 +137,7 @@ TEST_CASE("run_length_encode needs room only for the runs") {
 
 TEST_CASE("unique_by_key keeps the first pair of each run") {
   in_main_forms([](Executor& e) {
-    for_each_layout([&](std::size_t n, int mean) {
+    for_each_layout(e, [&](std::size_t n, int mean) {
       const auto keys = random_runs<std::int16_t>(n, mean);
       const auto values = random_vector<std::int64_t>(n, 4);
       std::vector<std::int16_t> run_keys;

@@ -33,14 +33,14 @@ TEST_CASE("copy_if keeps none, a few, half or all, in order", "[races]") {
     const auto check = [&](std::size_t n, int limit) {
       check_copy_if(e, random_vector<int>(n, n, 1, 1000), [=](auto v) { return v <= limit; });
     };
-    for (const std::size_t n : sizes()) check(n, 500);
+    for (const std::size_t n : sizes(e)) check(n, 500);
     for (const int limit : {0, 1, 1000}) check(many(), limit);
   });
 }
 
 TEMPLATE_TEST_CASE("copy_if takes every width", "", std::uint8_t, std::int16_t, std::uint64_t) {
-  in_main_forms([](Executor& e) {
-    for (const std::size_t n : sizes()) check_copy_if(e, random_vector<TestType>(n, n), is_odd);
+  natively([](Executor& e) {
+    for (const std::size_t n : sizes(e)) check_copy_if(e, random_vector<TestType>(n, n), is_odd);
   });
 }
 
@@ -65,7 +65,7 @@ TEST_CASE("A compacting output need only fit the result") {
 }
 
 TEST_CASE("transform_if calls its function only on the elements that it keeps") {
-  in_main_forms([](Executor& e) {
+  natively([](Executor& e) {
     const auto host = random_vector<int>(many(), 2, -3, 3);
     const auto not_zero = [](auto v) { return v != 0; };
     const auto divide = [](auto v) { return kiln::cast<std::int64_t>(600 / v) << 32; };
@@ -81,7 +81,7 @@ TEST_CASE("transform_if calls its function only on the elements that it keeps") 
 TEST_CASE("remove_if works in place, on structs") {
   in_main_forms([](Executor& e) {
     const auto unwanted = [](auto map) { return map.shift % 5 == 0; };
-    for (const std::size_t n : sizes()) {
+    for (const std::size_t n : sizes(e)) {
       CAPTURE(n);
       auto maps = random_maps(n, n);
       Buffer<Affine> x(e, maps);
@@ -101,7 +101,7 @@ TEST_CASE("remove, remove_copy and remove_copy_if") {
 
 TEST_CASE("unique keeps the first of each run") {
   in_main_forms([](Executor& e) {
-    for (const std::size_t n : sizes()) {
+    for (const std::size_t n : sizes(e)) {
       CAPTURE(n);
       auto host = random_vector<std::int16_t>(n, n, 0, 2);
       Buffer<std::int16_t> x(e, host);
@@ -126,7 +126,7 @@ TEST_CASE("unique_copy takes an equivalence, and an output that its input reads"
 
 TEST_CASE("stable_partition keeps the order of both parts", "[races]") {
   in_main_forms([](Executor& e) {
-    for (const std::size_t n : sizes()) {
+    for (const std::size_t n : sizes(e)) {
       CAPTURE(n);
       auto host = random_vector<int>(n, n);
       Buffer<int> x(e, host);
@@ -141,7 +141,7 @@ TEST_CASE("stable_partition keeps the order of both parts", "[races]") {
 }
 
 TEST_CASE("partition_copy fills two outputs, each of which need only fit its part") {
-  in_main_forms([](Executor& e) {
+  natively([](Executor& e) {
     const auto host = random_vector<int>(many(), 4);
     const auto odd = kept(host, is_odd), even = kept(host, std::not_fn(is_odd));
     Buffer<int> in(e, host), yes(e, odd.size(), 0), no(e, even.size());

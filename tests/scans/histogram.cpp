@@ -43,7 +43,7 @@ void check_even_integers(Executor& e, T low, T high, int bins) {
 
 TEST_CASE("histogram overwrites the counts and ignores indices out of range", "[races]") {
   kiln::test::for_each_form([](Executor& e) {
-    for (const std::size_t n : sizes()) check_histogram(e, random_vector<int>(n, n, -9, 110), 100);
+    for (const std::size_t n : sizes(e)) check_histogram(e, random_vector<int>(n, n, -9, 110), 100);
     check_histogram(e, std::vector(many(), 3), 100);
   });
 }
@@ -76,6 +76,7 @@ TEST_CASE("histogram_even places integers exactly, whatever the range") {
   in_main_forms([](Executor& e) {
     check_even_integers(e, -5, 12, 7);
     check_even_integers(e, 0, 10, 33);
+    check_even_integers(e, std::int8_t{-100}, std::int8_t{90}, 7);
     check_even_integers(e, Int::min(), Int::max(), 97);
     check_even_integers(e, Long::min(), Long::max(), 97);
     check_even_integers(e, std::int64_t{-7}, Long::max() / 3, 100);
@@ -90,7 +91,7 @@ TEST_CASE("histogram_even takes a bound beyond the samples' type") {
   CHECK(counts.to_vector() == std::vector{0, 2});
 }
 
-TEST_CASE("histogram_even counts floats in [low, high), and no NaN") {
+TEST_CASE("histogram_even counts floats from low up to high, and no NaN") {
   constexpr float infinity = std::numeric_limits<float>::infinity();
   in_main_forms([](Executor& e) {
     const std::vector<float> samples = {

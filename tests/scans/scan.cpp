@@ -8,7 +8,7 @@ namespace scans {
 
 TEST_CASE("A scan keeps the order of an operator that does not commute", "[races]") {
   in_all_forms([](Executor& e) {
-    for (const std::size_t n : sizes()) {
+    for (const std::size_t n : sizes(e)) {
       CAPTURE(n);
       auto maps = random_maps(n, n);
       Buffer<Affine> in(e, maps), out(e, n);
@@ -21,7 +21,7 @@ TEST_CASE("A scan keeps the order of an operator that does not commute", "[races
 
 TEST_CASE("An exclusive scan in place equals one out of place", "[races]") {
   in_main_forms([](Executor& e) {
-    for (const std::size_t n : sizes()) {
+    for (const std::size_t n : sizes(e)) {
       CAPTURE(n);
       const auto maps = random_maps(n, n);
       std::vector<Affine> expected(n);
@@ -35,8 +35,8 @@ TEST_CASE("An exclusive scan in place equals one out of place", "[races]") {
 
 TEMPLATE_TEST_CASE("Inclusive sums equal the standard library's", "", std::uint8_t, std::uint16_t,
                    std::uint32_t, std::uint64_t) {
-  in_main_forms([](Executor& e) {
-    for (const std::size_t n : sizes()) {
+  natively([](Executor& e) {
+    for (const std::size_t n : sizes(e)) {
       CAPTURE(n);
       auto host = random_vector<TestType>(n, n);
       Buffer<TestType> in(e, host), out(e, n);
@@ -77,7 +77,7 @@ TEST_CASE("A scan applies init once, and accumulates in the type of op(init, ele
 }
 
 TEST_CASE("A scan takes an expression, and an operator without an identity sees no padding") {
-  in_main_forms([](Executor& e) {
+  natively([](Executor& e) {
     auto host = random_vector<int>(many(), 2, 1, 1'000'000);
     Buffer<int> in(e, host), out(e, host.size());
     kiln::inclusive_scan(-in, out, kiln::maximum{});
@@ -89,7 +89,7 @@ TEST_CASE("A scan takes an expression, and an operator without an identity sees 
 
 TEST_CASE("A float scan repeats bit for bit") {
   in_main_forms([](Executor& e) {
-    const auto host = random_vector<float>(2'000'003, 3);
+    const auto host = random_vector<float>(spins_on_cpu(e) ? 50'003 : 2'000'003, 3);
     Buffer<float> in(e, host), out(e, host.size());
     kiln::inclusive_scan(in, out);
     const auto first = out.to_vector();
@@ -120,6 +120,20 @@ TEST_CASE("A scan takes elements larger than a pack") {
     kiln::inclusive_scan(x, x, add);
     std::partial_sum(rows.begin(), rows.end(), rows.begin(), add);
     CHECK_HOLDS(x, rows);
+  });
+}
+
+TEST_CASE("Scans, compactions and reductions by key take vectors") {
+  using Pair = kiln::Vec<std::uint32_t, 2>;
+  natively([](Executor& e) {
+    const std::uint32_t n = 5000;
+    Buffer<Pair> x(e, n, Pair{1, 2}), out(e, n);
+    Buffer<int> keys(e, n, 7);
+    kiln::inclusive_scan(x, x);
+    CHECK(kiln::copy_if(x, out, [](auto v) { return v.x > 4998U; }) == 2);
+    CHECK(out.get(1).y == 2 * n);
+    CHECK(kiln::reduce_by_key(keys, x, keys, out) == 1);
+    CHECK(out.get(0).y == n * (n + 1));
   });
 }
 

@@ -38,6 +38,10 @@ TEST_CASE("segmented_reduce sums by default, and refuses bad offsets before it w
   CHECK(out.to_vector() == std::vector{-1, -1, -1});
   reduce({0, 1, 1, 4});
   CHECK(out.to_vector() == std::vector{1, 0, 9});
+
+  // The form that does not wait stays within the values, whatever the offsets.
+  kiln::async::segmented_reduce(values.slice(1, 4), Buffer<int>{-7, 2, 1, 1 << 30}, out);
+  CHECK(out.to_vector() == std::vector{3, 0, 9});
 }
 
 TEST_CASE("A segment may be longer than 2^32 elements", "[.large]") {

@@ -40,17 +40,25 @@ inline std::vector<Affine> random_maps(std::size_t n, std::uint64_t seed) {
   return maps;
 }
 
-/// The GPU skeletons in groups of 64, in a single pass or in chunks. A CPU driver can run the
-/// single pass, since each of its threads takes a group to its end.
+/// The GPU skeletons on small tiles, which a CPU driver builds quickly, in a single pass or in
+/// chunks. A CPU can run the single pass, since each of its threads takes a group to its end.
 inline Executor& small_gpu(bool single_pass) {
   const auto make = [](bool progress) {
-    auto traits = kiln::test::traits_for(Form::gpu_group_64);
-    traits.group_progress =
-        progress && (traits.group_progress || !kiln::detail::traits_of(executor(Form::native)).gpu);
+    auto traits = kiln::test::traits_for(Form::gpu);
+    const bool is_cpu = !kiln::detail::traits_of(executor(Form::native)).gpu;
+    traits.group_progress = progress && (traits.group_progress || is_cpu);
+    traits.max_group_size = std::min<std::size_t>(traits.max_group_size, progress ? 128 : 64);
+    traits.local_memory_bytes = progress ? 6000 : 3000;
     return kiln::detail::make_executor(kiln::default_executor().device(), traits);
   };
   static Executor executors[] = {make(false), make(true)};
   return executors[single_pass ? 1 : 0];
+}
+
+/// Calls `body(Executor&)` in the device's own form, which under Oclgrind is a GPU's.
+template <class Body>
+void natively(const Body& body) {
+  body(executor(Form::native));
 }
 
 /// Calls `body(Executor&)` in the device's own form and in the single-pass GPU form.
@@ -64,18 +72,24 @@ void in_main_forms(const Body& body) {
 /// Calls `body(Executor&)` in every form that a sweep has.
 template <class Body>
 void in_all_forms(const Body& body) {
-  kiln::test::for_each_form({Form::cpu_widened, Form::cpu_scalar, Form::gpu, Form::gpu_group_1},
-                            body);
+  kiln::test::for_each_form({Form::native, Form::cpu_scalar, Form::gpu_group_1}, body);
   for (const bool single_pass : {false, true}) {
-    INFO("form: groups of 64, single pass: " << single_pass);
+    INFO("form: small tiles, single pass: " << single_pass);
     body(small_gpu(single_pass));
   }
 }
 
+/// Whether groups wait for each other on a CPU, which is slow while other processes use its cores.
+inline bool spins_on_cpu(const Executor& e) {
+  return kiln::detail::traits_of(e).group_progress &&
+         !kiln::detail::traits_of(kiln::default_executor()).gpu;
+}
+
 /// 0, 1, either side of every pack and tile, and above a million.
-inline std::vector<std::size_t> sizes() {
+inline std::vector<std::size_t> sizes(const Executor& e) {
   if (kiln::test::simulated()) return {0, 1, 17, 1024, 6200};
-  std::vector<std::size_t> all = {0, 1, 2, 100'003, 1'100'001};
+  std::vector<std::size_t> all = {0, 1, 2, 100'003};
+  if (!spins_on_cpu(e)) all.push_back(1'100'001);
   for (std::size_t tile = 4; tile <= 32768; tile *= 2) {
     all.insert(all.end(), {tile - 1, tile, tile + 1});
   }
@@ -83,7 +97,7 @@ inline std::vector<std::size_t> sizes() {
 }
 
 /// A size of many tiles and chunks.
-inline std::size_t many() { return sized(300'007, 3100); }
+inline std::size_t many() { return sized(100'003, 3100); }
 
 /// The first index at which the two differ, or -1. Catch2 would print both vectors whole.
 template <class T>

@@ -16,7 +16,7 @@ namespace kiln {
 namespace detail {
 
 /// Counts the values of the hook `sample` that are below `range`, in `bins` bins of equal width.
-void run_histogram(Trace& trace, std::size_t n, std::size_t bins, std::uint64_t range, bool scaled,
+void run_histogram(Trace& trace, const Type& element, std::size_t n, std::size_t bins, std::uint64_t range,
                    CallSite site);
 
 [[noreturn]] void refuse_bounds(long double low, long double high);
@@ -24,14 +24,16 @@ void run_histogram(Trace& trace, std::size_t n, std::size_t bins, std::uint64_t 
 /// A sample that no bin takes.
 inline constexpr std::uint64_t no_sample = ~std::uint64_t{0};
 
-/// A `scaled` sample is spread over the bins; any other is the number of its bin.
+/// Spreads the values of `sample(element)` that are below `range` over the bins.
 template <class In, class Counts, class F>
-void count_samples(const In& in, Counts& counts, const F& sample, std::uint64_t range, bool scaled,
+void count_samples(const In& in, Counts& counts, const F& sample, std::uint64_t range,
                    CallSite site) {
+  using T = RangeValue<In>;
   Trace trace;
-  trace_load<std::uint64_t>(trace, "sample", mapped(in, sample));
+  trace_load<T>(trace, "load", in);
+  trace_hook<std::uint64_t(T)>(trace, "sample", sample);
   trace_store<std::uint64_t>(trace, "store", counts);
-  run_histogram(trace, in.size(), counts.size(), range, scaled, site);
+  run_histogram(trace, type_of<T>(), in.size(), counts.size(), range, site);
 }
 
 template <class In, class Counts, class Low, class High>
@@ -55,7 +57,7 @@ void count_integers(const In& in, Counts& counts, Low low, High high, CallSite s
       return kiln::select((x >= least) & (x <= most), offset, kiln::constant(no_sample));
     }
   };
-  count_samples(in, counts, sample, apart ? 0 : range, true, site);
+  count_samples(in, counts, sample, apart ? 0 : range, site);
 }
 
 template <class Real, class In, class Counts>
@@ -72,7 +74,7 @@ void count_reals(const In& in, Counts& counts, Real low, Real high, CallSite sit
     // Rounding can carry a sample just below `high` past the last bin.
     return kiln::min(kiln::cast<std::int64_t>(place), last);
   };
-  count_samples(in, counts, sample, counts.size(), false, site);
+  count_samples(in, counts, sample, counts.size(), site);
 }
 
 }  // namespace detail
@@ -83,7 +85,7 @@ void histogram(const In& bin_indices, Counts&& counts, detail::CallSite site = {
   static_assert(std::integral<detail::RangeValue<In>>,
                 "kiln::histogram counts integers, the indices of bins. For measurements, use "
                 "kiln::histogram_even.");
-  detail::count_samples(bin_indices, counts, std::identity{}, counts.size(), false, site);
+  detail::count_samples(bin_indices, counts, std::identity{}, counts.size(), site);
 }
 
 /// Cuts [low, high) into `counts.size()` bins of equal width and counts the samples in each.

@@ -13,7 +13,20 @@ namespace detail {
 
 /// Reduces the hook `load`, of `n` values, between the values of the hook `offset`.
 void run_segmented_reduce(Trace& trace, std::size_t n, std::size_t offsets, std::size_t segments,
-                          const Type& accumulator, bool commutative, CallSite site);
+                          const Type& accumulator, bool commutative, bool check, CallSite site);
+
+template <class In, class Offsets, class Out, class Init, class F>
+void fold_segments(const In& values, const Offsets& offsets, Out& out, const Init& init,
+                   const F& op, bool check, CallSite site) {
+  static_assert(std::integral<RangeValue<Offsets>>, "The offsets of segments are integers.");
+  using Acc = Accumulator<F, Init, RangeValue<In>>;
+  Trace trace;
+  trace_load<std::int64_t>(trace, "offset", offsets);
+  trace_fold<Acc>(trace, values, out, op);
+  trace_initial<Acc>(trace, init);
+  run_segmented_reduce(trace, values.size(), offsets.size(), out.size(), type_of<Acc>(),
+                       is_commutative<F, Acc>, check, site);
+}
 
 }  // namespace detail
 
@@ -23,15 +36,19 @@ template <DeviceRange In, DeviceRange Offsets, OutputRange Out,
           Element Init = detail::RangeValue<Out>, class F = std::plus<>>
 void segmented_reduce(const In& values, const Offsets& offsets, Out&& out, const Init& init = {},
                       const F& op = {}, detail::CallSite site = {}) {
-  static_assert(std::integral<detail::RangeValue<Offsets>>,
-                "The offsets of segments are integers.");
-  using Acc = detail::Accumulator<F, Init, detail::RangeValue<In>>;
-  detail::Trace trace;
-  detail::trace_load<std::int64_t>(trace, "offset", offsets);
-  detail::trace_fold<Acc>(trace, values, out, op);
-  detail::trace_initial<Acc>(trace, init);
-  detail::run_segmented_reduce(trace, values.size(), offsets.size(), out.size(),
-                               detail::type_of<Acc>(), detail::is_commutative<F, Acc>, site);
+  detail::fold_segments(values, offsets, out, init, op, true, site);
 }
 
+namespace async {
+
+/// `kiln::segmented_reduce` without the test, so it never waits. Bad offsets give unspecified
+/// results, but no access outside the ranges.
+template <DeviceRange In, DeviceRange Offsets, OutputRange Out,
+          Element Init = detail::RangeValue<Out>, class F = std::plus<>>
+void segmented_reduce(const In& values, const Offsets& offsets, Out&& out, const Init& init = {},
+                      const F& op = {}, detail::CallSite site = {}) {
+  detail::fold_segments(values, offsets, out, init, op, false, site);
+}
+
+}  // namespace async
 }  // namespace kiln

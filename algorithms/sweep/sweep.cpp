@@ -92,7 +92,9 @@ Sweep::Shape Sweep::shape_for(const Trace& trace, const DeviceTraits& device,
   const bool packs = kind.staged_bytes != 0 || stores_whole_packs(trace, device);
   const std::size_t pack = packs ? pack_for(trace, device, kind.widest_bytes) : 1;
   const std::size_t pack_registers = pack * divide_up(kind.held_bytes, 4);
-  std::size_t rows = has_loops(trace) ? 1 : divide_up(kind.tuning.registers, pack_registers);
+  const std::size_t registers =
+      packs ? kind.tuning.registers : std::min(kind.tuning.registers, sweep_unpacked_registers);
+  std::size_t rows = has_loops(trace) ? 1 : divide_up(registers, pack_registers);
   std::size_t group = group_for(device, kind.tuning.group);
   while (group * rows > 1 && local_bytes_of(kind, group, rows, pack) > device.local_memory_bytes) {
     if (rows > 1) {
@@ -102,9 +104,10 @@ Sweep::Shape Sweep::shape_for(const Trace& trace, const DeviceTraits& device,
     }
   }
   // Larger elements and long hooks would spill more than the further groups gain.
-  const bool light = !has_loops(trace) && kind.held_bytes <= 16 &&
-                     kind.tuning.registers < sweep_max_registers;
-  return {group, rows, pack, light && is_single_pass(device) ? sweep_max_registers : 0};
+  const bool light = packs && !has_loops(trace) && kind.held_bytes <= 16 &&
+                     rows * pack_registers <= sweep_most_limited_input;
+  const std::size_t limit = kind.held_bytes > 8 ? sweep_wide_max_registers : sweep_max_registers;
+  return {group, rows, pack, light && is_single_pass(device) ? limit : 0};
 }
 
 Skeleton Sweep::assemble(const SweepKind& kind, const Shape& shape, const DeviceTraits& device) {

@@ -1,5 +1,5 @@
 // The numbers that were tuned for sweeps, histograms and segmented reductions. Those of a GPU were
-// measured on an NVIDIA H200, and those of a CPU under PoCL on AVX-512.
+// measured on an NVIDIA H200. Those of a CPU follow from common cache sizes.
 #pragma once
 
 #include <cstddef>
@@ -12,16 +12,22 @@ struct SweepTuning {
   std::size_t registers;  ///< The four-byte words of input that an item holds.
 };
 
-inline constexpr SweepTuning scan_tuning = {256, 32};
+inline constexpr SweepTuning scan_tuning = {256, 44};
 inline constexpr SweepTuning compaction_tuning = {256, 40};
 inline constexpr SweepTuning reduce_by_key_tuning = {256, 40};
 inline constexpr SweepTuning scan_by_key_tuning = {256, 48};
 
-/// All the registers of an item in a single pass, so that four groups share a compute unit.
+/// All the registers of an item in a single pass, so that four groups share a compute unit, or
+/// three for elements above 8 bytes. An item that holds more input than this would spill.
 inline constexpr std::size_t sweep_max_registers = 64;
+inline constexpr std::size_t sweep_wide_max_registers = 80;
+inline constexpr std::size_t sweep_most_limited_input = 48;
+/// The input that an item holds if it cannot store whole packs.
+inline constexpr std::size_t sweep_unpacked_registers = 32;
+
 /// How many batches a look-back reads tile by tile, and how long it waits before it starts.
 inline constexpr std::size_t sweep_near_batches = 3;
-inline constexpr std::size_t sweep_pause_ns = 500;
+inline constexpr std::size_t sweep_pause_ns = 1000;
 
 /// How far ahead of its own tile a group prefetches, and the least traffic for which that pays.
 inline constexpr std::size_t sweep_prefetch_bytes = std::size_t{3} << 20;

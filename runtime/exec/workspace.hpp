@@ -11,7 +11,7 @@ namespace kiln::detail {
 /// Each user has memory of its own, and each of its kernels must leave it fit for the next.
 enum class Workspace { sweep, histogram, reduce };
 
-inline constexpr std::size_t workspace_bytes = std::size_t{64} << 10;
+inline constexpr std::size_t workspace_bytes = std::size_t{128} << 10;
 
 /// The memory of `user`, as a kernel argument. It is made, all zero, on the first call.
 Argument workspace(const Executor& executor, Workspace user);

@@ -93,6 +93,11 @@ inline std::vector<std::size_t> sizes(const Executor& e) {
   for (std::size_t tile = 4; tile <= 32768; tile *= 2) {
     all.insert(all.end(), {tile - 1, tile, tile + 1});
   }
+  if (kiln::detail::traits_of(kiln::default_executor()).gpu) {
+    for (const std::size_t tile : {2560, 5120, 5632, 6144, 10240, 11264, 12288}) {
+      all.insert(all.end(), {tile - 1, tile, tile + 1});
+    }
+  }
   return all;
 }
 

@@ -10,7 +10,6 @@
 #include <kiln/kiln.hpp>
 
 #include "bench/costs/costs.hpp"
-#include "tests/support/loader_setting.hpp"
 #include "tests/support/temp_folder.hpp"
 
 namespace {
@@ -120,12 +119,12 @@ void run_one_process() {
              disk_hits, seconds * 1e3);
 }
 
-// The drivers' own caches are emptied or turned off, or they would hide the first builds.
+// The drivers' own caches start empty, or they would hide the first builds.
 void report_processes() {
   const kiln::test::TempFolder folder;
-  kiln::test::restore_driver_list();
   const std::string command = fmt::format(
-      "KILN_CACHE_DIR='{0}/kiln' POCL_CACHE_DIR='{0}/pocl' CUDA_CACHE_DISABLE=1 '{1}' one-process",
+      "KILN_CACHE_DIR='{0}/kiln' POCL_CACHE_DIR='{0}/pocl' CUDA_CACHE_PATH='{0}/cuda' '{1}' "
+      "one-process",
       folder.path().string(), std::filesystem::read_symlink("/proc/self/exe").string());
   for (int process = 0; process < 2; ++process) require(std::system(command.c_str()) == 0);
 }

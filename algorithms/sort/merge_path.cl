@@ -2,8 +2,8 @@
 //
 // Follows common.cl.
 // Hook: bool less(Key, Key), or with BY_BITS the radix sort's radix_key.
-// Constants: GROUP (a power of two), ITEMS (results for each work-item), SORTING, and SPLIT_GROUP, the
-// largest group of merge_split.
+// Constants: GROUP (a power of two), ITEMS (results for each work-item), SORTING, and
+// SPLIT_GROUP, the largest group of merge_split.
 //
 // If `less` is no strict order, neighbouring splits may contradict each other, and following them
 // would lose some elements and double others. Every step checks for that, and then leaves its

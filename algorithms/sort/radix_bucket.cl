@@ -56,9 +56,8 @@ KILN_INLINE void insertion_sort(KILN_PARAMS Pairs from, Pairs to, long count) {
   }
 }
 
-// A batch reads all its indices before it stores through any. Where a processor may not run a load
-// ahead of a store whose address is unknown, as in many virtual machines, that saves a wait for
-// each key.
+// A batch reads all its indices before it stores through any, so that no read of an index waits for
+// the address of an earlier store.
 #define BATCH 8
 #define IN_BATCH(k) _Pragma("unroll") for (int k = 0; k < BATCH; ++k)
 

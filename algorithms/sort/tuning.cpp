@@ -44,7 +44,7 @@ constexpr std::size_t few_tiles_per_unit   = 16;
 constexpr std::size_t few_tiles_split_group = 8;
 constexpr std::size_t split_group          = 64;
 
-// Measured with PoCL 3.1 on a Zen 4 EPYC.
+// Chosen with PoCL on two cores of a Zen 4 EPYC and of a Xeon, both shared with other work.
 constexpr std::size_t core_cache_bytes  = 1 << 20;
 constexpr std::size_t cpu_digit_bits    = 12;
 constexpr std::size_t deal_cells        = 8192;

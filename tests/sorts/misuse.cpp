@@ -1,7 +1,7 @@
 // Mistakes with the sorts that must fail to compile, each with a sentence.
 #include <kiln/kiln.hpp>
 
-void misuse(kiln::Buffer<float>& x, const kiln::Buffer<float>& fixed) {
-  kiln::sort(fixed);         // error: A kernel cannot write this range
-  kiln::merge(x, x, fixed);  // error: A kernel cannot write this range
+void misuse(const kiln::Buffer<float>& x, const kiln::Buffer<int>& out) {
+  kiln::sort(x);           // error: A kernel cannot write this range
+  kiln::merge(x, x, out);  // error: A kernel cannot write this range
 }

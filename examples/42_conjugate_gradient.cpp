@@ -23,7 +23,7 @@ std::vector<double> solve(const Matrix& a, const Eigen::VectorXd& b) {
 
   Vector x(a.rows(), 0.0), r(std::span(b.data(), b.size())), p = r.clone(), q(a.rows());
   kiln::Scalar<double> rr = kiln::async::inner_product(r, r);
-  // An item for each row suits short rows. For long ones, use segmented_reduce.
+  // An item for each row suits short rows. For long ones, use async::segmented_reduce.
   const auto row_times_p = [&](auto i) {
     kiln::Var<double> total = 0.0;
     kiln::loop(offsets[i], offsets[i + 1], [&](auto k) { total += values[k] * p[columns[k]]; });

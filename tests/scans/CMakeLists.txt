@@ -1,4 +1,8 @@
 kiln_add_test(scans
-  SOURCES scan.cpp compaction.cpp by_key.cpp segmented_reduce.cpp histogram.cpp
+  SOURCES scan.cpp compaction.cpp by_key.cpp segmented_reduce.cpp histogram.cpp sub_groups.cpp
   OCLGRIND "[races]")
 kiln_add_misuse_test(scans misuse.cpp)
+
+# The one case that needs a further driver, so that .ci/drivers can run it alone.
+kiln_add_device_test(scans.sub_groups $<TARGET_FILE:test_scans> [sub_groups])
+set_property(TEST scans.sub_groups APPEND PROPERTY LABELS drivers)

@@ -64,7 +64,7 @@ void time_product(const bench::Sparse& problem, bench::Run& run, bool by_rows) {
         if (by_rows) {
           kiln::tabulate(y, row);
         } else {
-          kiln::segmented_reduce(values * (x | views::gather(columns)), offsets, y);
+          kiln::async::segmented_reduce(values * (x | views::gather(columns)), offsets, y);
         }
         y.executor().finish();
       },

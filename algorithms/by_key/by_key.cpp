@@ -35,7 +35,8 @@ std::size_t run_by_key(Trace& trace, std::size_t n, const ByKey& job, CallSite s
                    .sources = {embedded::by_key_carry},
                    .types = {{"Key", job.key}, {"Acc", job.accumulator}},
                    .constants = {{"REDUCE", reduce},
-                                 {"EXCLUSIVE", job.form == ByKey::Form::exclusive_scan}, {"WIDE_ACC", job.accumulator->align > 4}},
+                                 {"EXCLUSIVE", job.form == ByKey::Form::exclusive_scan},
+                                 {"WIDE_ACC", job.accumulator->align > 4}},
                    // A key is read again for the element after it.
                    .in_place = !reduce && !writes_near_keys(trace.recording()),
                    .site = site},
@@ -46,7 +47,7 @@ std::size_t run_by_key(Trace& trace, std::size_t n, const ByKey& job, CallSite s
       .carried = job.accumulator,
       .widest_bytes = std::max(job.key->size, job.accumulator->size),
       .held_bytes = pair_bytes,
- .staged_bytes = reduce ? pair_bytes : 0};
+      .staged_bytes = reduce ? pair_bytes : 0};
   Sweep sweep(executor, trace, n, kind);
   if (reduce && job.room >= n) return sweep.write_and_count();
 

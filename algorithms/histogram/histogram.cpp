@@ -99,7 +99,8 @@ void tally_on_gpu(Tally& job, const DeviceTraits& device) {
   job.skeleton.constants.insert(job.skeleton.constants.end(),
                                 {{"GROUP", group},
                                  {"ROWS", rows},
-                                 {"LOCAL_WORDS", words}, {"BYTES", bytes},
+                                 {"LOCAL_WORDS", words},
+                                 {"BYTES", bytes},
                                  {"SINGLE_PASS", is_single_pass(device)}});
   SkeletonProgram program(job.executor, job.trace, job.skeleton);
   if (is_single_pass(device) && table_count == 1 && job.bins < workspace_bytes / 4) {
@@ -116,21 +117,22 @@ void tally_on_gpu(Tally& job, const DeviceTraits& device) {
 
 }  // namespace
 
-void run_histogram(Trace& trace, const Type& element, std::size_t n, std::size_t bins, std::uint64_t range,
-                   CallSite site) {
+void run_histogram(Trace& trace, const Type& element, std::size_t n, std::size_t bins,
+                   std::uint64_t range, CallSite site) {
   const Executor executor = executor_of(trace);
   if (bins == 0) return;
   const DeviceTraits& device = traits_of(executor);
   const Binning binning(bins, range);
   const bool scaled = range != bins;
   Tally job = {executor,
-               trace, element,
+               trace,
+               element,
                n,
                bins,
                binning,
                {.name = "histogram",
                 .sources = {embedded::histogram_tables},
- .types = {{"Element", &element}},
+                .types = {{"Element", &element}},
                 .constants = {{"SCALED", scaled}, {"WIDE", scaled && binning.wide}},
                 .pack = pack_for(trace, device),
                 // The counts are stored only after all is read.

@@ -116,11 +116,14 @@ Skeleton Sweep::assemble(const SweepKind& kind, const Shape& shape, const Device
   sources.push_back(embedded::group_lanes);
   if (is_single_pass(device)) {
     sources.push_back(embedded::sweep_look_back);
-    skeleton.constants.insert(skeleton.constants.end(), {{"BATCH", batch_for(shape.group)},
-                                                         {"NEAR", near_for(shape.group)},
-                                                         {"VALUE_WORDS", value_words_of(kind)},
-                                                         {"LEADING_WORDS", leading_words},
-                                                         {"HALF_WORDS", half_words}, {"PAUSE_NS", sweep_pause_ns}, {"FEW_REGISTERS", shape.max_registers != 0}});
+    skeleton.constants.insert(skeleton.constants.end(),
+                              {{"BATCH", batch_for(shape.group)},
+                               {"NEAR", near_for(shape.group)},
+                               {"VALUE_WORDS", value_words_of(kind)},
+                               {"LEADING_WORDS", leading_words},
+                               {"HALF_WORDS", half_words},
+                               {"PAUSE_NS", sweep_pause_ns},
+                               {"FEW_REGISTERS", shape.max_registers != 0}});
   }
   sources.push_back(embedded::sweep_state);
   if (device.gpu) sources.insert(sources.end(), {embedded::group_scan, embedded::sweep_packs});
@@ -176,8 +179,7 @@ void Sweep::run_once(bool write) {
   program_.run("sweep_once", tiles, shape_.group, n_, ahead_, std::uint32_t{write},
                std::uint32_t{in_place_},
                status ? Argument{.memory = status.get()} : workspace(executor_, Workspace::sweep),
-               static_cast<std::uint32_t>(entries),
-               *totals_);
+               static_cast<std::uint32_t>(entries), *totals_);
 }
 
 void Sweep::run_chunks(std::size_t first, std::size_t last, std::size_t writers,

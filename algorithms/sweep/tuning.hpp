@@ -45,7 +45,7 @@ struct HistogramTuning {
   std::size_t group;
   std::size_t rows;  ///< The 16-byte loads that an item has in flight.
   std::size_t groups_per_unit;
-  std::size_t copies;  ///< The most counters that a bin has in local memory.
+  std::size_t copies;       ///< The most counters that a bin has in local memory.
   std::size_t local_words;  ///< For all of them, unless the bins need more.
 };
 inline constexpr HistogramTuning histogram_tuning = {512, 4, 4, 32, 257 * 32};

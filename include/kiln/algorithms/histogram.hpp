@@ -16,8 +16,8 @@ namespace kiln {
 namespace detail {
 
 /// Counts the values of the hook `sample` that are below `range`, in `bins` bins of equal width.
-void run_histogram(Trace& trace, const Type& element, std::size_t n, std::size_t bins, std::uint64_t range,
-                   CallSite site);
+void run_histogram(Trace& trace, const Type& element, std::size_t n, std::size_t bins,
+                   std::uint64_t range, CallSite site);
 
 [[noreturn]] void refuse_bounds(long double low, long double high);
 

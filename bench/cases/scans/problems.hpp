@@ -17,7 +17,7 @@ using Words = std::vector<std::uint32_t>;
 /// x -> scale * x + shift. Composition is associative and does not commute.
 struct Map {
   std::uint32_t scale, shift;
-  friend bool operator==(const Map&, const Map&) = default;
+  bool operator==(const Map& other) const { return scale == other.scale && shift == other.shift; }
 };
 
 struct Compose {

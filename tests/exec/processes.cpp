@@ -70,6 +70,9 @@ TEST_CASE("a process exits cleanly while PoCL is still compiling") {
 }
 
 TEST_CASE("a forked child exits without waiting for its parent's work") {
+#ifdef __SANITIZE_ADDRESS__
+  SKIP("AddressSanitizer's own locks do not survive a fork beside running threads");
+#endif
   CHECK(Child("fork").output() == "child: 7\nat exit: 100\n");
 }
 

@@ -18,6 +18,7 @@ using Words = std::vector<std::uint32_t>;
 struct Map {
   std::uint32_t scale, shift;
   bool operator==(const Map& other) const { return scale == other.scale && shift == other.shift; }
+  bool operator!=(const Map& other) const { return !(*this == other); }  // nvcc reads C++17.
 };
 
 struct Compose {

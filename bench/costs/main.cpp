@@ -10,6 +10,7 @@
 #include <kiln/kiln.hpp>
 
 #include "bench/costs/costs.hpp"
+#include "tests/support/loader_setting.hpp"
 #include "tests/support/temp_folder.hpp"
 
 namespace {
@@ -122,6 +123,7 @@ void run_one_process() {
 // The drivers' own caches start empty, or they would hide the first builds.
 void report_processes() {
   const kiln::test::TempFolder folder;
+  kiln::test::restore_driver_list();
   const std::string command = fmt::format(
       "KILN_CACHE_DIR='{0}/kiln' POCL_CACHE_DIR='{0}/pocl' CUDA_CACHE_PATH='{0}/cuda' '{1}' "
       "one-process",

@@ -6,6 +6,7 @@
 #include <list>
 
 #include "tests/exec/support.hpp"
+#include "tests/support/loader_setting.hpp"
 #include "tests/support/temp_folder.hpp"
 #include "tests/support/test.hpp"
 
@@ -20,6 +21,7 @@ std::string beside_this_program(const char* file) {
 class Child {
  public:
   explicit Child(const std::string& task) {
+    restore_driver_list();
     const std::string command = fmt::format("exec '{}' {} '{}'", beside_this_program("exec_child"),
                                             task, beside_this_program("libexec_library.so"));
     pipe_ = popen(command.c_str(), "re");

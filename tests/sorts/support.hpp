@@ -115,8 +115,8 @@ template <class T>
 std::ptrdiff_t first_difference(const std::vector<T>& actual, const std::vector<T>& expected) {
   const std::size_t common = std::min(actual.size(), expected.size());
   for (std::size_t i = 0; i < common; ++i) {
-    const void* const own = actual.data() + i;
-    if (std::memcmp(own, expected.data() + i, sizeof(T)) != 0) return i;
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): zeros and NaNs must keep their bits.
+    if (std::memcmp(actual.data() + i, expected.data() + i, sizeof(T)) != 0) return i;
   }
   return actual.size() == expected.size() ? -1 : static_cast<std::ptrdiff_t>(common);
 }

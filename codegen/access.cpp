@@ -12,9 +12,12 @@ bool is_plain_vector(const Elements& elements, const Text* mask) {
   return elements.consecutive && mask == nullptr && elements.leaf.path.empty();
 }
 
-std::string first_address(const Elements& elements) {
-  if (elements.index.source == "0") return elements.array;
-  return fmt::format("{} + {}", elements.array, elements.index.at(Text::product));
+// Consecutive lanes as one vector, an lvalue.
+std::string whole(const Elements& elements, std::size_t lanes) {
+  const bool from_start = elements.index.source == "0";
+  return fmt::format("KILN_LANES({}, {}, {}{})", elements.space,
+                     memory_type(elements.leaf.kind, lanes), elements.array,
+                     from_start ? "" : " + " + elements.index.at(Text::product));
 }
 
 std::string_view atomic_name(const Node& node) {
@@ -38,9 +41,7 @@ std::string Elements::at(std::size_t lane) const {
 Text load_text(const Elements& from, std::size_t lanes, const Text* mask) {
   const Kind kind = from.leaf.kind;
   if (lanes == 1) return from_memory(from.at(0), kind, 1);
-  if (is_plain_vector(from, mask)) {
-    return from_memory(fmt::format("vload{}(0, {})", lanes, first_address(from)), kind, lanes);
-  }
+  if (is_plain_vector(from, mask)) return from_memory(whole(from, lanes), kind, lanes);
   std::string parts;
   for (std::size_t lane = 0; lane < lanes; ++lane) {
     parts += lane == 0 ? "" : lane % 4 == 0 ? ",\n" : ", ";
@@ -50,8 +51,7 @@ Text load_text(const Elements& from, std::size_t lanes, const Text* mask) {
   }
   std::string source = fmt::format("({})(\n{})", memory_type(kind, lanes), parts);
   if (is_plain_vector(from, nullptr)) {
-    source = fmt::format("all({}) ? vload{}(0, {}) : {}", mask->source, lanes, first_address(from),
-                         source);
+    source = fmt::format("all({}) ? {} : {}", mask->source, whole(from, lanes), source);
   }
   return from_memory("(" + source + ")", kind, lanes);
 }
@@ -59,8 +59,7 @@ Text load_text(const Elements& from, std::size_t lanes, const Text* mask) {
 std::vector<std::string> store_lines(const Elements& to, const Text& value, std::size_t lanes,
                                      const Text* mask) {
   if (lanes > 1 && is_plain_vector(to, mask)) {
-    return {fmt::format("vstore{}({}, 0, {});", lanes, to_memory(widened(value, lanes)),
-                        first_address(to))};
+    return {fmt::format("{} = {};", whole(to, lanes), to_memory(widened(value, lanes)))};
   }
   std::vector<std::string> lines;
   const bool may_be_whole = lanes > 1 && is_plain_vector(to, nullptr);

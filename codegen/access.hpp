@@ -16,6 +16,7 @@ struct Elements {
   Text index;
   /// With several lanes: whether `index` is that of the first, and the others follow.
   bool consecutive = false;
+  std::string_view space = "global";  ///< Matters only to consecutive lanes.
 
   /// The scalar of one lane, as an lvalue.
   [[nodiscard]] std::string at(std::size_t lane) const;

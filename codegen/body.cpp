@@ -108,7 +108,7 @@ class Printer {
     if (node.leaf == uniform_parameter) return {name, Kind::i64};
     const Leaf& leaf = recording_.parameters_of(hook_)[node.imm]->leaves[node.leaf];
     if (!form_.widening) return from_memory(name + leaf.path, node.kind, 1);
-    return named(load_text({name, leaf, {"0"}, true}, form_.lanes, nullptr));
+    return named(load_text({name, leaf, {"0"}, true, "private"}, form_.lanes, nullptr));
   }
 
   void visit(Id id) {
@@ -194,7 +194,7 @@ class Printer {
   void output(const Node& node) {
     const Leaf& leaf = hook_.result->leaves[node.leaf];
     const Text& value = texts_[node.in[0]];
-    if (form_.widening) return store({"result", leaf, {"0"}, true}, value);
+    if (form_.widening) return store({"result", leaf, {"0"}, true, "private"}, value);
     const bool returns = leaf.path.empty() && !form_.streams;
     line(fmt::format("{} {};", returns ? "return" : "result" + leaf.path + " =", value.source));
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <embedded/codegen/float_atomics.hpp>
 #include <embedded/codegen/half.hpp>
+#include <embedded/codegen/lanes.hpp>
 #include <embedded/codegen/report.hpp>
 #include <embedded/codegen/vector_division.hpp>
 #include <embedded/codegen/vector_math.hpp>
@@ -54,15 +55,15 @@ class Needs {
                     lanes > 1 ? fmt::format("##{}", lanes) : "", functions));
   }
 
+  void add(std::string_view piece) {
+    if (!piece.empty() && seen_.emplace(piece).second) text += fmt::format("{}\n", piece);
+  }
+
   std::string text;
   std::string a_double;  // Where the user's code has one, as well as can be said.
   bool wide_atomics = false;
 
  private:
-  void add(std::string_view piece) {
-    if (!piece.empty() && seen_.emplace(piece).second) text += fmt::format("{}\n", piece);
-  }
-
   void add_atomic(const Node& node, const Recording& recording) {
     if (size_of(node.kind) == 8) {
       wide_atomics = true;
@@ -227,6 +228,7 @@ PrintedProgram print_program(const Recording& recording, const SkeletonText& ske
                      {skeleton.pack, target.widen, aligned}));
     }
   }
+  if (functions.find("KILN_LANES") != std::string::npos) needs.add(embedded::lanes);
   if (functions.find("kiln_divide_") != std::string::npos) {
     needs.add_widened(embedded::vector_division, skeleton.pack);
   }

@@ -43,7 +43,7 @@ bool check_batch(const Executor& e, std::uint64_t batch) {
       const std::string source = source_of([&] {
         kernel(Grid{std::min(piece, n - done)}, static_cast<std::int64_t>(offset + done));
       });
-      widened = occurrences(source, "vstore") != 0;
+      widened = occurrences(source, "KILN_LANES") != 0;
     }
     const std::vector<std::uint64_t> found = out.to_vector();
     const auto wrong = std::ranges::mismatch(expected, found).in1 - expected.begin();

@@ -37,14 +37,14 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void find(KILN_PARAMS 
   const long hit = first_hit(KILN_ARGS start, KILN_PACK, end);
   if (hit < end) atomic_min(best, (uint)(hit - first));
 #else
-  local uint known;
+  local uint known[1];  // An array, or clang takes it to be unset in the other items.
   local uint ours;
   if (get_local_id(0) == 0) {
-    known = atomic_min(best, NONE);
+    known[0] = atomic_min(best, NONE);
     ours = NONE;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (known >= start - first) {
+  if (known[0] >= start - first) {
     const long hit =
         first_hit(KILN_ARGS start + get_local_id(0) * KILN_PACK, GROUP * KILN_PACK, end);
     if (hit < end) atomic_min(&ours, (uint)(hit - first));

@@ -20,8 +20,8 @@ constexpr std::size_t line_span = 64;
 constexpr std::size_t line_bytes_in_flight = 32;
 constexpr std::size_t line_groups_per_unit = 8;
 constexpr std::size_t line_share = 32;  // The elements that make an item worth its start.
-// The running totals of a CPU's item stay in its first cache.
-constexpr std::size_t line_block_bytes = 16384;
+// The running totals of a CPU's item stay in its own cache, and long rows are read unbroken.
+constexpr std::size_t line_block_bytes = 65536;
 constexpr std::size_t line_cpu_share = 1 << 15;
 constexpr std::size_t max_line_items_per_launch = std::size_t{1} << 30;
 

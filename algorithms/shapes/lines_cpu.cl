@@ -46,13 +46,27 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void lines(KILN_PARAMS lon
     store(PART(split, 0), total);
 
 #else
-    Acc totals[BLOCK];
+    Acc totals[BLOCK] __attribute__((aligned(128)));
     const long count = min(block, inner - left);
 #ifdef SEED
     for (long c = 0; SEEDED && c < count; ++c) totals[c] = SEED(left + c);
 #endif
     for (long k = first; k < last; ++k) {
       const bool fresh = k == first && !SEEDED;
+#if !SCAN && UNROLL > 1
+      // Four rows at a time touch the totals less, and keep more loads in flight.
+      if (!fresh && k + 4 <= last && count % KILN_PACK == 0) {
+        for (long c = 0; c < count; c += KILN_PACK) {
+#pragma unroll
+          for (int row = 0; row < 4; ++row) {
+            WITH(load_pack, k + row, left + c, values);
+            combine_pack(totals + c, values, totals + c);
+          }
+        }
+        k += 3;
+        continue;
+      }
+#endif
       long c = 0;
       for (; c + KILN_PACK <= count; c += KILN_PACK) {
         if (fresh) {

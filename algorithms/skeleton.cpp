@@ -49,6 +49,7 @@ Target target_of(const Executor& executor) {
           .widen = !device.gpu,
           .own_math = own_math_for(device),
           .inlines = optimises(device),
+          .unroll_in_groups = !device.gpu && device.driver == DeviceTraits::Driver::pocl,
           .group_form = static_cast<Target::GroupForm>(device.group_form),
           .fp64 = device.fp64,
           .int64_atomics = device.int64_atomics,

@@ -9,6 +9,7 @@
 
 #include "codegen/access.hpp"
 #include "codegen/expression.hpp"
+#include "codegen/lanes.hpp"
 #include "codegen/literal.hpp"
 #include "codegen/uses.hpp"
 
@@ -310,6 +311,7 @@ class Printer {
       regions_.push_back({id, live});
       return;
     }
+    if (symbols_.unroll_in_groups && is_inner_loop_of_group(code_, id)) line("#pragma unroll 16");
     const Text counter = {fresh('k'), node.kind, lanes(node.in[0])};
     const Text goes_on = operation_text({.op = Op::less}, {{counter, texts_[node.in[1]]}});
     const std::string test = goes_on.lanes == 1

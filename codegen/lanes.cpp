@@ -143,6 +143,19 @@ Widening plan_widening(const Code& code, const Recording& recording) {
   return plan;
 }
 
+bool is_inner_loop_of_group(const Code& code, Id loop) {
+  constexpr Id longest = 64;
+  if (code[code[loop].in[0]].op != Op::constant || code[code[loop].in[1]].op != Op::constant) {
+    return false;
+  }
+  // Scheduled nodes are numbered in their order.
+  for (Id id = loop + 1; code[id].op != Op::end; ++id) {
+    if (id - loop > longest || code[id].op == Op::barrier || opens_region(code[id].op))
+      return false;
+  }
+  return std::ranges::find(code.nodes, Op::barrier, &Node::op) != code.nodes.end();
+}
+
 Streams find_streams(const Code& code, const Recording& recording,
                      const std::vector<bool>& aligned) {
   Streams streams;

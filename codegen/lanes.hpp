@@ -23,6 +23,9 @@ struct Widening {
 
 Widening plan_widening(const Code& code, const Recording& recording);
 
+/// Whether `loop` is a short one, with constant bounds and no region in it, between barriers.
+bool is_inner_loop_of_group(const Code& code, Id loop);
+
 /// The resources whose elements at the function's own index can be moved as whole packs, before and
 /// after the lanes run, on a GPU.
 struct Streams {

@@ -197,6 +197,7 @@ PrintedProgram print_program(const Recording& recording, const SkeletonText& ske
   };
   Symbols symbols(recording);
   symbols.own_math = target.own_math;
+  symbols.unroll_in_groups = target.unroll_in_groups;
   Needs needs;
   std::vector<HookCode> hooks;
   for (const Hook& hook : recording.hooks) {

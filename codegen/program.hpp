@@ -21,6 +21,9 @@ struct Target {
   bool widen = false;  ///< Whether packs become vector types, rather than 16-byte accesses.
   std::span<const Builtin> own_math = {};  ///< The float functions to take from vector_math.cl.
   bool inlines = true;
+  /// PoCL turns a loop in a kernel with barriers inside out, and then saves and restores each
+  /// item's variables on every pass. Unrolling makes the passes fewer.
+  bool unroll_in_groups = false;
   GroupForm group_form = GroupForm::local_memory;
   bool fp64 = true;
   bool int64_atomics = true;

@@ -54,6 +54,7 @@ class Symbols {
 
   const Recording& recording;
   TypeTable types;
+  bool unroll_in_groups = false;      ///< As in `Target`.
   std::span<const Builtin> own_math;  ///< As in `Target`.
 
  private:

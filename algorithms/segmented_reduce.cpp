@@ -58,10 +58,14 @@ void run_segmented_reduce(Trace& trace, std::size_t n, std::size_t offsets, std:
   }
   const DeviceTraits& device = traits_of(executor);
   const std::size_t length = n / segments;
-  const bool together = device.gpu && length >= segment_tuning.shared_length;
-  const std::size_t wanted = together && length < segment_tuning.long_length
-                                 ? segment_tuning.small_group
-                                 : segment_tuning.group;
+  const bool shared = device.gpu && length >= segment_tuning.shared_length;
+  const bool small = shared && length < segment_tuning.long_length;
+  // A middling mean may hide many short segments. If there are enough to fill the device, a group
+  // takes one for each item, and shares only the long ones.
+  const bool mixed = small && length < segment_tuning.mixed_length &&
+                     segments >= device.compute_units * segment_tuning.mixed_per_unit;
+  const bool together = shared && !mixed;
+  const std::size_t wanted = small ? segment_tuning.small_group : segment_tuning.group;
   const std::size_t group = device.gpu
                                 ? group_for(device, std::min(wanted, device.local_memory_bytes / 2 /
                                                                          (accumulator.size + 4)))
@@ -74,7 +78,8 @@ void run_segmented_reduce(Trace& trace, std::size_t n, std::size_t offsets, std:
        .constants = {{"GROUP", group},
                      {"TOGETHER", together},
                      {"COMMUTATIVE", commutative},
-                     {"LONGEST_ALONE", segment_tuning.longest_alone}},
+                     {"LONGEST_ALONE",
+                      mixed ? segment_tuning.shared_length : segment_tuning.longest_alone}},
        .site = site});
 
   // A long segment costs its owner up to two blocks of values and its blocks' totals, which is

@@ -61,8 +61,10 @@ struct SegmentTuning {
   std::size_t small_group;
   std::size_t group;
   std::size_t least_block_bits;
-  std::size_t longest_alone;  ///< Among short segments, a longer one takes its item's group.
+  std::size_t longest_alone;   ///< Among short segments, a longer one takes its item's group.
+  std::size_t mixed_length;    ///< Below this, short segments may be left to single items.
+  std::size_t mixed_per_unit;  ///< The segments for each compute unit that this needs.
 };
-inline constexpr SegmentTuning segment_tuning = {32, 512, 32, 128, 11, 256};
+inline constexpr SegmentTuning segment_tuning = {32, 512, 32, 128, 11, 256, 128, 1024};
 
 }  // namespace kiln::detail

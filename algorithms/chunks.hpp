@@ -9,6 +9,9 @@
 
 namespace kiln::detail {
 
+/// Drivers have failed on larger grids.
+inline constexpr std::size_t max_items_per_launch = std::size_t{1} << 30;
+
 constexpr std::size_t divide_up(std::size_t n, std::size_t unit) { return (n + unit - 1) / unit; }
 
 /// The largest group, a power of two, that is at most `wanted` and that the device can run.

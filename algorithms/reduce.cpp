@@ -29,7 +29,8 @@ Span run_reduce(Trace& trace, std::size_t n, const Type& accumulator, const Type
   const DeviceTraits& device = traits_of(executor);
   const bool heavy = has_loops(trace);
   const std::size_t pack = pack_for(trace, device, accumulator.size);
-  const std::size_t pack_bytes = pack * std::max(accumulator.size, streamed_bytes(trace) / n);
+  const std::size_t bytes = streamed_bytes(trace);
+  const std::size_t pack_bytes = pack * std::max(accumulator.size, bytes / n);
   const std::size_t fitting = std::clamp<std::size_t>(reduce_held_bytes / pack_bytes, 1, 4);
   const std::size_t unroll =
       device.gpu && !heavy ? device.tuning.value(Knob::reduce_unroll, fitting) : 1;
@@ -64,7 +65,7 @@ Span run_reduce(Trace& trace, std::size_t n, const Type& accumulator, const Type
   Span total = allocate_span(executor, result, 1);
   const StorageHandle partials =
       groups == 1 ? total.storage : allocate(executor, groups * accumulator.size);
-  program.moves(streamed_bytes(trace));
+  program.moves(bytes);
   if (one_launch) {
     program.run("reduce", groups, group, n, chunk, *partials, *total.storage,
                 workspace(executor, Workspace::reduce));

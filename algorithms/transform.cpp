@@ -11,8 +11,6 @@ namespace {
 
 // Measured on an H200.
 constexpr std::size_t transform_group = 256;
-// Drivers have failed on larger grids.
-constexpr std::size_t max_items_per_launch = std::size_t{1} << 30;
 
 // Without wide accesses, neighbouring items do better on neighbouring elements.
 bool has_unaligned_stream(const Trace& trace, const DeviceTraits& device) {

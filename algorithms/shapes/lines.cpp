@@ -23,7 +23,6 @@ constexpr std::size_t line_share = 32;  // The elements that make an item worth 
 // The running totals of a CPU's item stay in its own cache, and long rows are read unbroken.
 constexpr std::size_t line_block_bytes = 65536;
 constexpr std::size_t line_cpu_share = 1 << 15;
-constexpr std::size_t max_line_items_per_launch = std::size_t{1} << 30;
 
 enum class Pass { reduce, inclusive_scan, exclusive_scan };
 
@@ -158,7 +157,7 @@ void run_pass(const Lines& lines, const LinePlan& plan, const AxisFold& fold, Pa
        .in_place = pass != Pass::reduce,
        .site = fold.site});
   const std::size_t groups = plan.groups;
-  const std::size_t most = max_line_items_per_launch / plan.group;
+  const std::size_t most = max_items_per_launch / plan.group;
   for (std::size_t first = 0; first < groups; first += most) {
     const auto run = [&](auto... own) {
       program.run("lines", std::min(groups - first, most), plan.group, lines.outer, lines.length,

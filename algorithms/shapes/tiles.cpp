@@ -20,7 +20,6 @@ constexpr std::size_t thin_tile_side = 16;
 constexpr std::size_t cache_line_bytes = 64;
 // On a CPU, an item costs about as much as this many elements do with a division each.
 constexpr std::size_t least_cpu_tile = 128;
-constexpr std::size_t max_tile_items_per_launch = std::size_t{1} << 30;
 
 struct ShapedJob {
   AnyExtents extents;
@@ -159,7 +158,7 @@ bool run_tiles(const ShapedJob& job, const Walk& walk, Trace& trace, const Tilin
       column.high - column.low < static_cast<std::int64_t>(width)) {
     column.high = 0;
   }
-  const std::size_t most = max_tile_items_per_launch / tiling.group;
+  const std::size_t most = max_items_per_launch / tiling.group;
   for (std::size_t first = 0; first < tiles; first += most) {
     program.run("tiles", std::min(tiles - first, most), tiling.group, rows, walk.size(Walk::middle),
                 width, tiling.rows, tiling.width, static_cast<std::uint32_t>(across),

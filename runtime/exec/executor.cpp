@@ -10,34 +10,43 @@ namespace kiln {
 namespace detail {
 namespace {
 
-DeviceTraits tuned_traits(const ocl::Device& device) {
+DeviceTraits tuned_traits(const ocl::Device& device, const Settings& settings) {
   DeviceTraits traits = read_traits(device);
-  if (const auto cache_dir = read_settings().cache_dir; !cache_dir.empty()) {
-    traits.tuning = load_tuning(tuning_path(cache_dir, device));
-  }
+  if (!settings.cache_dir.empty())
+    traits.tuning = load_tuning(tuning_path(settings.cache_dir, device));
   return traits;
 }
 
-Executor executor_on(const ocl::Queue& queue, DeviceTraits traits, Settings settings) {
+Executor executor_on(const ocl::Queue& queue, DeviceTraits traits, const Settings& settings) {
   if (!traits.gpu) traits.lanes = traits.tuning.value(Knob::lanes, traits.lanes);
-  return Executor(enlist(std::make_unique<ExecutorState>(queue, traits, std::move(settings))));
+  return Executor(enlist(std::make_unique<ExecutorState>(queue, traits, settings)));
+}
+
+ocl::Queue new_queue(const ocl::Device& device, const Settings& settings) {
+  const auto flags =
+      settings.trace_file.empty() ? ocl::QueueFlags::none : ocl::QueueFlags::profiling;
+  return ocl::Queue(ocl::Context(device), device, flags);
+}
+
+Executor tuned_executor(const ocl::Device& device) {
+  const Settings settings = read_settings();
+  // Before the queue, since this is what refuses an empty device.
+  const DeviceTraits traits = tuned_traits(device, settings);
+  return executor_on(new_queue(device, settings), traits, settings);
 }
 
 }  // namespace
 
 Executor make_executor(const ocl::Device& device, const DeviceTraits& traits) {
-  Settings settings = read_settings();
-  const auto flags =
-      settings.trace_file.empty() ? ocl::QueueFlags::none : ocl::QueueFlags::profiling;
-  return executor_on(ocl::Queue(ocl::Context(device), device, flags), traits, std::move(settings));
+  const Settings settings = read_settings();
+  return executor_on(new_queue(device, settings), traits, settings);
 }
 
 const DeviceTraits& traits_of(const Executor& executor) { return executor.detail_state().traits; }
 
 }  // namespace detail
 
-Executor::Executor(const ocl::Device& device)
-    : Executor(detail::make_executor(device, detail::tuned_traits(device))) {}
+Executor::Executor(const ocl::Device& device) : Executor(detail::tuned_executor(device)) {}
 
 Executor Executor::from_native(_cl_command_queue* queue) {
   if (queue == nullptr) throw UsageError("Executor::from_native needs a queue, but got null.");
@@ -47,8 +56,8 @@ Executor Executor::from_native(_cl_command_queue* queue) {
         "An executor runs its work in order, but this queue is out of order. Make one without "
         "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE in the same context.");
   }
-  return detail::executor_on(shared, detail::tuned_traits(shared.device()),
-                             detail::read_settings());
+  const detail::Settings settings = detail::read_settings();
+  return detail::executor_on(shared, detail::tuned_traits(shared.device(), settings), settings);
 }
 
 const ocl::Device& Executor::device() const { return state_->device; }

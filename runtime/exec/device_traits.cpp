@@ -42,21 +42,12 @@ void apply_quirks(const ocl::Device& device, DeviceTraits& traits) {
 
 }  // namespace
 
-Driver driver_of(const ocl::Device& device) {
-  const std::string platform = device.platform().name();
-  if (platform == "NVIDIA CUDA") return Driver::nvidia;
-  if (platform == "Portable Computing Language") return Driver::pocl;
-  if (platform == "Oclgrind") return Driver::oclgrind;
-  const bool intel_cpu = platform.starts_with("Intel") && device.type() == ocl::DeviceType::cpu;
-  return intel_cpu ? Driver::intel_cpu : Driver::other;
-}
-
 DeviceTraits read_traits(const ocl::Device& device) {
   if (!device) throw UsageError("An executor needs a device. Take one from kiln::devices().");
   const ocl::Capability capabilities = device.capabilities();
   DeviceTraits traits;
   traits.name = device.name();
-  traits.driver = driver_of(device);
+  traits.driver = ocl::detail::driver_of(device);
   traits.gpu = device.type() != ocl::DeviceType::cpu;
   if (device.has_extension("cl_khr_subgroups") && device.has_extension("cl_khr_subgroup_shuffle")) {
     traits.group_form = GroupForm::sub_groups;

@@ -8,12 +8,12 @@
 #include <kiln/exec/executor.hpp>
 
 #include "runtime/exec/tuning.hpp"
+#include "runtime/ocl/driver.hpp"
 
 namespace kiln::detail {
 
 struct DeviceTraits {
-  /// Drivers that have an entry in the tuning table.
-  enum class Driver { other, nvidia, pocl, intel_cpu, oclgrind };
+  using Driver = ocl::detail::Driver;
   /// How the items of a group exchange values.
   enum class GroupForm { local_memory, sub_groups, ptx };
 
@@ -40,7 +40,6 @@ struct DeviceTraits {
   Tuning tuning;
 };
 
-DeviceTraits::Driver driver_of(const ocl::Device& device);
 /// With the default of every knob.
 DeviceTraits read_traits(const ocl::Device& device);
 

@@ -20,7 +20,7 @@ namespace info = ocl::device_info;
 std::pair<int, std::uint64_t> score_of(const ocl::Device& device) {
   enum Class { simulator, cpu, accelerator, integrated_gpu, discrete_gpu };
   const Class kind = [&] {
-    if (detail::driver_of(device) == detail::DeviceTraits::Driver::oclgrind) return simulator;
+    if (ocl::detail::driver_of(device) == ocl::detail::Driver::oclgrind) return simulator;
     if (device.type() == ocl::DeviceType::cpu) return cpu;
     if (device.type() != ocl::DeviceType::gpu) return accelerator;
     return device.info(info::host_unified_memory) ? integrated_gpu : discrete_gpu;

@@ -7,6 +7,7 @@
 #include <cstdlib>
 
 #include "runtime/ocl/api.hpp"
+#include "runtime/ocl/driver.hpp"
 
 namespace kiln::ocl::detail {
 namespace {
@@ -21,7 +22,7 @@ bool has_source(const Program& program) {
 
 /// PoCL 3.1 finds no folder that has a space, however it is quoted. PoCL 7 does.
 bool loses_spaces(const Device& device) {
-  return device.platform().name() == "Portable Computing Language" &&
+  return driver_of(device) == Driver::pocl &&
          std::strtol(device.info(device_info::driver_version).c_str(), nullptr, 10) < 7;
 }
 

@@ -1,11 +1,27 @@
 // Makes queues, orders their commands and launches kernels.
 #include <fmt/format.h>
 
+#include <mutex>
+#include <unordered_set>
+
 #include "runtime/ocl/command.hpp"
+#include "runtime/ocl/driver.hpp"
 #include "runtime/ocl/kernel_state.hpp"
 
 namespace kiln::ocl {
 namespace {
+
+/// PoCL's queue holds no reference to a sub-device, yet PoCL reads the device when it destroys an
+/// event or the queue. Its threads can do that after `finish` and after the context has gone, so no
+/// moment is safe to let go.
+void keep_if_pocl_sub_device(const Device& device) {
+  if (detail::driver_of(device) != detail::Driver::pocl) return;
+  if (!device.info(device_info::parent_device)) return;
+  static std::mutex mutex;
+  static auto& kept = *new std::unordered_set<Device>;
+  const std::lock_guard lock(mutex);
+  kept.insert(device);
+}
 
 Handle<_cl_command_queue> make_queue(const Context& context, const Device& device, QueueFlags flags,
                                      unsigned device_bytes) {
@@ -18,6 +34,7 @@ Handle<_cl_command_queue> make_queue(const Context& context, const Device& devic
   } else if (has(flags, QueueFlags::out_of_order)) {
     device.require(Capability::out_of_order);
   }
+  keep_if_pocl_sub_device(device);
   const auto bits = static_cast<cl_command_queue_properties>(flags);
   if (device.version() < Version{2, 0}) {
     return KILN_CL(clCreateCommandQueue).create(context.native(), device.native(), bits);

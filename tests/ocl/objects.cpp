@@ -3,6 +3,7 @@
 #include <latch>
 #include <unordered_set>
 
+#include "runtime/ocl/driver.hpp"
 #include "tests/ocl/fixture.hpp"
 
 using namespace kiln;
@@ -76,7 +77,9 @@ TEST_CASE("A missing feature is filtered out, or named with what there is") {
   CHECK_ERROR(Image<>(f.context, {}, ImageShape::d1(4)), UnsupportedError, says("lacks images"));
 }
 
-TEST_CASE_METHOD(Fixture, "Sub-devices share a context") {
+// Not watched for leaks: on PoCL a sub-device that has had a queue is never released.
+TEST_CASE("Sub-devices share a context") {
+  const Device device = tested_device();
   NEED(sub_devices);
   const std::vector<Device> parts = device.partition_by_counts({1, 1});
   REQUIRE(parts.size() == 2);
@@ -96,6 +99,20 @@ TEST_CASE_METHOD(Fixture, "Sub-devices share a context") {
   const Event filled = first.fill(shared, 7);
   first.flush();
   CHECK(second.to_vector(shared, filled) == Ints{7, 7});
+}
+
+TEST_CASE("On PoCL a sub-device outlives its name, for the sake of its queue's events") {
+  const Device device = tested_device();
+  NEED(sub_devices);
+  if (ocl::detail::driver_of(device) != ocl::detail::Driver::pocl) SKIP("the driver is not PoCL");
+  const auto references = [](const Device& of) { return of.info(device_info::reference_count); };
+  Device part = device.partition_by_counts({1}).at(0);
+  const unsigned at_first = references(part);
+  const Event marker = Queue(Context(part), part).marker();
+  REQUIRE(references(part) > at_first);
+  part = {};
+  marker.wait();
+  CHECK(marker.info(event_info::command_queue).device().info(device_info::max_compute_units) == 1);
 }
 
 TEST_CASE_METHOD(Fixture, "The timers advance") {

@@ -130,6 +130,14 @@ std::vector<T> property_list(const Properties& properties) {
 std::vector<cl_context_properties> context_properties(const Platform& platform,
                                                       Properties properties);
 
+/// For a wait that memory must not be freed without, and whose failure nobody can be told of. A
+/// call that fails may not have waited, so it gets a second try. Says whether either succeeded.
+template <class Function, class... Args>
+bool wait_with_retry(Function* function, Args... args) noexcept {
+  if (function(args...) == CL_SUCCESS) return true;
+  return function(args...) == CL_SUCCESS;
+}
+
 /// Registers a callback that the driver calls once, when it destroys `raw`.
 template <class Function, class Raw>
 void call_on_destroy(Entry<Function> entry, Raw* raw, Callback<> callback) {

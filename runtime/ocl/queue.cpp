@@ -127,7 +127,7 @@ Event Queue::native_kernel(NativeFunction function, const std::vector<RawBuffer>
     event.on_complete([kept](EventStatus) {});
   } catch (const Error&) {
     _cl_event* const raw = event.native();
-    detail::api().clWaitForEvents(1, &raw);
+    detail::wait_with_retry(detail::api().clWaitForEvents, 1U, &raw);
     throw;
   }
   return wait.wants_event() ? event : Event();

@@ -38,7 +38,9 @@ Recording::Recording(Queue queue)
 Recording::~Recording() {
   if (raw_ == nullptr) return;
   // What the commands use is let go next, and not every driver holds it while they run.
-  if (_cl_event* const last = last_submission_.native()) api().clWaitForEvents(1, &last);
+  if (_cl_event* const last = last_submission_.native()) {
+    wait_with_retry(api().clWaitForEvents, 1U, &last);
+  }
   release_.function(raw_);
 }
 

@@ -36,7 +36,10 @@ void* used_on(const Queue& queue, const SvmMemory& memory) {
 
 detail::SvmBlock::~SvmBlock() {
   if (owned_ == nullptr) return;
-  for (const Queue& queue : queues_) api().clFinish(queue.native());
+  for (const Queue& queue : queues_) {
+    // A leak does less harm than a command that writes to freed memory.
+    if (!wait_with_retry(api().clFinish, queue.native())) return;
+  }
   api().clSVMFree(context_.native(), owned_);
 }
 

@@ -12,7 +12,7 @@ class SvmBlock {
   explicit SvmBlock(Context context) : context_(std::move(context)) {}
   SvmBlock(const SvmBlock&) = delete;
   SvmBlock& operator=(const SvmBlock&) = delete;
-  /// Waits for the queues and frees what the block owns.
+  /// Waits for the queues and frees what the block owns, unless a wait keeps failing.
   ~SvmBlock();
 
   /// The address that the block frees, or null.

@@ -216,6 +216,24 @@ TEST_CASE_METHOD(Fixture, "Shared virtual memory takes commands, and outlives th
   CHECK((filled.done() && recorder.count("clSVMFree") == 1));
 }
 
+TEST_CASE_METHOD(Fixture, "Shared virtual memory is freed only after a wait that succeeds") {
+  NEED(svm);
+  recorder.fail("clFinish");
+  const Event filled = queue.svm_fill(SvmMemory(context, 1 << 22), 1);
+  CHECK(recorder.failed_call() == "clFinish");
+  CHECK((filled.done() && recorder.count("clSVMFree") == 1));
+
+  SvmMemory block(context, 16);
+  void* const address = block.native();
+  queue.svm_fill(block, 1);
+  recorder.fail("clFinish", Recorder::out_of_resources, Recorder::always);
+  block = {};
+  recorder.stop_failing();
+  REQUIRE(recorder.count("clSVMFree") == 1);
+  queue.finish();
+  (void)SvmMemory::adopt(context, address, 16);
+}
+
 TEST_CASE_METHOD(Fixture, "A kernel follows pointers through fine-grain memory") {
   NEED(fine_grain_svm);
   const SvmMemory link(context, sizeof(int*), SvmKind::fine_grain),

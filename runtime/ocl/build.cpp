@@ -33,7 +33,7 @@ struct Outcome {
 
 Program checked(const Outcome& outcome, const BuildOptions& options) {
   if (outcome.status == CL_SUCCESS) return outcome.program;
-  if (!outcome.refused()) throw_status(outcome.status, outcome.call);
+  if (!outcome.refused()) detail::throw_status(outcome.status, outcome.call);
   const std::string subject =
       outcome.bad_options() ? fmt::format("the options \"{}\"", options.str()) : "";
   const std::string log = outcome.program ? outcome.program.log() : "";

@@ -25,8 +25,9 @@ void wait(WaitList events) {
   for (const Event& event : events.events()) {
     const auto outcome = static_cast<cl_int>(event.status());
     if (outcome >= 0) continue;
-    throw_status(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, entry.name,
-                 fmt::format("a command that ended with {} ({})", status_name(outcome), outcome));
+    detail::throw_status(
+        CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, entry.name,
+        fmt::format("a command that ended with {} ({})", status_name(outcome), outcome));
   }
   entry.check(status);
 }

@@ -17,7 +17,7 @@ using detail::KernelState;
 
 [[noreturn]] void throw_refused(cl_int status, const char* call, const KernelState& state,
                                 unsigned index) {
-  throw_status(status, call, fmt::format("argument {} of {}", index, state.subject));
+  detail::throw_status(status, call, fmt::format("argument {} of {}", index, state.subject));
 }
 
 KernelState::Held& slot(KernelState& state, unsigned index) {

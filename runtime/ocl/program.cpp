@@ -184,8 +184,8 @@ std::vector<RawKernel> Program::kernels() const {
   for (const RawKernel& kernel : all) {
     // Oclgrind reports success for a kernel that it cannot run, and gives none.
     if (!kernel)
-      throw_status(CL_INVALID_KERNEL_DEFINITION, "clCreateKernelsInProgram",
-                   "a kernel that the driver cannot run");
+      detail::throw_status(CL_INVALID_KERNEL_DEFINITION, "clCreateKernelsInProgram",
+                           "a kernel that the driver cannot run");
     holding(*this, kernel);
   }
   return all;

@@ -89,7 +89,7 @@ std::string detail::failure_message(int status, const char* call, std::string_vi
                      subject.empty() ? "" : " for ", subject);
 }
 
-void throw_status(int status, const char* call, std::string_view subject) {
+void detail::throw_status(int status, const char* call, std::string_view subject) {
   const std::string message = detail::failure_message(status, call, subject);
   if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE) throw OutOfMemoryError(message);
   throw ClError(message, call, status);

@@ -8,7 +8,7 @@
 namespace kiln::ocl {
 
 /// A buffer of bytes. Only the driver checks its access.
-class RawBuffer : public Memory, public FromNative<RawBuffer, _cl_mem> {
+class RawBuffer : public Memory, public detail::FromNative<RawBuffer, _cl_mem> {
  public:
   RawBuffer() = default;
   explicit RawBuffer(Handle<_cl_mem> handle);

@@ -19,7 +19,7 @@ struct ContextOptions {
   Properties properties = {};
 };
 
-class Context : public Object<_cl_context>, public FromNative<Context, _cl_context> {
+class Context : public Object<_cl_context>, public detail::FromNative<Context, _cl_context> {
  public:
   using Object::Object;
   explicit Context(const Device& device, const ContextOptions& options = {});

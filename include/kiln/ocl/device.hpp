@@ -36,7 +36,7 @@ struct Timestamps {
   std::uint64_t host = 0;
 };
 
-class Device : public Object<_cl_device_id>, public FromNative<Device, _cl_device_id> {
+class Device : public Object<_cl_device_id>, public detail::FromNative<Device, _cl_device_id> {
  public:
   using Object::Object;
 

@@ -19,7 +19,7 @@ struct Profile {
   [[nodiscard]] std::uint64_t nanoseconds() const { return ended - started; }
 };
 
-class Event : public Object<_cl_event>, public FromNative<Event, _cl_event> {
+class Event : public Object<_cl_event>, public detail::FromNative<Event, _cl_event> {
  public:
   using Object::Object;
 

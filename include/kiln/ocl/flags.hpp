@@ -8,22 +8,24 @@ namespace kiln::ocl {
 namespace detail {
 template <class T>
 inline constexpr bool is_flags = false;
-}
 
 /// An enumeration whose values combine with `|`.
 template <class T>
-concept Flags = detail::is_flags<T>;
+concept Flags = is_flags<T>;
+}  // namespace detail
 
-template <Flags F>
+/// The bits of either.
+template <detail::Flags F>
 constexpr F operator|(F a, F b) {
   return static_cast<F>(static_cast<std::uint64_t>(a) | static_cast<std::uint64_t>(b));
 }
-template <Flags F>
+/// The bits of both.
+template <detail::Flags F>
 constexpr F operator&(F a, F b) {
   return static_cast<F>(static_cast<std::uint64_t>(a) & static_cast<std::uint64_t>(b));
 }
 /// Whether `flags` holds every bit of `wanted`.
-template <Flags F>
+template <detail::Flags F>
 constexpr bool has(F flags, F wanted) {
   return (flags & wanted) == wanted;
 }

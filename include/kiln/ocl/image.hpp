@@ -48,7 +48,7 @@ std::vector<ImageFormat> image_formats(const Context& context,
                                        Access access = read_write);
 
 /// An image whose access only the driver checks.
-class RawImage : public Memory, public FromNative<RawImage, _cl_mem> {
+class RawImage : public Memory, public detail::FromNative<RawImage, _cl_mem> {
  public:
   static constexpr Access access = read_write;
 
@@ -83,13 +83,13 @@ namespace detail {
 /// Throws `UsageError` unless `bytes` are what an image of that format and shape starts from.
 HostMemory initial_pixels(ImageFormat format, const ImageShape& shape,
                           std::span<const std::byte> bytes);
-}  // namespace detail
 
 /// A contiguous host range, such as a vector, an array or a span.
 template <class R>
 concept HostSpan = requires(R& range) {
   std::as_bytes(std::span(range));
 };
+}  // namespace detail
 
 /// An image. Transfers that `A` forbids do not compile.
 template <Access A = read_write>
@@ -102,7 +102,7 @@ class Image : public RawImage {
         const Properties& properties = {})
       : RawImage(context, format, shape, access, host, properties) {}
   /// A copy of `pixels`.
-  template <HostSpan R>
+  template <detail::HostSpan R>
   Image(const Context& context, ImageFormat format, const ImageShape& shape, const R& pixels)
       : Image(context, format, shape,
               detail::initial_pixels(format, shape, std::as_bytes(std::span(pixels)))) {}

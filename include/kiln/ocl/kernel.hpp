@@ -31,7 +31,7 @@ struct Parameter {
 
 /// Copies share the kernel and its arguments, so only one thread at a time may set arguments and
 /// launch: give each thread a `clone`. Whatever is bound is kept alive until it is replaced.
-class RawKernel : public Object<_cl_kernel>, public FromNative<RawKernel, _cl_kernel> {
+class RawKernel : public Object<_cl_kernel>, public detail::FromNative<RawKernel, _cl_kernel> {
  public:
   RawKernel() = default;
   explicit RawKernel(Handle<_cl_kernel> handle);

@@ -8,7 +8,9 @@
 
 namespace kiln::ocl {
 
-/// A reference to an OpenCL object. Copies name the same object; a default one is empty.
+/// A reference to an OpenCL object. Copies name the same object; a default one is empty. Each kind
+/// also has the static functions `adopt(raw)`, which takes over the caller's reference, and
+/// `retain(raw)`, which adds one.
 template <class Raw>
 class Object {
  public:
@@ -37,6 +39,8 @@ class Object {
   Handle<Raw> handle_;
 };
 
+namespace detail {
+
 /// The two ways to make a `Wrapper` from a raw handle.
 template <class Wrapper, class Raw>
 struct FromNative {
@@ -46,6 +50,7 @@ struct FromNative {
   [[nodiscard]] static Wrapper retain(Raw* raw) { return Wrapper(Handle<Raw>::retain(raw)); }
 };
 
+}  // namespace detail
 }  // namespace kiln::ocl
 
 template <class T>

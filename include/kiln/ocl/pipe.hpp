@@ -5,7 +5,7 @@
 
 namespace kiln::ocl {
 
-class RawPipe : public Memory, public FromNative<RawPipe, _cl_mem> {
+class RawPipe : public Memory, public detail::FromNative<RawPipe, _cl_mem> {
  public:
   using Memory::Memory;
   RawPipe(const Context& context, std::uint32_t packet_bytes, std::uint32_t capacity);

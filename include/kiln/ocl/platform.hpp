@@ -6,7 +6,8 @@
 
 namespace kiln::ocl {
 
-class Platform : public Object<_cl_platform_id>, public FromNative<Platform, _cl_platform_id> {
+class Platform : public Object<_cl_platform_id>,
+                 public detail::FromNative<Platform, _cl_platform_id> {
  public:
   using Object::Object;
 

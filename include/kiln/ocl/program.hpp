@@ -15,7 +15,7 @@ struct Header {
   Object<_cl_program> source;  ///< A `Program` made from source.
 };
 
-class Program : public Object<_cl_program>, public FromNative<Program, _cl_program> {
+class Program : public Object<_cl_program>, public detail::FromNative<Program, _cl_program> {
  public:
   using Object::Object;
 

@@ -40,7 +40,8 @@ struct Pitch {
 
 /// Every command takes a wait list and returns its event; with `no_event` it makes none. A command
 /// over nothing is a marker. Any thread may use a queue.
-class Queue : public Object<_cl_command_queue>, public FromNative<Queue, _cl_command_queue> {
+class Queue : public Object<_cl_command_queue>,
+              public detail::FromNative<Queue, _cl_command_queue> {
  public:
   using Object::Object;
   /// `device_bytes` sizes a queue that has `QueueFlags::on_device`; zero leaves it to the driver.
@@ -177,13 +178,13 @@ class Queue : public Object<_cl_command_queue>, public FromNative<Queue, _cl_com
 
   // Images. The host range is checked to hold the region.
 
-  template <std::derived_from<RawImage> I, HostSpan R>
+  template <std::derived_from<RawImage> I, detail::HostSpan R>
   Event read_image(const I& from, R&& to, const Region& region = {}, Pitch pitch = {},
                    WaitList wait = {}, Blocking blocking = Blocking::yes) const {
     detail::need_host_read<I::access>();
     return read_pixels(from, std::as_writable_bytes(std::span(to)), region, pitch, wait, blocking);
   }
-  template <std::derived_from<RawImage> I, HostSpan R>
+  template <std::derived_from<RawImage> I, detail::HostSpan R>
   Event write_image(const I& to, const R& from, const Region& region = {}, Pitch pitch = {},
                     WaitList wait = {}, Blocking blocking = Blocking::yes) const {
     detail::need_host_write<I::access>();

@@ -11,7 +11,7 @@ struct SamplerOptions {
   Filter filter = Filter::nearest;
 };
 
-class Sampler : public Object<_cl_sampler>, public FromNative<Sampler, _cl_sampler> {
+class Sampler : public Object<_cl_sampler>, public detail::FromNative<Sampler, _cl_sampler> {
  public:
   using Object::Object;
   explicit Sampler(const Context& context, SamplerOptions options = {});

@@ -1,6 +1,8 @@
 // Waits for events, reads their times and runs their callbacks.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "runtime/ocl/command.hpp"
 
 namespace kiln::ocl {

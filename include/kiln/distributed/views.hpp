@@ -30,33 +30,21 @@ inline constexpr bool only_transforms<Lazy<Mapped<R, F>>, Part> =
 
 }  // namespace detail
 
-#define KILN_DETAIL_X(symbol)                                                          \
-  template <DistributedOutput A, detail::GlobalSource B>                               \
-  A&& operator symbol##=(A&& a, const B& b) {                                          \
-    detail::assign_parts(a, a symbol b, "An assignment", detail::CallSite::unknown()); \
-    return std::forward<A>(a);                                                         \
-  }
-// clang-format off
-KILN_DETAIL_X(+) KILN_DETAIL_X(-) KILN_DETAIL_X(*) KILN_DETAIL_X(/) KILN_DETAIL_X(%)
-KILN_DETAIL_X(&) KILN_DETAIL_X(|) KILN_DETAIL_X(^) KILN_DETAIL_X(<<) KILN_DETAIL_X(>>)
-#undef KILN_DETAIL_X
-
 namespace views {
-  // clang-format on
 
-  /// `f` of each element.
-  template <DistributedRange R, std::copy_constructible F>
-  [[nodiscard]] auto transform(R && range, F f) {
-    const auto of_part = [f = std::move(f)](const auto& part) { return views::transform(part, f); };
-    return detail::partwise("transform", of_part, std::forward<R>(range));
-  }
+/// `f` of each element.
+template <DistributedRange R, std::copy_constructible F>
+[[nodiscard]] auto transform(R&& range, F f) {
+  const auto of_part = [f = std::move(f)](const auto& part) { return views::transform(part, f); };
+  return detail::partwise("transform", of_part, std::forward<R>(range));
+}
 
-  /// Tuples of the elements of ranges of one partition, and of device ranges of their size.
-  template <detail::GlobalRange... R>
-  requires(DistributedRange<R> || ...) [[nodiscard]] auto zip(R && ... ranges) {
-    const auto of_parts = [](const auto&... parts) { return views::zip(parts...); };
-    return detail::partwise("zip", of_parts, std::forward<R>(ranges)...);
-  }
+/// Tuples of the elements of ranges of one partition, and of device ranges of their size.
+template <detail::GlobalRange... R>
+requires(DistributedRange<R> || ...) [[nodiscard]] auto zip(R&&... ranges) {
+  const auto of_parts = [](const auto&... parts) { return views::zip(parts...); };
+  return detail::partwise("zip", of_parts, std::forward<R>(ranges)...);
+}
 
 }  // namespace views
 
@@ -79,4 +67,17 @@ auto operator|(R&& range, const Adaptor<F>& next) {
 }
 
 }  // namespace detail
+
+#define KILN_DETAIL_X(symbol)                                                          \
+  template <DistributedOutput A, detail::GlobalSource B>                               \
+  A&& operator symbol##=(A&& a, const B& b) {                                          \
+    detail::assign_parts(a, a symbol b, "An assignment", detail::CallSite::unknown()); \
+    return std::forward<A>(a);                                                         \
+  }
+// clang-format off
+KILN_DETAIL_X(+) KILN_DETAIL_X(-) KILN_DETAIL_X(*) KILN_DETAIL_X(/) KILN_DETAIL_X(%)
+KILN_DETAIL_X(&) KILN_DETAIL_X(|) KILN_DETAIL_X(^) KILN_DETAIL_X(<<) KILN_DETAIL_X(>>)
+// clang-format on
+#undef KILN_DETAIL_X
+
 }  // namespace kiln

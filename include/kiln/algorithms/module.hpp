@@ -26,6 +26,7 @@ struct Define {
   std::string value;
 };
 
+/// What a module takes besides its source.
 struct ModuleOptions {
   std::vector<Define> defines = {};
   /// Searched in order, after the including file's own folder.

@@ -119,6 +119,7 @@ class SvmVector : public detail::SvmElements {
     return element(*this, i);
   }
 
+  /// As those of `std::vector`, on the host.
   void resize(std::size_t n, T value = {}) {
     const std::size_t old = size();
     set_size(n);
@@ -130,6 +131,7 @@ class SvmVector : public detail::SvmElements {
     set_size(size() - 1);
   }
 
+  /// The elements as a device range, which keeps their memory alive.
   [[nodiscard]] View<T> view() { return View<T>(detail_span()); }
   [[nodiscard]] auto view() const {
     return View<T, detail::without_writing(access)>(detail_span());

@@ -149,6 +149,7 @@ class Distributed : public detail::DistributedMembers<Distributed<T>, T> {
   [[nodiscard]] T get(std::size_t i, Site site = {}) const {
     return slice(i, 1).to_vector(site).front();
   }
+  /// Writes one element. Every rank gives the same value.
   void set(std::size_t i, const T& value, Site site = {}) {
     const auto element = slice(i, 1);
     const std::span<const T> host(&value, 1);

@@ -145,6 +145,7 @@ template <DistributedRange R, class P = std::identity>
   return kiln::count_if(in, predicate, site) == in.size();
 }
 
+// The same with a team first, for a device range of which each member takes its share.
 KILN_DETAIL_ON_TEAM(reduce)
 KILN_DETAIL_ON_TEAM(transform_reduce)
 KILN_DETAIL_ON_TEAM(sum)

@@ -48,6 +48,7 @@ class Buffer : public RawBuffer {
     detail::check_access(*this, access);
   }
 
+  /// As for any `Object`. Both throw `UsageError` if the memory has a restriction that `A` lacks.
   [[nodiscard]] static Buffer adopt(_cl_mem* raw) { return Buffer(RawBuffer::adopt(raw)); }
   [[nodiscard]] static Buffer retain(_cl_mem* raw) { return Buffer(RawBuffer::retain(raw)); }
 

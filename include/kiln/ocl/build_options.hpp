@@ -14,6 +14,7 @@ class BuildOptions {
   BuildOptions(std::string text) : text_(std::move(text)) {}
   BuildOptions(const char* text) : text_(text) {}
 
+  /// A macro, which is 1 unless it is given a value.
   BuildOptions& define(std::string_view name);
   BuildOptions& define(std::string_view name, std::string_view value);
   /// Numbers keep their type and their exact value, whatever the locale.
@@ -26,12 +27,14 @@ class BuildOptions {
                             std::is_unsigned_v<T> && sizeof(T) >= 4, sizeof(T) == 8);
     }
   }
+  /// A folder in which `#include` looks.
   BuildOptions& include_dir(const std::string& path);
   /// The version of OpenCL C. Without it drivers take their newest 1.x.
   BuildOptions& standard(Version version);
 
   /// Keeps what `RawKernel::parameter` reports. A build from source adds it by itself.
   BuildOptions& kernel_arg_info() { return add("-cl-kernel-arg-info"); }
+  /// Each adds the standard option that it is named after.
   BuildOptions& fast_relaxed_math() { return add("-cl-fast-relaxed-math"); }
   BuildOptions& mad_enable() { return add("-cl-mad-enable"); }
   BuildOptions& correctly_rounded_divide_sqrt() {

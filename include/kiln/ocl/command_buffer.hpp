@@ -13,6 +13,7 @@ class Recording;
 
 /// Names a recorded command, for later ones of the same buffer to wait for.
 enum class SyncPoint : std::uint32_t {};
+/// The recorded commands that another waits for.
 using SyncPoints = std::vector<SyncPoint>;
 
 /// Takes the commands of a `Queue` that stay on the device. It keeps whatever they use alive.
@@ -36,6 +37,7 @@ class CommandBuffer {
   /// Records the kernel with the arguments that it has now.
   SyncPoint launch(const RawKernel& kernel, const NdRange& range,
                    const SyncPoints& wait = {}) const;
+  /// This and the commands below mean what they do on a `Queue`.
   SyncPoint barrier(const SyncPoints& wait = {}) const;
 
   template <class T, Access A, Access B>

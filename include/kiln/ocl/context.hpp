@@ -10,6 +10,7 @@ namespace kiln::ocl {
 /// Keys and values, as the C API's property lists hold them.
 using Properties = std::vector<std::pair<std::intptr_t, std::intptr_t>>;
 
+/// What a context takes besides its devices.
 struct ContextOptions {
   /// Receives the driver's reports of errors. Before OpenCL 3.0 it is kept until the program ends.
   Callback<std::string_view> on_error = {};
@@ -19,6 +20,7 @@ struct ContextOptions {
   Properties properties = {};
 };
 
+/// The devices that share a set of memory objects, programs and events.
 class Context : public Object<_cl_context>, public detail::FromNative<Context, _cl_context> {
  public:
   using Object::Object;

@@ -36,6 +36,7 @@ struct Timestamps {
   std::uint64_t host = 0;
 };
 
+/// A device or a sub-device. `devices()` lists them.
 class Device : public Object<_cl_device_id>, public detail::FromNative<Device, _cl_device_id> {
  public:
   using Object::Object;
@@ -78,6 +79,7 @@ std::vector<Device> devices(DeviceType type = DeviceType::all,
 
 /// Such as "NVIDIA H100 (GPU, OpenCL 3.0, NVIDIA CUDA)".
 std::string to_string(const Device& device);
+/// Such as "GPU or CPU".
 std::string to_string(DeviceType type);
 /// The names, separated by commas.
 std::string to_string(Capability capabilities);

@@ -16,9 +16,11 @@ struct Profile {
   std::uint64_t ended = 0;
   std::uint64_t completed = 0;  ///< With its child kernels; `ended` where the driver cannot tell.
 
+  /// How long the command ran.
   [[nodiscard]] std::uint64_t nanoseconds() const { return ended - started; }
 };
 
+/// Follows one command from its queue to its end.
 class Event : public Object<_cl_event>, public detail::FromNative<Event, _cl_event> {
  public:
   using Object::Object;
@@ -44,6 +46,7 @@ class UserEvent : public Event {
  public:
   explicit UserEvent(const Context& context);
 
+  /// Lets the commands that wait for it start.
   void complete() const;
   /// Ends the commands that wait for it. `status` must be negative.
   void fail(int status) const;

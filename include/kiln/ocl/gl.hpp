@@ -37,6 +37,7 @@ Image<A> renderbuffer(const Context& context, unsigned name) {
   return Image<A>(raw_renderbuffer(context, name, A));
 }
 
+/// Kinds of OpenGL object.
 enum class ObjectType : std::uint32_t {
   buffer = 0x2000,
   texture2d = 0x2001,
@@ -55,6 +56,7 @@ struct ObjectInfo {
   unsigned target = 0;  ///< Of a texture.
   int mip_level = 0;    ///< Of a texture.
 };
+/// Throws `ClError` unless `memory` was made from an OpenGL object.
 ObjectInfo object_info(const Memory& memory);
 
 /// Hands objects to OpenCL. OpenGL must be done with them, as it is after `glFinish`.

@@ -6,6 +6,7 @@
 
 namespace kiln::ocl {
 
+/// The channels of a pixel, and how they are stored.
 struct ImageFormat {
   ChannelOrder order = ChannelOrder::rgba;
   ChannelType type = ChannelType::unorm_int8;
@@ -17,6 +18,7 @@ struct ImageFormat {
 
 /// The kind and size of an image.
 struct ImageShape {
+  /// One, two and three dimensions, and arrays of the first two.
   static ImageShape d1(std::size_t width) { return {MemoryType::image1d, {width}}; }
   static ImageShape d2(std::size_t width, std::size_t height) {
     return {MemoryType::image2d, {width, height}};
@@ -109,6 +111,7 @@ class Image : public RawImage {
   /// Throws `UsageError` if `raw` has a restriction that `A` lacks.
   explicit Image(RawImage raw) : RawImage(std::move(raw)) { detail::check_access(*this, access); }
 
+  /// As for any `Object`. Both throw `UsageError` if the image has a restriction that `A` lacks.
   [[nodiscard]] static Image adopt(_cl_mem* raw) { return Image(RawImage::adopt(raw)); }
   [[nodiscard]] static Image retain(_cl_mem* raw) { return Image(RawImage::retain(raw)); }
 };

@@ -7,6 +7,7 @@
 
 namespace kiln::ocl {
 
+/// What `loader()` found.
 struct LoaderInfo {
   bool available = false;
   /// The newest OpenCL whose entry points the loader has. Drivers may offer less.

@@ -14,6 +14,7 @@ namespace kiln::ocl {
 template <class Raw>
 class Object {
  public:
+  /// What the C API's handle points to.
   using raw_type = Raw;
 
   Object() = default;

@@ -5,6 +5,7 @@
 
 namespace kiln::ocl {
 
+/// A pipe whose packets are bytes. Needs `Capability::pipes`.
 class RawPipe : public Memory, public detail::FromNative<RawPipe, _cl_mem> {
  public:
   using Memory::Memory;

@@ -6,6 +6,7 @@
 
 namespace kiln::ocl {
 
+/// One installed driver. `platforms()` lists them.
 class Platform : public Object<_cl_platform_id>,
                  public detail::FromNative<Platform, _cl_platform_id> {
  public:
@@ -21,6 +22,7 @@ class Platform : public Object<_cl_platform_id>,
 
   /// An extension's entry point as a pointer of type `F`, or null.
   template <class F = void*>
+  requires std::is_pointer_v<F>
   [[nodiscard]] F extension_function(const char* name) const {
     return reinterpret_cast<F>(extension_address(name));
   }

@@ -15,6 +15,7 @@ struct Header {
   Object<_cl_program> source;  ///< A `Program` made from source.
 };
 
+/// Device code, and its build for each device of a context.
 class Program : public Object<_cl_program>, public detail::FromNative<Program, _cl_program> {
  public:
   using Object::Object;
@@ -32,6 +33,7 @@ class Program : public Object<_cl_program>, public detail::FromNative<Program, _
   [[nodiscard]] static Program from_binaries(const Context& context,
                                              const std::vector<Device>& devices,
                                              const std::vector<Binary>& binaries);
+  /// Needs `Capability::spirv`.
   [[nodiscard]] static Program from_spirv(const Context& context,
                                           std::span<const std::byte> module);
   /// Kernels that `device_info::built_in_kernels` lists.
@@ -78,6 +80,7 @@ class Program : public Object<_cl_program>, public detail::FromNative<Program, _
   [[nodiscard]] std::vector<std::string> kernel_names() const;
   /// A new kernel object. An unknown name throws `UsageError` with the known ones.
   [[nodiscard]] RawKernel kernel(const std::string& name) const;
+  /// A new object for each kernel.
   [[nodiscard]] std::vector<RawKernel> kernels() const;
 
   using Object::info;

@@ -38,7 +38,9 @@ struct Coordinates {
   unsigned dimensions = 0;  ///< How many were given.
 };
 
+/// A size. The dimensions left out are 1.
 using Extent = Coordinates<1>;
+/// A position. The coordinates left out are 0.
 using Origin = Coordinates<0>;
 
 /// The work-items of a launch: `NdRange{w, h}.with_group({16, 16})`. An empty one launches nothing.
@@ -48,6 +50,7 @@ struct NdRange {
       : global(sizes...) {}
   constexpr explicit NdRange(Extent size) : global(size) {}
 
+  /// The size of a work-group.
   [[nodiscard]] constexpr NdRange with_group(Extent size) const {
     NdRange range = *this;
     range.group = size;

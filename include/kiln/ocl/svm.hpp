@@ -11,6 +11,7 @@ namespace detail {
 class SvmBlock;
 }
 
+/// When the host may touch shared virtual memory.
 enum class SvmKind {
   coarse_grain,        ///< The host touches it only while it is mapped.
   fine_grain,          ///< The host touches it whenever no command does.
@@ -31,8 +32,10 @@ class SvmMemory {
   /// Refers to memory that the caller frees, such as any host memory under fine-grain system SVM.
   [[nodiscard]] static SvmMemory borrow(const Context& context, void* data, std::size_t bytes);
 
+  /// The address of the first byte; null if there is no block.
   [[nodiscard]] void* native() const noexcept { return block_ ? data_ : nullptr; }
   [[nodiscard]] std::size_t bytes() const noexcept { return block_ ? bytes_ : 0; }
+  /// A part of these bytes. Throws `UsageError` past their end.
   [[nodiscard]] SvmMemory slice(std::size_t offset, std::size_t bytes) const;
   explicit operator bool() const noexcept { return block_ != nullptr; }
 

@@ -132,6 +132,7 @@ class Kernel {
     return copy;
   }
 
+  /// The same kernel without the types, for its queries.
   [[nodiscard]] const RawKernel& raw() const noexcept { return kernel_; }
 
  private:

@@ -19,7 +19,8 @@ struct Shared {
 };
 
 std::mutex shared_mutex;
-std::map<cl_mem, Shared> shared;
+// Never destroyed, since a driver's thread may call `forget` while the process ends.
+auto& shared = *new std::map<cl_mem, Shared>;
 
 void CL_CALLBACK forget(cl_mem memory, void*) {
   const std::lock_guard lock(shared_mutex);

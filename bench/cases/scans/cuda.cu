@@ -79,6 +79,22 @@ void time_copy_if(const bench::CopyIfOf<T>& problem, bench::Run& run) {
       [&](int count) { return first_of(out, count) == problem.expected; });
 }
 
+template <class T>
+void time_reduce_by_key(const bench::ReduceByKeyOf<T>& problem, bench::Run& run) {
+  thrust::device_vector<T> keys(problem.keys), values(problem.values);
+  thrust::device_vector<T> keys_out(problem.size), totals(problem.size);
+  time_counted(
+      run,
+      [&](void* scratch, std::size_t& bytes, int* runs) {
+        return cub::DeviceReduce::ReduceByKey(scratch, bytes, raw(keys), raw(keys_out), raw(values),
+                                              raw(totals), runs, cuda::std::plus<>{},
+                                              int(keys.size()));
+      },
+      [&](int runs) {
+        return problem.check(first_of(keys_out, runs), first_of(totals, runs), runs);
+      });
+}
+
 }  // namespace
 
 BENCH(bench::Scan, cuda, "CUB") { time_scan(problem, run); }
@@ -90,20 +106,22 @@ BENCH(bench::CopyIf, cuda, "CUB") { time_copy_if(problem, run); }
 BENCH(bench::CopyIfBytes, cuda, "CUB") { time_copy_if(problem, run); }
 BENCH(bench::CopyIfLongs, cuda, "CUB") { time_copy_if(problem, run); }
 BENCH(bench::CopyIfMaps, cuda, "CUB") { time_copy_if(problem, run); }
+BENCH(bench::ReduceByKey, cuda, "CUB") { time_reduce_by_key(problem, run); }
+BENCH(bench::ReduceByKeyLongs, cuda, "CUB") { time_reduce_by_key(problem, run); }
 
-BENCH(bench::ReduceByKey, cuda, "CUB") {
-  DeviceWords keys(problem.keys), values(problem.values);
-  DeviceWords keys_out(problem.size), totals(problem.size);
-  time_counted(
-      run,
-      [&](void* scratch, std::size_t& bytes, int* runs) {
-        return cub::DeviceReduce::ReduceByKey(scratch, bytes, raw(keys), raw(keys_out), raw(values),
-                                              raw(totals), runs, cuda::std::plus<>{},
-                                              int(keys.size()));
-      },
-      [&](int runs) {
-        return problem.check(first_of(keys_out, runs), first_of(totals, runs), runs);
-      });
+BENCH(bench::ScanSlice, cuda, "CUB") {
+  constexpr std::size_t offset = bench::ScanSlice::offset;
+  DeviceWords x(offset + problem.size), out(offset + problem.size);
+  thrust::copy(problem.x.begin(), problem.x.end(), x.begin() + offset);
+  const auto scan = [&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceScan::InclusiveSum(scratch, bytes, raw(x) + offset, raw(out) + offset,
+                                         int(problem.size));
+  };
+  time_queued(run, scan, [&] {
+    bench::Words sums(problem.size);
+    thrust::copy(out.begin() + offset, out.end(), sums.begin());
+    return problem.check(sums);
+  });
 }
 
 BENCH(bench::SegmentedReduce, cuda, "CUB") {

@@ -54,6 +54,18 @@ void time_kiln_copy_if(const bench::CopyIfOf<T>& problem, bench::Run& run) {
            [&] { return out.slice(0, count).to_vector() == problem.expected; });
 }
 
+template <class T>
+void time_kiln_reduce_by_key(const bench::ReduceByKeyOf<T>& problem, bench::Run& run) {
+  kiln::Buffer<T> keys(problem.keys), values(problem.values);
+  kiln::Buffer<T> keys_out(problem.size), totals(problem.size);
+  std::size_t runs = 0;
+  run.time([&] { runs = kiln::reduce_by_key(keys, values, keys_out, totals); },
+           [&] {
+             return problem.check(keys_out.slice(0, runs).to_vector(),
+                                  totals.slice(0, runs).to_vector(), runs);
+           });
+}
+
 }  // namespace
 
 BENCH(bench::Scan, kiln, "Kiln") { time_kiln_scan(problem, run); }
@@ -65,16 +77,20 @@ BENCH(bench::CopyIf, kiln, "Kiln") { time_kiln_copy_if(problem, run); }
 BENCH(bench::CopyIfBytes, kiln, "Kiln") { time_kiln_copy_if(problem, run); }
 BENCH(bench::CopyIfLongs, kiln, "Kiln") { time_kiln_copy_if(problem, run); }
 BENCH(bench::CopyIfMaps, kiln, "Kiln") { time_kiln_copy_if(problem, run); }
+BENCH(bench::ReduceByKey, kiln, "Kiln") { time_kiln_reduce_by_key(problem, run); }
+BENCH(bench::ReduceByKeyLongs, kiln, "Kiln") { time_kiln_reduce_by_key(problem, run); }
 
-BENCH(bench::ReduceByKey, kiln, "Kiln") {
-  KilnWords keys(problem.keys), values(problem.values);
-  KilnWords keys_out(problem.size), totals(problem.size);
-  std::size_t runs = 0;
-  run.time([&] { runs = kiln::reduce_by_key(keys, values, keys_out, totals); },
-           [&] {
-             return problem.check(keys_out.slice(0, runs).to_vector(),
-                                  totals.slice(0, runs).to_vector(), runs);
-           });
+BENCH(bench::ScanSlice, kiln, "Kiln") {
+  constexpr std::size_t offset = bench::ScanSlice::offset;
+  KilnWords whole_x(offset + problem.size), whole_out(offset + problem.size);
+  const auto x = whole_x.slice(offset, problem.size), out = whole_out.slice(offset, problem.size);
+  kiln::copy(problem.x, x);
+  run.time(
+      [&] {
+        kiln::inclusive_scan(x, out);
+        whole_out.executor().finish();
+      },
+      [&] { return problem.check(out.to_vector()); });
 }
 
 BENCH(bench::SegmentedReduce, kiln, "Kiln") {

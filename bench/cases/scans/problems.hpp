@@ -93,6 +93,29 @@ struct CopyIfOf : Problem {
   std::vector<T> x, expected;
 };
 
+/// Sums runs of equal keys, 16 long on average, and brings their count to the host.
+template <class T>
+struct ReduceByKeyOf : Problem {
+  explicit ReduceByKeyOf(std::size_t n)
+      : Problem(n, 2 * (n + n / 16) * sizeof(T)), keys(n), values(random_elements<T>(n)) {
+    for (std::size_t i = 0; i < n; ++i) {
+      if (i == 0 || random_bits(2, i) % 16 == 0) {
+        run_keys.push_back(static_cast<T>(i));
+        totals.push_back(0);
+      }
+      keys[i] = run_keys.back();
+      totals.back() += values[i];
+    }
+  }
+
+  [[nodiscard]] bool check(const std::vector<T>& keys_out, const std::vector<T>& totals_out,
+                           std::size_t runs) const {
+    return starts_with(keys_out, runs, run_keys) && starts_with(totals_out, runs, totals);
+  }
+
+  std::vector<T> keys, values, run_keys, totals;
+};
+
 #define BENCH_NAMED(Name, Base, T, text)      \
   struct Name : Base<T> {                     \
     static constexpr const char* name = text; \
@@ -107,29 +130,15 @@ BENCH_NAMED(CopyIf, CopyIfOf, std::uint32_t, "copy_if");
 BENCH_NAMED(CopyIfBytes, CopyIfOf, std::uint8_t, "copy_if_u8");
 BENCH_NAMED(CopyIfLongs, CopyIfOf, std::uint64_t, "copy_if_u64");
 BENCH_NAMED(CopyIfMaps, CopyIfOf, Map, "copy_if_struct");
+BENCH_NAMED(ReduceByKey, ReduceByKeyOf, std::uint32_t, "reduce_by_key");
+BENCH_NAMED(ReduceByKeyLongs, ReduceByKeyOf, std::uint64_t, "reduce_by_key_u64");
 #undef BENCH_NAMED
 
-/// Sums runs of equal keys, 16 long on average, and brings their count to the host.
-struct ReduceByKey : Problem {
-  static constexpr const char* name = "reduce_by_key";
-
-  explicit ReduceByKey(std::size_t n)
-      : Problem(n, 8 * n + n / 2), keys(n), values(random_elements<std::uint32_t>(n)) {
-    for (std::size_t i = 0; i < n; ++i) {
-      if (i == 0 || random_bits(2, i) % 16 == 0) {
-        run_keys.push_back(static_cast<std::uint32_t>(i));
-        totals.push_back(0);
-      }
-      keys[i] = run_keys.back();
-      totals.back() += values[i];
-    }
-  }
-
-  [[nodiscard]] bool check(const Words& keys_out, const Words& totals_out, std::size_t runs) const {
-    return starts_with(keys_out, runs, run_keys) && starts_with(totals_out, runs, totals);
-  }
-
-  Words keys, values, run_keys, totals;
+/// Input and output start at an odd offset in their buffers, so no wide access is aligned.
+struct ScanSlice : ScanOf<std::uint32_t> {
+  static constexpr const char* name = "scan_slice";
+  static constexpr std::size_t offset = 1;
+  using ScanOf::ScanOf;
 };
 
 /// Sums segments of up to 2000 values.

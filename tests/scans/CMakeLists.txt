@@ -1,5 +1,5 @@
 kiln_add_test(scans
-  SOURCES scan.cpp compaction.cpp by_key.cpp segmented_reduce.cpp histogram.cpp sub_groups.cpp
+  SOURCES scan.cpp compaction.cpp by_key.cpp segmented_reduce.cpp histogram.cpp
   OCLGRIND "[races]")
 kiln_add_misuse_test(scans misuse.cpp)
 

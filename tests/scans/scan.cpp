@@ -1,22 +1,43 @@
 // inclusive_scan and exclusive_scan.
 #include <array>
+#include <cmath>
 #include <cstring>
 
 #include "support.hpp"
 
 namespace scans {
+namespace {
+
+void check_scan_order(Executor& e, std::size_t n) {
+  CAPTURE(n);
+  auto maps = random_maps(n, n);
+  Buffer<Affine> in(e, maps), out(e, n);
+  kiln::inclusive_scan(in, out, compose);
+  std::partial_sum(maps.begin(), maps.end(), maps.begin(), compose);
+  CHECK_HOLDS(out, maps);
+}
+
+}  // namespace
 
 TEST_CASE("A scan keeps the order of an operator that does not commute", "[races]") {
   in_all_forms([](Executor& e) {
-    for (const std::size_t n : sizes(e)) {
-      CAPTURE(n);
-      auto maps = random_maps(n, n);
-      Buffer<Affine> in(e, maps), out(e, n);
-      kiln::inclusive_scan(in, out, compose);
-      std::partial_sum(maps.begin(), maps.end(), maps.begin(), compose);
-      CHECK_HOLDS(out, maps);
-    }
+    for (const std::size_t n : sizes(e)) check_scan_order(e, n);
   });
+}
+
+TEST_CASE("Sub-groups scan and reduce in order", "[sub_groups]") {
+  const auto& device = kiln::detail::traits_of(kiln::default_executor());
+  if (device.group_form != kiln::detail::DeviceTraits::GroupForm::sub_groups) {
+    SKIP(device.name << " lacks cl_khr_subgroups or cl_khr_subgroup_shuffle");
+  }
+  Executor& e = small_gpu(false);
+  for (const std::size_t n : sizes(e)) {
+    check_scan_order(e, n);
+    CAPTURE(n);
+    const auto maps = random_maps(n, n);
+    CHECK((kiln::reduce(Buffer<Affine>(e, maps), Affine{3, 5}, compose) ==
+           std::accumulate(maps.begin(), maps.end(), Affine{3, 5}, compose)));
+  }
 }
 
 TEST_CASE("An exclusive scan in place equals one out of place", "[races]") {

@@ -2,30 +2,10 @@
 #include <bit>
 #include <cmath>
 #include <limits>
-#include <set>
 
-#include "algorithms/sort/tuning.hpp"
 #include "support.hpp"
 
 namespace sorts {
-
-std::vector<std::size_t> sizes_for(const Executor& executor, std::size_t key_bytes,
-                                   std::size_t value_bytes) {
-  const auto& device = kiln::detail::traits_of(executor);
-  const kiln::detail::PairBytes pair = {key_bytes, value_bytes};
-  const std::size_t merged = kiln::detail::merge_shape(device, pair).size();
-  const std::size_t ranked = kiln::detail::gpu_radix_shape(device, pair, 4).tile.size();
-  if (kiln::test::simulated()) return {0, 1, 30, device.gpu ? std::max(merged, ranked) + 41 : 700};
-  std::set<std::size_t> all = {0, 1, 2, 24, 25, 1000, many()};
-  if (device.max_group_size > 1) all.insert(1'100'001);
-  const std::size_t least = kiln::detail::least_radix_keys(device, pair);
-  for (const std::size_t edge :
-       {merged, 2 * merged, 3 * merged, least, (least / ranked + 1) * ranked, std::size_t{65536}}) {
-    all.insert({edge - 1, edge, edge + 1});
-  }
-  return {all.begin(), all.end()};
-}
-
 namespace {
 
 template <class T, class Less = std::less<>>

@@ -1,4 +1,5 @@
 // Selection, shuffle and is_permutation.
+#include <cmath>
 #include <limits>
 #include <map>
 

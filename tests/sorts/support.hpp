@@ -5,10 +5,12 @@
 #include <cstdint>
 #include <cstring>
 #include <numeric>
+#include <set>
 #include <vector>
 
 #include <kiln/kiln.hpp>
 
+#include "algorithms/sort/tuning.hpp"
 #include "tests/support/executors.hpp"
 #include "tests/support/random.hpp"
 
@@ -103,12 +105,26 @@ void in_every_form(const Body& body) {
   body(kiln::test::simulated() ? looking_back() : never_waiting());
 }
 
-/// 0, 1, either side of each tile of the executor's sorts, and above a million.
-std::vector<std::size_t> sizes_for(const Executor& executor, std::size_t key_bytes,
-                                   std::size_t value_bytes = 0);
-
 /// A size of many tiles, at which a CPU deals keys into buckets.
 inline std::size_t many() { return sized(150'001, 4000); }
+
+/// 0, 1, either side of each tile of the executor's sorts, and above a million.
+inline std::vector<std::size_t> sizes_for(const Executor& executor, std::size_t key_bytes,
+                                          std::size_t value_bytes = 0) {
+  const auto& device = kiln::detail::traits_of(executor);
+  const kiln::detail::PairBytes pair = {key_bytes, value_bytes};
+  const std::size_t merged = kiln::detail::merge_shape(device, pair).size();
+  const std::size_t ranked = kiln::detail::gpu_radix_shape(device, pair, 4).tile.size();
+  if (kiln::test::simulated()) return {0, 1, 30, device.gpu ? std::max(merged, ranked) + 41 : 700};
+  std::set<std::size_t> all = {0, 1, 2, 24, 25, 1000, many()};
+  if (device.max_group_size > 1) all.insert(1'100'001);
+  const std::size_t least = kiln::detail::least_radix_keys(device, pair);
+  for (const std::size_t edge :
+       {merged, 2 * merged, 3 * merged, least, (least / ranked + 1) * ranked, std::size_t{65536}}) {
+    all.insert({edge - 1, edge, edge + 1});
+  }
+  return {all.begin(), all.end()};
+}
 
 /// The first index at which the bytes of the two differ, or -1. Catch2 would print both whole.
 template <class T>

@@ -62,7 +62,7 @@ TEST_CASE("copy takes what a filter keeps", "[races]") {
   }
   Buffer<int> out(expected.size());
   CHECK(kiln::copy(chain, out) == expected.size());
-  CHECK_THROWS_AS(kiln::copy(chain, out | views::drop(1)), UsageError);
+  CHECK_ERROR(kiln::copy(chain, out | views::drop(1)), UsageError, says("wrote none"));
   CHECK_SAME(out.to_vector(), expected);
 }
 

@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <chrono>
-#include <functional>
+#include <cstdio>
+#include <filesystem>
 #include <map>
+#include <vector>
 
 #include <kiln/kiln.hpp>
 
@@ -17,13 +19,12 @@ using kiln::detail::DeviceTraits;
 using kiln::detail::knobs;
 using Words = kiln::Buffer<std::uint32_t>;
 
-constexpr const char* usage =
-    "Usage: kiln-tune [--quick | --reset]\n"
-    "Measures tile shapes on the device that KILN_DEVICE names, or on the best one, and stores "
-    "the\n"
-    "winners beside the kernel cache, where programs that use Kiln find them.\n"
-    "  --quick  try it on small inputs, and store nothing\n"
-    "  --reset  forget the stored choices for the device\n";
+constexpr const char* usage = R"(Usage: kiln-tune [--quick | --reset]
+Measures tile shapes on the device that KILN_DEVICE names, or on the best one, and stores the
+winners beside the kernel cache, where programs that use Kiln find them.
+  --quick  try it on small inputs, and store nothing
+  --reset  forget the stored choices for the device
+)";
 
 // Less than this may be noise.
 constexpr double least_gain = 1.03;

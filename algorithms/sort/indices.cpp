@@ -1,8 +1,10 @@
 // Records the index arithmetic of the set operations, selection and shuffle, which no element type
 // changes.
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <random>
+#include <vector>
 
 #include <kiln/algorithms/selection.hpp>
 #include <kiln/algorithms/set_operations.hpp>

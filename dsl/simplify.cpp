@@ -101,6 +101,8 @@ class Simplifier {
     const Node node = code_[id];
     if (node.op == Op::read) return assigned_[node.in[0]] ? 0 : code_[node.in[0]].in[0];
     if (node.op == Op::load && recording_.resources[resource_of(node)].changes) return 0;
+    // A list shared by two calls would hide that its values are used twice.
+    if (node.op == Op::list) return 0;
     if (const Id simpler = identity(id)) return simpler;
     if (const auto bits = folded(code_[id])) return constant(node.kind, *bits);
     const auto [entry, added] = known_.try_emplace(code_[id], id);

@@ -91,6 +91,18 @@ TEST_CASE("loads, stores and variables keep their order", "[races]") {
   CHECK(b.to_vector() == std::vector{2, 1, 2, 7});
 }
 
+TEST_CASE("a value that two calls take is computed once") {
+  const Traced<> trace([](auto v) {
+    Var<int> x = v;
+    const auto old = x ^ v;
+    print("{}", old);
+    ++x;
+    print("{}", old);
+    return x.get();
+  });
+  CHECK(occurrences(trace.text(), "^") == 1);
+}
+
 TEST_CASE("a value belongs to the run that made it") {
   check_refused(
       [](auto v) {

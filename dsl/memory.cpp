@@ -34,7 +34,11 @@ Node access(Recording& r, Op op, const Place& place, std::size_t k) {
   if (place.resource.run == 0) r.fail("Only an element of a buffer or an array can be stored to.");
   r.check_alive(place.resource.run);
   Resource& resource = r.resources[place.resource.number];
-  (op == Op::load ? resource.read : resource.written) = true;
+  if (op == Op::load) {
+    resource.read = true;
+  } else {
+    resource.written = resource.changes = true;
+  }
   const Id index = r.operand(place.index, Kind::i64);
   resource.irregular = resource.irregular || r.tape[index].op != Op::index;
   return {.op = op,

@@ -67,6 +67,17 @@ TEST_CASE("several parameters give a tuple, and derivatives nest") {
   CHECK(grad([](auto x) { return x * grad([&](auto y) { return x + y; })(x); })(1.0) == 1);
 }
 
+TEST_CASE("a derivative on the host sees each store to a private array") {
+  const auto f = [](auto x) {
+    const PrivateArray<float> kept(1);
+    kept[constant(0)] = 3.0F;
+    const auto first = kept[constant(0)].get();
+    kept[constant(0)] = 5.0F;
+    return x * first * kept[constant(0)];
+  };
+  CHECK(grad(f)(1.0F) == 15);
+}
+
 TEST_CASE("a derivative through memory is refused") {
   const auto f = [](auto x) {
     PrivateArray<float> kept(2);

@@ -35,7 +35,7 @@ struct Resource {
   bool read = false;
   bool written = false;
   bool irregular = false;  ///< Reached at other indices than a hook's own.
-  bool changes = false;    ///< Set before lowering: the kernel writes it, perhaps by another name.
+  bool changes = false;    ///< Written or, once overlap is resolved, written by another name.
 };
 
 /// A resource of the current trace, and the run within which it may be used.

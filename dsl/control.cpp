@@ -115,7 +115,9 @@ Term count_steps(const Term& first, const Term& last, const Term& step, Kind typ
   const Term down = operate(Op::less, by.kind, {by, literal(0)});
   const Term low = operate(Op::select, type, {down, to, from});
   const Term high = operate(Op::select, type, {down, from, to});
-  const Term stride = operate(Op::select, count, {down, operate(Op::negate, count, {by}), by});
+  const Kind wide = size_of(step.kind) > size_of(type) ? Kind::u64 : count;
+  Term stride = operate(Op::select, wide, {down, operate(Op::negate, wide, {by}), by});
+  if (wide != count) stride = reinterpret(Op::saturate, stride, count);
   const Term moves = operate(Op::not_equal, count, {stride, literal(0)});
   const Term span =
       operate(Op::subtract, count, {operate(Op::subtract, count, {high, low}), literal(1)});

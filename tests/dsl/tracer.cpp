@@ -75,6 +75,19 @@ TEST_CASE("a counter with a step stops short of overflow") {
         }) == 2);
 }
 
+TEST_CASE("a step may be wider than its counter") {
+  const auto passes = [](auto step) {
+    Var<int> n = 0;
+    loop(0, 10, step, [&] { ++n; });
+    loop(10, 0, -step, [&] { ++n; });
+    return n.get();
+  };
+  const std::int64_t huge = std::int64_t{1} << 32;
+  CHECK(host_value(passes(huge + 1)) == 2);
+  CHECK(on_device(huge, passes) == 2);
+  CHECK(on_device(std::int64_t{3}, passes) == 8);
+}
+
 TEST_CASE("loads, stores and variables keep their order", "[races]") {
   Buffer<int> b = {1, 2, 0, 0};
   launch(Grid{1}, [&](auto item) {

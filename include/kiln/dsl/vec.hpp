@@ -49,14 +49,20 @@ decltype(auto) lanewise(const F& f, const X&... x) {
   decltype(auto) operator symbol(const A& a, const B& b) {                                  \
     return detail::lanewise([](const auto& x, const auto& y) { return x symbol y; }, a, b); \
   }
-// clang-format off
-KILN_DETAIL_X(+) KILN_DETAIL_X(-) KILN_DETAIL_X(*) KILN_DETAIL_X(/) KILN_DETAIL_X(%)
-KILN_DETAIL_X(&) KILN_DETAIL_X(|) KILN_DETAIL_X(^) KILN_DETAIL_X(<<) KILN_DETAIL_X(>>)
-// clang-format on
+KILN_DETAIL_X(+)
+KILN_DETAIL_X(-)
+KILN_DETAIL_X(*)
+KILN_DETAIL_X(/)
+KILN_DETAIL_X(%)
+KILN_DETAIL_X(&)
+KILN_DETAIL_X(|)
+KILN_DETAIL_X(^)
+KILN_DETAIL_X(<<)
+KILN_DETAIL_X(>>)
 #undef KILN_DETAIL_X
 
-        template <detail::VecOperand A>
-        decltype(auto) operator-(const A& a) {
+template <detail::VecOperand A>
+decltype(auto) operator-(const A& a) {
   return detail::lanewise([](const auto& x) { return -x; }, a);
 }
 
@@ -71,17 +77,24 @@ decltype(auto) operator~(const A& a) {
   decltype(auto) name(const X&... x) {                                                \
     return detail::lanewise([](const auto&... v) { return kiln::name(v...); }, x...); \
   }
-// clang-format off
-KILN_DETAIL_UNARY_MATH(KILN_DETAIL_X) KILN_DETAIL_BINARY_MATH(KILN_DETAIL_X)
-KILN_DETAIL_X(abs) KILN_DETAIL_X(min) KILN_DETAIL_X(max) KILN_DETAIL_X(clamp) KILN_DETAIL_X(fma)
-KILN_DETAIL_X(rsqrt) KILN_DETAIL_X(lerp) KILN_DETAIL_X(popcount) KILN_DETAIL_X(clz)
-KILN_DETAIL_X(mul_hi) KILN_DETAIL_X(rotate)
-// clang-format on
+KILN_DETAIL_UNARY_MATH(KILN_DETAIL_X)
+KILN_DETAIL_BINARY_MATH(KILN_DETAIL_X)
+KILN_DETAIL_X(abs)
+KILN_DETAIL_X(min)
+KILN_DETAIL_X(max)
+KILN_DETAIL_X(clamp)
+KILN_DETAIL_X(fma)
+KILN_DETAIL_X(rsqrt)
+KILN_DETAIL_X(lerp)
+KILN_DETAIL_X(popcount)
+KILN_DETAIL_X(clz)
+KILN_DETAIL_X(mul_hi)
+KILN_DETAIL_X(rotate)
 #undef KILN_DETAIL_X
 
-    /// The sum of the lanes' products, from left to right.
-    template <detail::VecOperand A, detail::VecOperand B>
-    decltype(auto) dot(const A& a, const B& b) {
+/// The sum of the lanes' products, from left to right.
+template <detail::VecOperand A, detail::VecOperand B>
+decltype(auto) dot(const A& a, const B& b) {
   const auto products = a * b;
   return detail::with_members<detail::ElementOf<A>>(
       [&](auto... i) -> decltype(auto) { return (... + detail::member<i()>(products)); });

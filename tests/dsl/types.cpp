@@ -116,6 +116,14 @@ TEST_CASE("vectors work lane by lane") {
   CHECK(on_device(wide, [](auto v) { return (v + 1) << 1; })[15] == 16);
 }
 
+TEST_CASE("the extremes of vectors pass NaN on in each lane") {
+  using Lanes = Vec<float, 3>;
+  const Lanes a = {NAN, 1, 2};
+  const Lanes b = {1, NAN, 3};
+  CHECK(same_bits(minimum{}(a, b), Lanes{NAN, NAN, 2}));
+  CHECK(same_bits(on_device(a, [=](auto v) { return maximum{}(v, b); }), Lanes{NAN, NAN, 3}));
+}
+
 TEST_CASE("complex numbers multiply") {
   using Complex = std::complex<float>;
   const Complex other(3, 4);

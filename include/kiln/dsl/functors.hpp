@@ -7,29 +7,34 @@
 
 #include <kiln/dsl/compound.hpp>
 #include <kiln/dsl/math.hpp>
+#include <kiln/dsl/vec.hpp>
 
 namespace kiln {
 
-/// The smaller of two values, or NaN if either is.
+/// The smaller of two values, or NaN if either is. Vectors go lane by lane.
 struct minimum {
   template <detail::Operand A, detail::Operand B>
   detail::Result<detail::CommonOf<A, B>, A, B> operator()(const A& a, const B& b) const {
-    if constexpr (detail::ScalarOperand<B> && !detail::IntegerOperand<B>) {
+    if constexpr (detail::VecOperand<B>) {
+      return detail::lanewise(*this, a, b);
+    } else if constexpr (detail::ScalarOperand<B> && !detail::IntegerOperand<B>) {
       return kiln::select(b != b, b, kiln::min(a, b));
     } else {
-      return min(a, b);
+      return kiln::min(a, b);
     }
   }
 };
 
-/// The larger of two values, or NaN if either is.
+/// The larger of two values, or NaN if either is. Vectors go lane by lane.
 struct maximum {
   template <detail::Operand A, detail::Operand B>
   detail::Result<detail::CommonOf<A, B>, A, B> operator()(const A& a, const B& b) const {
-    if constexpr (detail::ScalarOperand<B> && !detail::IntegerOperand<B>) {
+    if constexpr (detail::VecOperand<B>) {
+      return detail::lanewise(*this, a, b);
+    } else if constexpr (detail::ScalarOperand<B> && !detail::IntegerOperand<B>) {
       return kiln::select(b != b, b, kiln::max(a, b));
     } else {
-      return max(a, b);
+      return kiln::max(a, b);
     }
   }
 };

@@ -164,7 +164,7 @@ class Printer {
     if (can_fault(node) && varying(id) && mask() != nullptr) {
       operands[1] = select_text(*mask(), operands[1], constant_text(node.kind, 1));
     }
-    const bool own = symbols_.takes_own_math(node);
+    const bool own = symbols_.target.takes_own_math(node);
     define(id, own ? own_math_text(node, operands[0]) : operation_text(node, operands));
   }
 
@@ -311,7 +311,9 @@ class Printer {
       regions_.push_back({id, live});
       return;
     }
-    if (symbols_.unroll_in_groups && is_inner_loop_of_group(code_, id)) line("#pragma unroll 16");
+    if (symbols_.target.unroll_in_groups && is_inner_loop_of_group(code_, id)) {
+      line("#pragma unroll 16");
+    }
     const Text counter = {fresh('k'), node.kind, lanes(node.in[0])};
     const Text goes_on = operation_text({.op = Op::less}, {{counter, texts_[node.in[1]]}});
     const std::string test = goes_on.lanes == 1

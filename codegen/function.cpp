@@ -161,9 +161,9 @@ std::string streamed_body(const HookCode& hook, const Frame& frame, Symbols& sym
 
 }  // namespace
 
-HookCode lower_hook(const Hook& hook, Symbols& symbols, bool checked) {
+HookCode lower_hook(const Hook& hook, Symbols& symbols) {
   const Recording& recording = symbols.recording;
-  HookCode lowered = {hook, lower(recording, hook, checked), {}, {}};
+  HookCode lowered = {hook, lower(recording, hook, symbols.target.checked), {}, {}};
   std::set<Binding> seen;
   const auto need = [&](What what, std::size_t number) {
     const Binding binding = {what, static_cast<std::uint32_t>(number)};

@@ -18,7 +18,7 @@ struct HookCode {
   std::vector<std::size_t> private_arrays;
 };
 
-HookCode lower_hook(const Hook& hook, Symbols& symbols, bool checked);
+HookCode lower_hook(const Hook& hook, Symbols& symbols);
 
 /// How the bindings reach a function.
 struct Passing {

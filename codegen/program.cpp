@@ -43,8 +43,8 @@ class Needs {
   }
 
   // The tail of a range takes the same functions as its packs, so that equal inputs stay equal.
-  void add_own_math(const HookCode& hook, const Symbols& symbols, std::size_t lanes) {
-    const auto own = [&](const Node& node) { return symbols.takes_own_math(node); };
+  void add_own_math(const HookCode& hook, const Target& target, std::size_t lanes) {
+    const auto own = [&](const Node& node) { return target.takes_own_math(node); };
     if (std::ranges::none_of(hook.code.nodes, own)) return;
     add_widened(embedded::vector_math, 1);
     add_widened(embedded::vector_math, lanes);
@@ -195,14 +195,12 @@ PrintedProgram print_program(const Recording& recording, const SkeletonText& ske
       return source.find(word) != std::string_view::npos;
     });
   };
-  Symbols symbols(recording);
-  symbols.own_math = target.own_math;
-  symbols.unroll_in_groups = target.unroll_in_groups;
+  Symbols symbols(recording, target);
   Needs needs;
   std::vector<HookCode> hooks;
   for (const Hook& hook : recording.hooks) {
-    needs.add(hooks.emplace_back(lower_hook(hook, symbols, target.checked)), recording);
-    needs.add_own_math(hooks.back(), symbols, target.widen ? skeleton.pack : 1);
+    needs.add(hooks.emplace_back(lower_hook(hook, symbols)), recording);
+    needs.add_own_math(hooks.back(), target, target.widen ? skeleton.pack : 1);
   }
   PrintedProgram program;
   choose_parameters(hooks, recording, target, program);
@@ -259,8 +257,9 @@ PrintedProgram print_program(const Recording& recording, const SkeletonText& ske
 }
 
 std::string print_function(const Recording& recording, const std::string& name) {
-  Symbols symbols(recording);
-  const HookCode hook = lower_hook(recording.hooks.front(), symbols, false);
+  const Target any_device;
+  Symbols symbols(recording, any_device);
+  const HookCode hook = lower_hook(recording.hooks.front(), symbols);
   if (std::ranges::any_of(hook.bindings, [](Binding b) { return b.what != Binding::What::slot; })) {
     throw UsageError(fmt::format(
         "The function exported as {} captures a buffer, which OpenCL C has no way to pass to it. "

@@ -1,14 +1,13 @@
 // The names that one program gives to its arguments and types.
 #pragma once
 
-#include <algorithm>
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <map>
-#include <span>
 #include <string>
-#include <vector>
 
+#include "codegen/target.hpp"
 #include "codegen/types.hpp"
 #include "dsl/recording.hpp"
 
@@ -36,7 +35,7 @@ struct Binding {
 /// in which they were recorded.
 class Symbols {
  public:
-  explicit Symbols(const Recording& traced) : recording(traced) {}
+  Symbols(const Recording& traced, const Target& device) : recording(traced), target(device) {}
 
   const std::string& name(Binding binding);
   /// The name of a resource, which for a private array is no binding.
@@ -47,15 +46,9 @@ class Symbols {
   std::string declaration(Binding binding);
   [[nodiscard]] Kind kind_of_scalar(Binding binding) const;
 
-  [[nodiscard]] bool takes_own_math(const Node& node) const {
-    return node.op == Op::builtin && node.kind == Kind::f32 &&
-           std::ranges::count(own_math, builtin_of(node)) != 0;
-  }
-
   const Recording& recording;
+  const Target& target;
   TypeTable types;
-  bool unroll_in_groups = false;      ///< As in `Target`.
-  std::span<const Builtin> own_math;  ///< As in `Target`.
 
  private:
   std::map<Binding, std::string> names_;

@@ -1,0 +1,37 @@
+// What the printer must know of a device and an executor.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "dsl/ir.hpp"
+
+namespace kiln::detail {
+
+struct Target {
+  enum class GroupForm : std::uint8_t { local_memory, sub_groups, ptx };
+
+  std::string_view device_name = "the device";
+  bool widen = false;  ///< Whether packs become vector types, rather than 16-byte accesses.
+  std::span<const Builtin> own_math = {};  ///< The float functions to take from vector_math.cl.
+  bool inlines = true;
+  /// PoCL turns a loop in a kernel with barriers inside out, and then saves and restores each
+  /// item's variables on every pass. Unrolling makes the passes fewer.
+  bool unroll_in_groups = false;
+  GroupForm group_form = GroupForm::local_memory;
+  bool fp64 = true;
+  bool int64_atomics = true;
+  bool checked = false;
+  bool contract = false;
+  std::size_t max_parameter_bytes = 1024;
+
+  [[nodiscard]] bool takes_own_math(const Node& node) const {
+    return node.op == Op::builtin && node.kind == Kind::f32 &&
+           std::ranges::count(own_math, builtin_of(node)) != 0;
+  }
+};
+
+}  // namespace kiln::detail

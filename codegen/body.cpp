@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "codegen/access.hpp"
 #include "codegen/expression.hpp"

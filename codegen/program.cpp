@@ -2,6 +2,7 @@
 #include "codegen/program.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <embedded/codegen/float_atomics.hpp>
@@ -10,6 +11,7 @@
 #include <embedded/codegen/report.hpp>
 #include <embedded/codegen/vector_division.hpp>
 #include <embedded/codegen/vector_math.hpp>
+#include <iterator>
 #include <set>
 
 #include <kiln/core/error.hpp>

@@ -1,6 +1,7 @@
 // The printed form of a few lambdas. To accept a change, run with KILN_TEST_UPDATE=1.
 #include <cstdlib>
 #include <fstream>
+#include <sstream>
 
 #include "codegen/program.hpp"
 #include "examples/04_black_scholes.hpp"

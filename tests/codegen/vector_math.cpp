@@ -1,4 +1,7 @@
 // Kiln's own math functions keep OpenCL's bounds, and its division is exact.
+#include <algorithm>
+#include <numbers>
+
 #include "tests/dsl/support.hpp"
 
 using namespace kiln;

@@ -1,4 +1,6 @@
 // Random lambdas give the same bits on the host and on a device.
+#include <algorithm>
+
 #include "tests/dsl/random_lambda.hpp"
 #include "tests/dsl/support.hpp"
 

@@ -1,4 +1,7 @@
 // The rules of the tracer, and its limits.
+#include <functional>
+#include <optional>
+
 #include "codegen/program.hpp"
 #include "tests/dsl/support.hpp"
 

@@ -35,7 +35,7 @@ struct Accessor {
       explicit Twin(typename Forms::Source& kiln_source)                                           \
           : KILN_DETAIL_MEMBERS(KILN_DETAIL_INITIALISE, Struct, __VA_ARGS__) {}                    \
       KILN_DETAIL_MEMBERS(KILN_DETAIL_DECLARE, Struct, __VA_ARGS__)                                \
-      static constexpr auto kiln_pointers() {                                                      \
+      static constexpr auto detail_pointers() {                                                    \
         return ::boost::hana::make_basic_tuple(                                                    \
             KILN_DETAIL_MEMBERS(KILN_DETAIL_POINTER, Twin, __VA_ARGS__));                          \
       }                                                                                            \

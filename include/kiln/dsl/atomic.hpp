@@ -29,7 +29,7 @@ Result<ElementOf<E>, E, X, Y> update_atomically(const std::remove_reference_t<E>
                 "An atomic operation works on an element in writable memory: pass b[i] itself.");
   Term old;
   if constexpr (in_memory) {
-    const Place& place = element.kiln_place();
+    const Place& place = element.detail_place();
     old = tracing() ? atomic(Operation, place, term(value), term(expected))
                     : host_atomic(Operation, place, term(element), term(value), term(expected));
   }

@@ -27,6 +27,13 @@ struct GroupPlace {
   Value<int> size;
 };
 
+/// An item's global id in dimension 0, which a skeleton supplies because it may widen it.
+struct FirstId {
+  FirstId(const Value<std::int64_t>& id) : value(id) {}
+
+  const Value<std::int64_t>& value;
+};
+
 /// Leaves in `scratch` the total of each item's value and all those before it.
 template <class T, class F>
 void scan_group(const GroupPlace& place, const GroupScratch<T>& scratch, const Value<T>& value,
@@ -51,15 +58,21 @@ class Item {
   using Query = detail::ItemQuery;
 
  public:
-  explicit Item(const Id& first_id) : first_id_(first_id) {}
+  explicit Item(detail::FirstId first_id) : first_id_(first_id.value) {}
 
+  /// The item's position in the grid, in dimension `d`.
   [[nodiscard]] Id global_id(int d = 0) const {
     return d == 0 ? first_id_ : ask(Query::global_id, d);
   }
+  /// Its position in its group.
   [[nodiscard]] Id local_id(int d = 0) const { return ask(Query::local_id, d); }
+  /// Its group's position among the groups.
   [[nodiscard]] Id group_id(int d = 0) const { return ask(Query::group_id, d); }
+  /// The number of items in the grid.
   [[nodiscard]] Id global_size(int d = 0) const { return ask(Query::global_size, d); }
+  /// The number of items in a group.
   [[nodiscard]] Id local_size(int d = 0) const { return ask(Query::local_size, d); }
+  /// The number of groups.
   [[nodiscard]] Id group_count(int d = 0) const { return ask(Query::group_count, d); }
   /// The item's number in its group, with dimension 0 running fastest.
   [[nodiscard]] Id local_rank() const { return detail::GroupPlace().rank; }

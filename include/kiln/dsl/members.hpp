@@ -36,8 +36,8 @@ using Form = typename Forms<R>::template Of<M>;
 
 template <std::size_t I, class X>
 struct Positional {
-  explicit Positional(LeafSource& source) : kiln_value(source) {}
-  X kiln_value;
+  explicit Positional(LeafSource& source) : detail_held(source) {}
+  X detail_held;
 };
 
 template <class T, Role R, class = std::make_index_sequence<Layout<T>::count>>
@@ -50,8 +50,8 @@ struct PositionalMembers<T, R, std::index_sequence<I...>>
       : Positional<I, Form<MemberType<T, I>, R>>(source)... {}
 
   template <std::size_t J>
-  static auto& kiln_member(auto& self) {
-    return self.Positional<J, Form<MemberType<T, J>, R>>::kiln_value;
+  static auto& detail_member(auto& self) {
+    return self.Positional<J, Form<MemberType<T, J>, R>>::detail_held;
   }
 };
 
@@ -71,12 +71,12 @@ struct Members : PositionalMembers<T, R> {
 
 template <KilnStruct T, Role R>
 struct Members<T, R> : decltype(kiln_detail_twin(Tag<T>{}, Forms<R>{}))::type {
-  using KilnTwin = typename decltype(kiln_detail_twin(Tag<T>{}, Forms<R>{}))::type;
-  explicit Members(LeafSource& source) : KilnTwin(source) {}
+  using detail_twin = typename decltype(kiln_detail_twin(Tag<T>{}, Forms<R>{}))::type;
+  explicit Members(LeafSource& source) : detail_twin(source) {}
 
   template <std::size_t I>
-  static auto& kiln_member(auto& self) {
-    return self.*boost::hana::at_c<I>(KilnTwin::kiln_pointers());
+  static auto& detail_member(auto& self) {
+    return self.*boost::hana::at_c<I>(detail_twin::detail_pointers());
   }
 };
 
@@ -87,7 +87,7 @@ struct Members<std::pair<A, B>, R> {
   Form<B, R> second;
 
   template <std::size_t I>
-  static auto& kiln_member(auto& self) {
+  static auto& detail_member(auto& self) {
     return pick<I>(self.first, self.second);
   }
 };
@@ -96,8 +96,12 @@ template <std::floating_point T, Role R>
 struct Members<std::complex<T>, R> : PositionalMembers<std::complex<T>, R> {
   using PositionalMembers<std::complex<T>, R>::PositionalMembers;
 
-  [[nodiscard]] Result<T, Form<T, R>> real() const { return this->template kiln_member<0>(*this); }
-  [[nodiscard]] Result<T, Form<T, R>> imag() const { return this->template kiln_member<1>(*this); }
+  [[nodiscard]] Result<T, Form<T, R>> real() const {
+    return this->template detail_member<0>(*this);
+  }
+  [[nodiscard]] Result<T, Form<T, R>> imag() const {
+    return this->template detail_member<1>(*this);
+  }
 };
 
 template <class T, Role R>
@@ -106,7 +110,7 @@ struct Members<Vec<T, 2>, R> {
   Form<T, R> x, y;
 
   template <std::size_t I>
-  static auto& kiln_member(auto& self) {
+  static auto& detail_member(auto& self) {
     return pick<I>(self.x, self.y);
   }
 };
@@ -117,7 +121,7 @@ struct Members<Vec<T, 3>, R> : Members<Vec<T, 2>, R> {
   Form<T, R> z;
 
   template <std::size_t I>
-  static auto& kiln_member(auto& self) {
+  static auto& detail_member(auto& self) {
     return pick<I>(self.x, self.y, self.z);
   }
 };
@@ -128,7 +132,7 @@ struct Members<Vec<T, 4>, R> : Members<Vec<T, 3>, R> {
   Form<T, R> w;
 
   template <std::size_t I>
-  static auto& kiln_member(auto& self) {
+  static auto& detail_member(auto& self) {
     return pick<I>(self.x, self.y, self.z, self.w);
   }
 };

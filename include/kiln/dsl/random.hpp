@@ -51,7 +51,7 @@ detail::Result<Vec<std::uint32_t, 4>, C, K> philox(const C& counter, const K& ke
 
 /// The stream of random numbers that `seed` and `index` name: `kiln::Rng g(seed, i)`. A copy goes
 /// on by itself. The template argument, which is deduced, says whether the numbers are traced.
-template <class Form>
+template <detail::IntegerOperand Form>
 class Rng {
   template <class T, class... X>
   using Drawn = detail::Result<T, Form, X...>;

@@ -41,14 +41,6 @@ struct StoreOnly {
   Place place;
 };
 
-/// The element at `place`, as a `Reference` or `Loaded`.
-template <class X>
-X load_as(const Place& place) {
-  Terms<ElementOf<X>> leaves;
-  load(place, leaves);
-  return from_terms<X>(leaves.data(), &place);
-}
-
 /// An element under the restrictions `A`. `reach` returns its place, and loads the leaves it gets.
 template <class T, Access A, bool IsStrict, class Reach>
 decltype(auto) element_under(const Reach& reach) {

@@ -37,11 +37,11 @@ using Hybrid = Value<T, Role::hybrid>;
 
 template <class X>
 concept Traced = requires {
-  std::remove_cvref_t<X>::kiln_role;
+  std::remove_cvref_t<X>::detail_role;
 };
 
 template <Traced X>
-inline constexpr Role role_of = std::remove_cvref_t<X>::kiln_role;
+inline constexpr Role role_of = std::remove_cvref_t<X>::detail_role;
 
 template <class X>
 concept Strict = Traced<X> &&(role_of<X> == Role::value || role_of<X> == Role::reference);
@@ -49,7 +49,7 @@ concept Strict = Traced<X> &&(role_of<X> == Role::value || role_of<X> == Role::r
 template <class X>
 struct ElementTag : WithoutCArrays<X> {};
 template <Traced X>
-struct ElementTag<X> : Tag<typename X::KilnElement> {};
+struct ElementTag<X> : Tag<typename X::detail_element> {};
 
 /// The element type that a plain or traced `X` stands for.
 template <class X>
@@ -108,7 +108,7 @@ concept ConvertsTo = Operand<X> && Element<T> && same_shape<T, ElementOf<X>>();
 template <std::size_t I, class X>
 constexpr auto& member(X& x) {
   if constexpr (Traced<X>) {
-    return std::remove_const_t<X>::template kiln_member<I>(x);
+    return std::remove_const_t<X>::template detail_member<I>(x);
   } else {
     return Layout<std::remove_const_t<X>>::template get<I>(x);
   }
@@ -127,7 +127,7 @@ void for_each_leaf(X& x, const F& visit) {
 template <ScalarOperand X>
 Term term(X&& x) {
   if constexpr (Traced<X>) {
-    return x.kiln_term();
+    return x.detail_term();
   } else {
     return {.bits = to_bits<ElementOf<X>>(x),
             .origin = &x,

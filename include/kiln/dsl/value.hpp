@@ -51,9 +51,9 @@ struct NoPlace {};
 template <Role R>
 class ScalarState {
  public:
-  [[nodiscard]] Term kiln_term() const { return cell_.term(); }
-  [[nodiscard]] const Place& kiln_place() const { return place_; }
-  void kiln_assign(const Term& value) { cell_.assign(value); }
+  [[nodiscard]] Term detail_term() const { return cell_.term(); }
+  [[nodiscard]] const Place& detail_place() const { return place_; }
+  void detail_assign(const Term& value) { cell_.assign(value); }
 
  protected:
   ScalarState(const Term& value, Kind kind) : cell_(value, kind) {}
@@ -93,13 +93,13 @@ template <class To, class From>
 void assign_leaves(To& to, const From& from) {
   const auto all = terms<ElementOf<To>>(from);
   const Term* next = all.data();
-  for_each_leaf(to, [&](auto& leaf) { leaf.kiln_assign(*next++); });
+  for_each_leaf(to, [&](auto& leaf) { leaf.detail_assign(*next++); });
 }
 
 template <class To, class From>
 void store_leaves(const To& to, const From& from) {
   const Place* first = nullptr;
-  for_each_leaf(to, [&](const auto& leaf) { first = first ? first : &leaf.kiln_place(); });
+  for_each_leaf(to, [&](const auto& leaf) { first = first ? first : &leaf.detail_place(); });
   store(*first, terms<ElementOf<To>>(from));
 }
 
@@ -119,8 +119,8 @@ class Value<T, R> : public detail::ScalarState<R> {
 
  public:
   using value_type = T;
-  using KilnElement = T;
-  static constexpr detail::Role kiln_role = R;
+  using detail_element = T;
+  static constexpr detail::Role detail_role = R;
 
   /// Zero.
   Value() : State(detail::zero_term, kind) {}
@@ -136,7 +136,7 @@ class Value<T, R> : public detail::ScalarState<R> {
   Value& operator=(const Value&) & = default;
   template <detail::ConvertsTo<T> X>
   Value& operator=(const X& x) & {
-    this->kiln_assign(detail::term(x));
+    this->detail_assign(detail::term(x));
     return *this;
   }
 
@@ -148,24 +148,24 @@ class Value<T, R> : public detail::ScalarState<R> {
 
   /// A native branch: the lambda is run once for each outcome.
   explicit(!std::same_as<T, bool>) operator bool() const {
-    return detail::decide(this->kiln_term());
+    return detail::decide(this->detail_term());
   }
 
   template <std::same_as<T> U>
       operator U() && requires(detail::is_hybrid(R) && !std::same_as<T, bool>) {
-    return detail::from_bits<T>(detail::host_bits(this->kiln_term(), kind));
+    return detail::from_bits<T>(detail::host_bits(this->detail_term(), kind));
   }
 
   template <detail::ScalarElement U>
   explicit operator U() const& requires(!std::same_as<U, bool>) {
     static_assert(!detail::Strict<Value>,
                   "A traced value has no host value to cast. Write kiln::cast<T>(v).");
-    return detail::from_bits<U>(detail::host_bits(this->kiln_term(), detail::kind_of<U>));
+    return detail::from_bits<U>(detail::host_bits(this->detail_term(), detail::kind_of<U>));
   }
 
   /// The present value. When a lambda runs on the host, it converts to a plain `T`.
   [[nodiscard]] detail::Hybrid<T> get() const {
-    return detail::from_term<detail::Hybrid<T>>(this->kiln_term());
+    return detail::from_term<detail::Hybrid<T>>(this->detail_term());
   }
 
  protected:
@@ -183,12 +183,12 @@ class Value<T, R> : public detail::Members<T, R> {
   };
   explicit Value(Staged&& staged) : Value(staged.source) {}
 
-  static constexpr bool kiln_indexed =
+  static constexpr bool detail_indexed =
       detail::OfFamily<T, detail::Family::vec> || detail::OfFamily<T, detail::Family::array>;
 
  public:
-  using KilnElement = T;
-  static constexpr detail::Role kiln_role = R;
+  using detail_element = T;
+  static constexpr detail::Role detail_role = R;
 
   /// All zeros.
   Value() : Value(Staged()) {}
@@ -222,15 +222,15 @@ class Value<T, R> : public detail::Members<T, R> {
 
   /// A lane or an array element. With a traced index it can only be read.
   template <detail::IntegerOperand I>
-      decltype(auto) operator[](const I& i) & requires kiln_indexed {
+      decltype(auto) operator[](const I& i) & requires detail_indexed {
     return detail::subscript(*this, i);
   }
   template <detail::IntegerOperand I>
-  decltype(auto) operator[](const I& i) const& requires kiln_indexed {
+  decltype(auto) operator[](const I& i) const& requires detail_indexed {
     return detail::subscript(*this, i);
   }
   template <detail::IntegerOperand I>
-  decltype(auto) operator[](const I& i) const&& requires kiln_indexed {
+  decltype(auto) operator[](const I& i) const&& requires detail_indexed {
     return detail::subscript(std::move(*this), i);  // NOLINT(performance-move-const-arg)
   }
 };
@@ -251,15 +251,15 @@ class Var<T> : public Value<T> {
   using As = detail::Cell::AsVariable;
 
  public:
-  static constexpr detail::Role kiln_role = detail::Role::variable;
+  static constexpr detail::Role detail_role = detail::Role::variable;
 
   /// Zero.
   Var() : Value<T>(As{}, detail::zero_term) {}
-  Var(const Var& other) : Value<T>(As{}, other.kiln_term()) {}
+  Var(const Var& other) : Value<T>(As{}, other.detail_term()) {}
   explicit Var(detail::LeafSource& source) : Value<T>(As{}, *source.next++) {}
 
   template <detail::ConvertsTo<T> X>
-  explicit(!detail::is_implicit<X, T, kiln_role>()) Var(const X& x)
+  explicit(!detail::is_implicit<X, T, detail_role>()) Var(const X& x)
       : Value<T>(As{}, detail::implicit_term<T>(x)) {}
   template <detail::Narrowing<T> X>
   explicit Var(const X& x) : Value<T>(As{}, detail::term(x)) {}

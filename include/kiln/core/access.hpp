@@ -5,14 +5,15 @@ namespace kiln {
 
 /// Restrictions on a buffer, combined with `|`: at most one for the host and one for the device.
 enum Access : unsigned {
-  read_write = 0,
-  host_read_only = 1,
-  host_write_only = 2,
-  host_no_access = 4,
-  device_read_only = 8,
-  device_write_only = 16,
+  read_write = 0,          ///< No restriction.
+  host_read_only = 1,      ///< The host may not write.
+  host_write_only = 2,     ///< The host may not read.
+  host_no_access = 4,      ///< The host may do neither.
+  device_read_only = 8,    ///< Kernels may not write.
+  device_write_only = 16,  ///< Kernels may not read.
 };
 
+/// Both restrictions.
 constexpr Access operator|(Access a, Access b) {
   return static_cast<Access>(static_cast<unsigned>(a) | static_cast<unsigned>(b));
 }

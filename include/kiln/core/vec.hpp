@@ -8,14 +8,14 @@
 namespace kiln {
 
 /// 2, 3, 4, 8 or 16 lanes. Three lanes are packed; the others are aligned to their size, as in
-/// OpenCL C. Up to four lanes are also named `x`, `y`, `z` and `w`.
+/// OpenCL C. `v[i]` is a lane, and up to four are also named `x`, `y`, `z` and `w`.
 template <detail::ScalarElement T, std::size_t N>
 struct alignas(N * sizeof(T)) Vec {
   static_assert(N == 8 || N == 16, "A kiln::Vec has 2, 3, 4, 8 or 16 lanes: use a std::array.");
-  T lanes[N];
+  T detail_lanes[N];
 
-  constexpr T& operator[](std::size_t i) { return lanes[i]; }
-  constexpr const T& operator[](std::size_t i) const { return lanes[i]; }
+  constexpr T& operator[](std::size_t i) { return detail_lanes[i]; }
+  constexpr const T& operator[](std::size_t i) const { return detail_lanes[i]; }
 };
 
 template <detail::ScalarElement T>

@@ -57,6 +57,7 @@ class KernelArray : public Indexed<T> {
   /// `n` uninitialised elements. Each size is a program of its own.
   explicit KernelArray(std::size_t n) : Indexed<T>({Space, type_of<T>(), n}), size_(n) {}
 
+  /// The number of elements.
   [[nodiscard]] std::size_t size() const { return size_; }
 
  private:

@@ -26,16 +26,19 @@ decltype(auto) make_complex(const Re& re, const Im& im) {
 
 }  // namespace detail
 
+/// The real part.
 template <detail::ComplexOperand Z>
 decltype(auto) real(const Z& z) {
   return z.real();
 }
 
+/// The imaginary part.
 template <detail::ComplexOperand Z>
 decltype(auto) imag(const Z& z) {
   return z.imag();
 }
 
+/// The conjugate.
 template <detail::ComplexOperand Z>
 decltype(auto) conj(const Z& z) {
   return detail::make_complex(z.real(), -z.imag());
@@ -47,26 +50,31 @@ decltype(auto) norm(const Z& z) {
   return z.real() * z.real() + z.imag() * z.imag();
 }
 
+/// The magnitude.
 template <detail::ComplexOperand Z>
 decltype(auto) abs(const Z& z) {
   return kiln::hypot(z.real(), z.imag());
 }
 
+/// The angle, in [-pi, pi].
 template <detail::ComplexOperand Z>
 decltype(auto) arg(const Z& z) {
   return kiln::atan2(z.imag(), z.real());
 }
 
+/// The complex number of this magnitude and angle.
 template <detail::ScalarOperand R, detail::ScalarOperand A>
 decltype(auto) polar(const R& radius, const A& angle) {
   return detail::make_complex(radius * kiln::cos(angle), radius * kiln::sin(angle));
 }
 
+/// The exponential.
 template <detail::ComplexOperand Z>
 decltype(auto) exp(const Z& z) {
   return kiln::polar(kiln::exp(z.real()), z.imag());
 }
 
+/// The natural logarithm, cut along the negative real axis.
 template <detail::ComplexOperand Z>
 decltype(auto) log(const Z& z) {
   return detail::make_complex(kiln::log(kiln::abs(z)), kiln::arg(z));
@@ -84,12 +92,14 @@ decltype(auto) sqrt(const Z& z) {
                               kiln::copysign(kiln::select(right, small, large), z.imag()));
 }
 
+/// The sine.
 template <detail::ComplexOperand Z>
 decltype(auto) sin(const Z& z) {
   return detail::make_complex(kiln::sin(z.real()) * kiln::cosh(z.imag()),
                               kiln::cos(z.real()) * kiln::sinh(z.imag()));
 }
 
+/// The cosine.
 template <detail::ComplexOperand Z>
 decltype(auto) cos(const Z& z) {
   return detail::make_complex(kiln::cos(z.real()) * kiln::cosh(z.imag()),

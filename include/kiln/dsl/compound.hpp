@@ -55,11 +55,13 @@ detail::Result<T, X...> make(const X&... members) {
   });
 }
 
+/// A tuple of `members`, traced if any of them is.
 template <detail::Operand... X>
 detail::Result<std::tuple<detail::ElementOf<X>...>, X...> make_tuple(const X&... members) {
   return make<std::tuple<detail::ElementOf<X>...>>(members...);
 }
 
+/// A pair, traced if either member is.
 template <detail::Operand A, detail::Operand B>
 detail::Result<std::pair<detail::ElementOf<A>, detail::ElementOf<B>>, A, B> make_pair(const A& a,
                                                                                       const B& b) {

@@ -42,6 +42,7 @@ std::conditional_t<Traced<X>, const Hybrid<T>, T> literal(T value) {
 
 }  // namespace detail
 
+// The functions in the tables of <kiln/dsl/op.hpp> mean what they mean in <cmath>.
 #define KILN_DETAIL_MATH(name, Out, ...) \
   return detail::math<Out>(              \
       detail::Builtin::name, [](auto... v) { return std::name(v...); }, __VA_ARGS__)
@@ -92,6 +93,7 @@ detail::Result<detail::Floating<A>, A> rsqrt(const A& a) {
       detail::Builtin::rsqrt, [](auto v) { return 1 / std::sqrt(v); }, a);
 }
 
+/// `a` times two to the power `exponent`.
 template <detail::ScalarOperand A, detail::IntegerOperand B>
 detail::Result<detail::Floating<A>, A, B> ldexp(const A& a, const B& exponent) {
   using T = detail::Floating<A>;
@@ -102,16 +104,19 @@ detail::Result<detail::Floating<A>, A, B> ldexp(const A& a, const B& exponent) {
   }
 }
 
+/// The same as `ldexp`.
 template <detail::ScalarOperand A, detail::IntegerOperand B>
 detail::Result<detail::Floating<A>, A, B> scalbn(const A& a, const B& exponent) {
   return kiln::ldexp(a, exponent);
 }
 
+/// The same as `rint`.
 template <detail::ScalarOperand A>
 detail::Result<detail::Floating<A>, A> nearbyint(const A& a) {
   return kiln::rint(a);
 }
 
+// Rounding to an integer type, which must hold the result.
 #define KILN_DETAIL_X(name, Integer, rounding)     \
   template <detail::ScalarOperand A>               \
   detail::Result<Integer, A> name(const A& a) {    \
@@ -172,6 +177,7 @@ detail::Result<detail::CommonOf<A, B>, A, B> max(const A& a, const B& b) require
   return kiln::select(x < y, y, x);
 }
 
+/// `a` held within [low, high], in the common type.
 template <detail::ScalarOperand A, detail::ScalarOperand L, detail::ScalarOperand H>
 detail::Result<detail::CommonOf<detail::CommonOf<A, L>, H>, A, L, H> clamp(const A& a, const L& low,
                                                                            const H& high) {

@@ -57,6 +57,7 @@ class Rng {
   using Drawn = detail::Result<T, Form, X...>;
 
  public:
+  /// Starts the stream. Inside a lambda, the seed or the index must be traced.
   template <detail::IntegerOperand S, detail::IntegerOperand I>
   Rng(const S& seed, const I& index) : stream_(detail::term(seed), detail::term(index)) {
     if constexpr (!detail::Traced<Form>) detail::refuse_plain_stream();
@@ -103,6 +104,7 @@ class Rng {
     return detail::from_term<Drawn<T>>(stream_.normal(detail::kind_of<T>));
   }
 
+  /// Normal, with this mean and standard deviation.
   template <detail::ScalarOperand A, detail::ScalarOperand B>
   Drawn<detail::Floating<A, B>, A, B> normal(const A& mean, const B& deviation) {
     return mean + deviation * normal<detail::Floating<A, B>>();

@@ -118,7 +118,7 @@ class Value<T, R> : public detail::ScalarState<R> {
   static constexpr detail::Kind kind = detail::kind_of<T>;
 
  public:
-  using value_type = T;
+  using value_type = T;  ///< The plain type.
   using detail_element = T;
   static constexpr detail::Role detail_role = R;
 

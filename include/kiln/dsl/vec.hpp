@@ -100,11 +100,13 @@ decltype(auto) dot(const A& a, const B& b) {
       [&](auto... i) -> decltype(auto) { return (... + detail::member<i()>(products)); });
 }
 
+/// The Euclidean length.
 template <detail::VecOperand A>
 decltype(auto) length(const A& a) {
   return kiln::sqrt(kiln::dot(a, a));
 }
 
+/// The length of `a - b`.
 template <detail::VecOperand A, detail::VecOperand B>
 decltype(auto) distance(const A& a, const B& b) {
   return kiln::length(a - b);
@@ -116,6 +118,7 @@ decltype(auto) normalize(const A& a) {
   return a / kiln::length(a);
 }
 
+/// The cross product of two vectors of three lanes.
 template <detail::VecOperand A, detail::VecOperand B>
 decltype(auto) cross(const A& a, const B& b) {
   static_assert(detail::lanes_of<A> == 3 && detail::lanes_of<B> == 3,

@@ -2,6 +2,7 @@
 #include <kiln/algorithms/launch.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <embedded/algorithms/launch.hpp>
 

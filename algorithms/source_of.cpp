@@ -2,6 +2,7 @@
 #include <kiln/algorithms/source_of.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>

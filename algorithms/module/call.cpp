@@ -2,6 +2,7 @@
 #include "algorithms/module/call.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstring>

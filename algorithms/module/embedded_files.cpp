@@ -1,5 +1,6 @@
 // The files that kiln_embed_cl put into the program.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <filesystem>
 #include <mutex>

@@ -5,6 +5,7 @@
 #include "algorithms/module/mixing.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

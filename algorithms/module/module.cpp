@@ -2,6 +2,7 @@
 #include <kiln/algorithms/module.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <mutex>

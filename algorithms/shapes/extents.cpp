@@ -2,6 +2,7 @@
 #include <kiln/algorithms/shapes.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,5 +1,6 @@
 // kiln-bench: runs Kiln beside its peers, and reports on them.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>

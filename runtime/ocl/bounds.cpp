@@ -2,6 +2,7 @@
 #include "runtime/ocl/bounds.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace kiln::ocl::detail {
 namespace {

@@ -1,5 +1,6 @@
 // Decides which optional features a device has, and refuses those that it lacks.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,5 +1,6 @@
 // Finds, describes and splits devices.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <ostream>

@@ -1,5 +1,6 @@
 // Makes images and samplers.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "runtime/ocl/access.hpp"
 #include "runtime/ocl/bounds.hpp"

@@ -1,5 +1,6 @@
 // Makes buffers and pipes, and keeps memory objects to their access.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <kiln/ocl/pipe.hpp>
 

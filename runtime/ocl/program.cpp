@@ -1,5 +1,6 @@
 // Makes programs, and takes their binaries and kernels.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cerrno>

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <numeric>
 
-#include <kiln/algorithms/range.hpp>
+#include <kiln/algorithms/placement.hpp>
 #include <kiln/core/error.hpp>
 #include <kiln/ocl/context.hpp>
 

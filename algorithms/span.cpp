@@ -34,8 +34,10 @@ Span adopt_span(const Executor& executor, const Type& type, _cl_mem* memory, std
 Span subspan(const Span& span, std::size_t first, std::size_t count) {
   if (first > span.count || count > span.count - first) {
     throw UsageError(
-        fmt::format("{} elements from index {} do not lie within the {} that there are.", count,
-                    first, span.count));
+        count == 1 ? fmt::format("Index {} is out of range for {} elements.", first, span.count)
+                   : fmt::format("{} elements from index {} do not lie within the {} that there "
+                                 "are. A slice takes a start and a count, not an end.",
+                                 count, first, span.count));
   }
   return {span.storage, span.first + first, count, span.type};
 }
@@ -66,8 +68,8 @@ std::shared_ptr<void> map_span(const Span& span, Access access, CallSite site) {
 
 void refuse_sizes(const char* what, std::size_t first, std::size_t second) {
   throw UsageError(fmt::format(
-      "{} needs ranges of one size, but got {} and {} elements. Use slice(first, count) to work on "
-      "a part.",
+      "{} needs ranges of one size, but got {} and {} elements. An output is never resized: make "
+      "it with the right size, or work on a part with slice(first, count).",
       what, first, second));
 }
 

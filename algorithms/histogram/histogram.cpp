@@ -143,10 +143,11 @@ void run_histogram(Trace& trace, const Type& element, std::size_t n, std::size_t
 }
 
 void refuse_bounds(long double low, long double high) {
-  throw UsageError(
-      fmt::format("histogram_even cannot cut [{}, {}) into bins. It needs low < high, with a width "
-                  "that is finite in the samples' type, and below 2^64 for integers.",
-                  low, high));
+  throw UsageError(fmt::format(
+      "histogram_even cannot cut [{}, {}) into bins. It needs low < high, with a width "
+      "and a number of bins per unit that are finite in the samples' type. For integers "
+      "the width must be below 2^64.",
+      low, high));
 }
 
 }  // namespace kiln::detail

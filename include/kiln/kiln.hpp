@@ -1,6 +1,10 @@
 // All of Kiln. <kiln/ocl.hpp> adds the whole OpenCL wrapper.
 #pragma once
 
+#if __cplusplus < 202002L
+#error "Kiln needs C++20. Compile with -std=c++20, or link the CMake target kiln::kiln."
+#endif
+
 #include <kiln/algorithms/async_copy.hpp>
 #include <kiln/algorithms/bounds.hpp>
 #include <kiln/algorithms/buffer.hpp>
@@ -17,6 +21,7 @@
 #include <kiln/algorithms/launch.hpp>
 #include <kiln/algorithms/merge.hpp>
 #include <kiln/algorithms/mirror.hpp>
+#include <kiln/algorithms/mistakes.hpp>
 #include <kiln/algorithms/module.hpp>
 #include <kiln/algorithms/rearrange.hpp>
 #include <kiln/algorithms/reduce.hpp>

@@ -13,6 +13,15 @@ constexpr auto compose = [](auto f, auto g) {
   return ((f >> 16U | 1U) * (g >> 16U | 1U)) << 16U | (((g >> 16U | 1U) * f + g) & 0xFFFFU);
 };
 
+TEST_CASE("without a start, a reduction and a scan start from zero") {
+  for_each_cut(3, [&](const Team& team, const Sizes& sizes) {
+    auto x = cut(team, sizes, Words{3, 4, 5});
+    CHECK(kiln::reduce(x) == 12);
+    kiln::exclusive_scan(x, x);
+    CHECK(x.to_vector() == Words{0, 3, 7});
+  });
+}
+
 TEST_CASE("reductions and scans keep the order of the elements") {
   for (const std::size_t n : {0, 3, 5000}) {
     const Words host = random_vector<Word>(n, 1);

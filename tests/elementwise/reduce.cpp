@@ -15,6 +15,13 @@ std::vector<std::size_t> sizes() {
 
 }  // namespace
 
+TEST_CASE("without a start, a reduction and a scan start from zero") {
+  Buffer<int> x = {3, 4, 5};
+  CHECK(kiln::reduce(x) == 12);
+  kiln::exclusive_scan(x, x);
+  CHECK(x.to_vector() == std::vector{0, 3, 7});
+}
+
 TEST_CASE("sums are right at every size and offset", "[races]") {
   const auto values = random_vector<int>(sizes().back() + 1, 1);
   for_each_form([&](const Executor& e) {

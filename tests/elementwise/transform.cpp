@@ -5,6 +5,7 @@
 #include <range/v3/view/filter.hpp>
 #include <range/v3/view/iota.hpp>
 #include <range/v3/view/transform.hpp>
+#include <sstream>
 
 #include "tests/dsl/support.hpp"
 
@@ -26,6 +27,13 @@ TEST_CASE("any host range goes in and out") {
   const int array[] = {7, 8};
   copy(array, b.slice(1, 2));
   CHECK(b.to_vector() == std::vector{1, 7, 8});
+  b = std::list{4.0, 5.0, 6.0};
+  b.slice(0, 2) = std::vector{2, 3};
+  CHECK(b.to_vector() == std::vector{2, 3, 6});
+  CHECK_ERROR(b = std::vector{1}, UsageError, says("1 and 3") && says("never resized"));
+  CHECK_ERROR(b.get(3), UsageError, says("Index 3 is out of range for 3"));
+  CHECK_ERROR(b.slice(1, 3), UsageError, says("a count, not an end"));
+  CHECK((std::ostringstream() << b[0] << ' ' << b[2] + 0.5).str() == "2 6.5");
   CHECK(Buffer<bool>(std::vector{true, false}).to_vector() == std::vector{true, false});
 }
 

@@ -29,10 +29,13 @@ NR == FNR {
 
 /^(In file included| +) from / { next }
 
+# Compilers quote source lines, and a cure may stand in one of Kiln's. The file's own hold the answers.
+/\/\/ error: / { next }
+
 {
   is_error = / error: /
   in_file = index($0, file ":") == 1
-  if (id == "GNU" ? /: (In |At global)/ || (is_error && in_file && failed_here) : is_error) {
+  if (id == "GNU" ? (/: (In |At global)/ && !/: In substitution/) || (is_error && in_file && failed_here) : is_error) {
     close_report()
   }
   report = report $0 "\n"

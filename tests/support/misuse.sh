@@ -5,10 +5,6 @@ set -eu
 file=$1 id=$2
 shift 2
 flags=(-std=c++20 -fsyntax-only -w -ftemplate-backtrace-limit=0)
-if [[ $id == GNU ]]; then
-  flags+=(-fno-diagnostics-show-caret)
-else
-  flags+=(-fno-caret-diagnostics -ferror-limit=0)
-fi
+[[ $id == GNU ]] || flags+=(-ferror-limit=0)
 LC_ALL=C "$@" "${flags[@]}" "$file" 2>&1 |
   awk -v file="$file" -v id="$id" -f "$(dirname "$0")/misuse.awk" "$file" -

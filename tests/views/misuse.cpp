@@ -8,14 +8,15 @@ namespace views = kiln::views;
 void misuse(kiln::Buffer<float>& x, const kiln::Buffer<int>& fixed, std::vector<int>& host) {
   const auto positive = x | views::filter([](auto v) { return v > 0; });
   const auto u = x | views::reshape(2, 3);
-  const auto row = [](auto at) { return at(1); };
+  const auto wrap = kiln::edge::wrap;
 
-  (void)(host | views::take(2));                      // error: Put host data in a kiln::Buffer
-  (void)(positive | views::stride(2));                // error: A filtered view has no size
-  (void)kiln::async::min_value(positive);             // error: A filter may keep nothing
-  (void)(fixed | views::gather(x));                   // error: Indices must be integers
-  kiln::lower_bound(fixed, fixed, x);                 // error: Positions are integers
-  (void)(x | views::transpose);                       // error: views::transpose needs a shape
-  (void)(u | views::block({1}, {1}));                 // error: one number for each axis
-  (void)(u | views::stencil(kiln::edge::wrap, row));  // error: one offset for each axis
+  (void)(host | views::take(2));           // error: Put host data in a kiln::Buffer
+  (void)(positive | views::stride(2));     // error: A filtered view has no size
+  (void)kiln::async::min_value(positive);  // error: A filter may keep nothing
+  (void)(fixed | views::gather(x));        // error: Indices must be integers
+  kiln::lower_bound(fixed, fixed, x);      // error: Positions are integers
+  (void)(x | views::transpose);            // error: views::transpose needs a shape
+  (void)(u | views::block({1}, {1}));      // error: one number for each axis
+
+  (void)(u | views::stencil(wrap, [](auto at) { return at(1); }));  // error: one offset for each
 }

@@ -53,6 +53,12 @@ auto broadcast_value(const X& x) {
   }
 }
 
+/// The predicate that an element equals the broadcast `value`, for the length of one call.
+template <Broadcast X>
+auto equals(const X& value) {
+  return [&value](const auto& v) { return v == broadcast_value(value); };
+}
+
 template <class X>
 concept Source = DeviceRange<X> || Broadcast<X>;
 

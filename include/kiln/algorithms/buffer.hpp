@@ -86,8 +86,7 @@ class Buffer : public detail::Contiguous<T, A, detail::without_writing(A)> {
 
   /// A copy costs device memory, so it is spelled `clone()`. A lambda captures a buffer with `[&]`,
   /// or its `view()` by value.
-  Buffer(const Buffer&) =
-      delete;  // Use clone() to copy; in a lambda, capture with [&] or a view().
+  Buffer(const Buffer&) = delete;  // Copy with clone(). In a lambda, capture with [&], not [=].
 
   /// Moving rebinds, and leaves `other` empty.
   Buffer(Buffer&& other) noexcept : Base(other.release()) {}
@@ -106,6 +105,11 @@ class Buffer : public detail::Contiguous<T, A, detail::without_writing(A)> {
   template <detail::StoredOrBroadcast In>
   Buffer& operator=(const In& in) {
     detail::assign(*this, in, "An assignment", Site::unknown());
+    return *this;
+  }
+  template <detail::HostElements<T> R>
+  Buffer& operator=(R&& host) {
+    this->view() = host;
     return *this;
   }
   /// Takes the place of the implicit copy assignment, and binds no temporary.

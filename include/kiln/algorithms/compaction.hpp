@@ -65,16 +65,6 @@ std::size_t drop_repeats(const char* algorithm, const In& in, Out& out, const Sa
   return run_compaction(trace, in.size(), job, site);
 }
 
-template <class P>
-auto rejecting(const P& predicate) {
-  return [&predicate](const auto& v) { return !kiln::cast<bool>(call(predicate, v)); };
-}
-
-template <class T>
-auto equal_to_value(const T& value) {
-  return [&value](const auto& v) { return v == value; };
-}
-
 }  // namespace detail
 
 /// Copies the elements for which `predicate` holds.
@@ -94,16 +84,15 @@ std::size_t transform_if(const In& in, Out&& out, const F& f, const P& predicate
 template <DeviceRange In, OutputRange Out, class P>
 std::size_t remove_copy_if(const In& in, Out&& out, const P& predicate,
                            detail::CallSite site = {}) {
-  return detail::compact("remove_copy_if", in, out, detail::rejecting(predicate), std::identity{},
+  return detail::compact("remove_copy_if", in, out, detail::negated(predicate), std::identity{},
                          site);
 }
 
 /// Copies the elements that do not equal `value`.
-template <DeviceRange In, OutputRange Out, Element T = detail::RangeValue<In>>
+template <DeviceRange In, OutputRange Out, detail::Broadcast T = detail::RangeValue<In>>
 std::size_t remove_copy(const In& in, Out&& out, const T& value, detail::CallSite site = {}) {
-  const auto unwanted = detail::equal_to_value(value);
-  return detail::compact("remove_copy", in, out, detail::rejecting(unwanted), std::identity{},
-                         site);
+  const auto unwanted = detail::equals(value);
+  return detail::compact("remove_copy", in, out, detail::negated(unwanted), std::identity{}, site);
 }
 
 /// Moves the elements for which `predicate` does not hold to the front.
@@ -113,7 +102,7 @@ std::size_t remove_if(R&& range, const P& predicate, detail::CallSite site = {})
 }
 
 /// Moves the elements that do not equal `value` to the front.
-template <OutputRange R, Element T = detail::RangeValue<R>>
+template <OutputRange R, detail::Broadcast T = detail::RangeValue<R>>
 std::size_t remove(R&& range, const T& value, detail::CallSite site = {}) {
   return kiln::remove_copy(range, range, value, site);
 }

@@ -51,6 +51,7 @@ class Expression {
   using value_type = detail::ElementOf<
       std::invoke_result_t<const F&, const detail::IndexValue&, const Operands&...>>;
 
+  /// Not public: operators and functions make expressions.
   explicit Expression(F function, Operands... operands)
       : size_(detail::common_size("An expression", operands...)),
         function_(std::move(function)),
@@ -58,6 +59,7 @@ class Expression {
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
+  explicit operator bool() const = delete;  // Reduce it to one answer with all_of() or any_of().
 
   [[nodiscard]] auto detail_load(const detail::IndexValue& i) const {
     return boost::hana::unpack(operands_, [&](const auto&... x) { return function_(i, x...); });

@@ -12,6 +12,7 @@ namespace kiln {
 template <class T>
 class Mapping {
  public:
+  /// Not public: the entry for `map()`.
   Mapping(std::shared_ptr<void> memory, std::size_t count)
       : memory_(std::move(memory)), count_(count) {}
   Mapping(Mapping&&) noexcept = default;

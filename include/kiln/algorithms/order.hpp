@@ -5,7 +5,7 @@
 #include <span>
 #include <type_traits>
 
-#include <kiln/algorithms/range.hpp>
+#include <kiln/algorithms/elements.hpp>
 
 namespace kiln::detail {
 

@@ -80,16 +80,6 @@ struct WideProduct {
   }
 };
 
-template <class X>
-auto equals(const X& value) {
-  return [&value](const auto& v) { return v == broadcast_value(value); };
-}
-
-template <class P>
-auto negated(const P& predicate) {
-  return [&predicate](const auto& v) { return !holds_for(predicate, v); };
-}
-
 /// `f(a[i], b[i])`, for the length of one call.
 template <class A, class B, class F>
 auto mapped_pairs(const char* algorithm, const A& a, const B& b, const F& f) {
@@ -99,7 +89,7 @@ auto mapped_pairs(const char* algorithm, const A& a, const B& b, const F& f) {
 }
 
 template <class R, class F>
-Scalar<RangeValue<R>> extreme(const char* algorithm, const R& in, const F& op, CallSite site) {
+auto extreme(const char* algorithm, const R& in, const F& op, CallSite site) {
   static_assert(!Filtered<R>,
                 "A filter may keep nothing, and an async reduction cannot say so. Use "
                 "kiln::async::reduce with a start.");
@@ -124,8 +114,8 @@ RangeValue<R> extreme_value(const char* algorithm, const R& in, const F& op, Cal
 // Each of these queues the reduction of the same name below, and returns a `Scalar` at once.
 namespace async {
 
-template <ReducibleRange R, Element Init, class F = std::plus<>>
-[[nodiscard]] auto reduce(const R& in, const Init& init, const F& op = {},
+template <ReducibleRange R, Element Init = detail::RangeValue<R>, class F = std::plus<>>
+[[nodiscard]] auto reduce(const R& in, const Init& init = {}, const F& op = {},
                           detail::CallSite site = {}) {
   using Acc = detail::Accumulator<F, Init, detail::RangeValue<R>>;
   const Acc first = kiln::cast<Acc>(init);
@@ -204,8 +194,8 @@ template <ReducibleRange R, detail::Broadcast X = detail::RangeValue<R>>
 
 /// Folds `in` from `init` with the associative `op`, in the type of `op(init, element)`. Elements
 /// keep their order unless `op` is known to commute. Float results repeat on one device.
-template <ReducibleRange R, Element Init, class F = std::plus<>>
-[[nodiscard]] auto reduce(const R& in, const Init& init, const F& op = {},
+template <ReducibleRange R, Element Init = detail::RangeValue<R>, class F = std::plus<>>
+[[nodiscard]] auto reduce(const R& in, const Init& init = {}, const F& op = {},
                           detail::CallSite site = {}) {
   return async::reduce(in, init, op, site).get(site);
 }

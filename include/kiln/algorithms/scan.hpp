@@ -61,8 +61,9 @@ void inclusive_scan(const In& in, Out&& out, const F& op, const Init& init,
 }
 
 /// `out[i]` is the fold of `init` and the elements before `in[i]`.
-template <DeviceRange In, OutputRange Out, Element Init, class F = std::plus<>>
-void exclusive_scan(const In& in, Out&& out, const Init& init, const F& op = {},
+template <DeviceRange In, OutputRange Out, Element Init = detail::RangeValue<In>,
+          class F = std::plus<>>
+void exclusive_scan(const In& in, Out&& out, const Init& init = {}, const F& op = {},
                     detail::CallSite site = {}) {
   detail::scan_from(in, out, init, op, detail::ScanForm::exclusive, site);
 }

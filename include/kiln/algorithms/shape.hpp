@@ -7,7 +7,7 @@
 #include <span>
 #include <type_traits>
 
-#include <kiln/algorithms/range.hpp>
+#include <kiln/algorithms/placement.hpp>
 
 namespace kiln {
 

@@ -27,15 +27,6 @@ void run_sort(Trace& trace, const SortJob& job);
 /// Throws unless every index of `count` elements is at most `largest`.
 void require_index_room(std::size_t count, std::uint64_t largest);
 
-/// The executor that an algorithm on `a` and `b` runs on.
-template <DeviceRange A, DeviceRange B>
-Executor executor_for_both(const A& a, const B& b) {
-  Trace trace;
-  trace_load<RangeValue<A>>(trace, "first", a);
-  trace_load<RangeValue<B>>(trace, "second", b);
-  return executor_of(trace);
-}
-
 /// Calls `change` on the elements of `range` as a `View`: of a copy, if they lie apart.
 template <OutputRange R, class F>
 void change_side_by_side(R&& range, CallSite site, const F& change) {

@@ -17,6 +17,10 @@ class Buffer;
 
 namespace detail {
 
+/// A host range on the right of `=`. A `std::array` of elements is one value, not such a range.
+template <class R, class T>
+concept HostElements = HostInput<R, T> && !Broadcast<R>;
+
 /// `span[i]` under the restrictions `A`.
 template <class T, Access A, bool IsStrict>
 decltype(auto) element_of(const Span& span, const Subscript<IsStrict>& i) {
@@ -86,6 +90,10 @@ class Contiguous {
   [[nodiscard]] auto map(CallSite site = {}) { return map_as<A>(site); }
   [[nodiscard]] auto map(CallSite site = {}) const { return map_as<Const>(site); }
 
+  void begin() const = delete;  // Algorithms take whole ranges. The host loops over map().
+  void end() const = delete;    // For a part, pass slice(first, count).
+  void data() const = delete;   // The host reaches the elements with map() or to_vector().
+
   /// A new buffer with the same elements, on the same executor.
   [[nodiscard]] Buffer<T> clone(CallSite site = {}) const { return Buffer<T>(view(), site); }
 
@@ -135,6 +143,12 @@ class View : public detail::Contiguous<T, A, A> {
   template <detail::StoredOrBroadcast R>
   const View& operator=(const R& other) const {
     detail::assign(*this, other, "An assignment", detail::CallSite::unknown());
+    return *this;
+  }
+  template <detail::HostElements<T> R>
+  const View& operator=(R&& host) const {
+    detail::check_host<false, true, A>();
+    detail::upload<T>(host, this->span_, detail::CallSite::unknown());
     return *this;
   }
   const View& operator=(const View& other) const { return operator=<View>(other); }

@@ -30,12 +30,14 @@ template <HasMembers T>
 inline constexpr std::size_t leaf_count<T> =
     count_leaves<T>(std::make_index_sequence<Layout<T>::count>{});
 
+template <class T>
+inline constexpr bool is_element = (leaf_count<T> != 0) && std::same_as<T, std::remove_cv_t<T>>;
+
 }  // namespace detail
 
 /// A scalar, or a `Vec`, `std::array`, `std::complex`, pair, tuple or reflected struct of elements.
 template <class T>
-concept Element = std::same_as<T, std::remove_cv_t<T>> && detail::leaf_count<T>
-!= 0;
+concept Element = detail::is_element<T>;  // A struct needs KILN_STRUCT(Name, its, members).
 
 namespace detail {
 

@@ -66,8 +66,8 @@ std::size_t locate_in_parts(const R& in, const Less& less, CallSite site) {
 
 // All of these are collective, and mean what they do for a buffer.
 
-template <DistributedRange R, Element Init, class F = std::plus<>>
-[[nodiscard]] auto reduce(const R& in, const Init& init, const F& op = {},
+template <DistributedRange R, Element Init = detail::RangeValue<R>, class F = std::plus<>>
+[[nodiscard]] auto reduce(const R& in, const Init& init = {}, const F& op = {},
                           detail::CallSite site = {}) {
   using Acc = detail::Accumulator<F, Init, detail::RangeValue<R>>;
   return detail::fold_parts<Acc>("reduce", in, kiln::cast<Acc>(init), op, site);

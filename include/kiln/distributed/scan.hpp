@@ -79,8 +79,9 @@ void inclusive_scan(const In& in, Out&& out, const F& op, const Init& init,
   detail::scan_parts<Acc>("inclusive_scan", in, out, kiln::cast<Acc>(init), op, scan, site);
 }
 
-template <detail::GlobalRange In, DistributedOutput Out, Element Init, class F = std::plus<>>
-void exclusive_scan(const In& in, Out&& out, const Init& init, const F& op = {},
+template <detail::GlobalRange In, DistributedOutput Out, Element Init = detail::RangeValue<In>,
+          class F = std::plus<>>
+void exclusive_scan(const In& in, Out&& out, const Init& init = {}, const F& op = {},
                     detail::CallSite site = {}) {
   using Acc = detail::Accumulator<F, Init, detail::RangeValue<In>>;
   const auto scan = [&](const auto& from, const auto& to, const std::optional<Acc>& carry) {

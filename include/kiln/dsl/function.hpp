@@ -27,7 +27,9 @@ auto invoke(const F& f, X&... x) {
   } else {
     static_assert(never<F>,
                   "This lambda cannot be called on traced values. Give it one auto parameter for "
-                  "each input: [](auto v) { ... }, not [](float v) { ... }.");
+                  "each input: [](auto v) { ... }, not [](float v) { ... }. If an error inside it "
+                  "came first: its variables and the functions it calls need auto too, std::max is "
+                  "kiln::max, and a table must be a kiln::Buffer.");
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <initializer_list>
+#include <iosfwd>
 #include <span>
 #include <string_view>
 
@@ -20,6 +21,17 @@ void print_terms(std::string_view format, std::initializer_list<std::span<const 
 template <detail::Operand... X>
 void print(std::string_view format, const X&... values) {
   detail::print_terms(format, {detail::terms<detail::ElementOf<X>>(values)...});
+}
+
+/// Writes a value that the host knows: `b[i]` outside a lambda, or a `Var` of one that the host
+/// runs.
+template <class Char, class Traits, detail::ScalarOperand X>
+requires detail::Traced<X>
+auto& operator<<(std::basic_ostream<Char, Traits>& out, const X& x) {
+  static_assert(!detail::Strict<X>,
+                "A lambda that runs on a device cannot write to a stream. Use kiln::print.");
+  using T = detail::ElementOf<X>;
+  return out << detail::from_bits<T>(detail::host_bits(detail::term(x), detail::kind_of<T>));
 }
 
 }  // namespace kiln

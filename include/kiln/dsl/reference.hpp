@@ -7,6 +7,10 @@
 #include <kiln/dsl/memory.hpp>
 #include <kiln/dsl/value.hpp>
 
+namespace kiln {
+class Item;
+}
+
 namespace kiln::detail {
 
 /// An index of any integer type. Converting to it notes the caller's line, for checked mode.
@@ -16,6 +20,10 @@ struct Subscript {
   requires(Strict<I> == IsStrict) Subscript(const I& i, CallSite where = {})
       : index(term(i)), site(where) {
     static_assert(IntegerOperand<I>, "An index must be an integer. Use kiln::cast<int>(x).");
+  }
+  template <std::same_as<Item> I>
+  requires IsStrict Subscript(const I&) {
+    static_assert(never<I>, "A kernel receives an item, not an index. Write b[item.global_id(0)].");
   }
 
   Term index;

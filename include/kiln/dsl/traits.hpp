@@ -20,7 +20,14 @@ namespace detail {
 /// or run on the host. Those are *hybrid*: a non-const rvalue converts to the plain type, so that a
 /// lambda can return it to the host. Operations return them const, which keeps that conversion out
 /// of `?:`. Anything computed from a lambda's traced parameter is *strict*, and never converts.
-enum class Role { hybrid_reference, hybrid, reference, value, variable };
+enum class Role {
+  hybrid_reference,
+  hybrid,
+  reference,
+  traced_so_keep_it_in_auto,  ///< The name that compilers print where one does not convert.
+  value = traced_so_keep_it_in_auto,
+  variable,
+};
 
 }  // namespace detail
 

@@ -45,6 +45,15 @@ Term implicit_term(const X& x) {
 template <class X, class T>
 concept Narrowing = ConvertsTo<X, T> && PlainScalar<X> && !Lossless<X, T>;
 
+/// Stands in an exception specification, which compilers read as soon as they choose a function.
+template <class U>
+constexpr bool refuse_standard_math() {
+  static_assert(never<U>,
+                "The standard's math functions cannot take a traced value. Write kiln::sqrt(v) for "
+                "std::sqrt(v), and likewise for the others.");
+  return true;
+}
+
 struct NoPlace {};
 
 /// The state of a traced scalar.
@@ -157,11 +166,15 @@ class Value<T, R> : public detail::ScalarState<R> {
   }
 
   template <detail::ScalarElement U>
-  explicit operator U() const& requires(!std::same_as<U, bool>) {
+  explicit operator U() const& requires(!std::same_as<U, bool>) {  // Declare the target as auto.
     static_assert(!detail::Strict<Value>,
                   "A traced value has no host value to cast. Write kiln::cast<T>(v).");
     return detail::from_bits<U>(detail::host_bits(this->detail_term(), detail::kind_of<U>));
   }
+
+  /// No element is a `long double`, so only an overload of <cmath> asks for one.
+  template <std::same_as<long double> U>
+  operator U() const noexcept(detail::refuse_standard_math<U>()) requires(!std::same_as<T, bool>);
 
   /// The present value. When a lambda runs on the host, it converts to a plain `T`.
   [[nodiscard]] detail::Hybrid<T> get() const {

@@ -1,6 +1,8 @@
 // Writes the cache key of a generated program.
 #include "algorithms/program_key.hpp"
 
+#include <algorithm>
+
 namespace kiln::detail {
 namespace {
 
@@ -9,11 +11,15 @@ constexpr std::size_t short_source = 256;
 
 class KeyWriter {
  public:
-  explicit KeyWriter(ProgramKey& key) : key_(key) {}
+  explicit KeyWriter(ProgramKey& key) : key_(key) {
+    key_.resize(key_.capacity(), boost::container::default_init);
+  }
+  void finish() { key_.resize(used_); }
 
   void bytes(const void* data, std::size_t size) {
-    const auto* const first = static_cast<const std::byte*>(data);
-    key_.insert(key_.end(), first, first + size);
+    if (size > key_.size() - used_) key_.resize(2 * (used_ + size), boost::container::default_init);
+    std::copy_n(static_cast<const std::byte*>(data), size, key_.data() + used_);
+    used_ += size;
   }
 
   template <class... Numbers>
@@ -35,6 +41,7 @@ class KeyWriter {
 
  private:
   ProgramKey& key_;
+  std::size_t used_ = 0;
 };
 
 void write_skeleton(KeyWriter& out, const Skeleton& skeleton) {
@@ -93,6 +100,7 @@ ProgramKey program_key(const Recording& recording, const Skeleton& skeleton,
     for (const std::uint32_t handle : handles) out.numbers(handle);
   }
   out.bytes(recording.tape.data(), recording.tape.size() * sizeof(Node));
+  out.finish();
   return key;
 }
 

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <numeric>
 
 #include <kiln/algorithms/placement.hpp>
 #include <kiln/core/error.hpp>
@@ -132,7 +131,7 @@ std::size_t pack_for(const Trace& trace, const DeviceTraits& device, std::size_t
   std::size_t lanes = 1;
   for (const Resource& r : trace.recording().resources) {
     if (!is_streamed(r)) continue;
-    lanes = std::max(lanes, 16 / std::gcd(r.type->size, std::size_t{16}));
+    lanes = std::max(lanes, std::size_t{16} >> std::countr_zero(r.type->size | 16));
     value_size = std::max(value_size, r.type->size);
   }
   return std::min(lanes, std::bit_floor(std::max<std::size_t>(max_pack_bytes / value_size, 1)));

@@ -17,7 +17,7 @@ namespace kiln::detail {
 constinit thread_local std::uint32_t current_run = 0;
 constinit thread_local Recording* active_recording = nullptr;
 
-void Recording::fail(const std::string& message) {
+void Recording::fail(std::string_view message) {
   if (error.empty()) error = message;
   throw UsageError(error);
 }
@@ -29,7 +29,7 @@ void Recording::fail_replay() {
       "changing state in a kiln::Var, and draw random numbers from a kiln::Rng.");
 }
 
-Id Recording::record(const Node& node) {
+Id Recording::record_with_checks(const Node& node) {
   if (replaying()) {
     if (tape[cursor] != node) fail_replay();
   } else {
@@ -39,20 +39,20 @@ Id Recording::record(const Node& node) {
           "place of a long host loop, and kiln::when or kiln::function to rejoin branches.",
           max_nodes));
     }
+    // The capacity never passes the limit, so every node past that comes here.
+    tape.reserve(std::min(2 * tape.size(), max_nodes));
     tape.push_back(node);
   }
   return cursor++;
 }
 
-void Recording::check_alive(std::uint32_t run) {
-  if (run == current_run) return;
-  if (std::ranges::find(frames, run, &Frame::run) != frames.end()) return;
+void Recording::fail_escaped() {
   fail(
       "A traced value was used after the lambda or body that computed it had returned. To carry a "
       "value out of a body, assign it to a kiln::Var declared outside that body.");
 }
 
-Id Recording::operand(const Term& x, Kind kind) {
+Id Recording::recorded_operand(const Term& x, Kind kind) {
   if (x.node == 0) {
     Term converted = x;
     converted.bits = convert_bits(x.bits, x.kind, kind);

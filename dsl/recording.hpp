@@ -105,20 +105,40 @@ struct Recording {
   [[nodiscard]] bool replaying() const { return cursor < tape.size(); }
 
   /// Appends `node`, or checks it against the tape during a replay.
-  Id record(const Node& node);
+  Id record(const Node& node) {
+    if (replaying() || tape.size() == tape.capacity()) return record_with_checks(node);
+    tape.push_back(node);
+    return cursor++;
+  }
   /// Records a node and returns it as a term of the current run.
   Term value(const Node& node) {
     return {.node = record(node), .run = current_run, .kind = node.kind};
   }
   /// The node that holds the present value of `x` as `kind`.
-  Id operand(const Term& x, Kind kind);
+  Id operand(const Term& x, Kind kind) {
+    if (x.node == 0 || x.variable || x.kind != kind) return recorded_operand(x, kind);
+    check_alive(x.run);
+    return x.node;
+  }
   /// Throws unless `run` is still going.
-  void check_alive(std::uint32_t run);
+  void check_alive(std::uint32_t run) {
+    if (run == current_run) return;
+    for (const Frame& frame : frames) {
+      if (frame.run == run) return;
+    }
+    fail_escaped();
+  }
   /// Throws a `UsageError` now, and again when the body returns.
-  [[noreturn]] void fail(const std::string& message);
+  [[noreturn, gnu::cold]] void fail(std::string_view message);
   [[noreturn]] void fail_replay();
 
   void clear();
+
+ private:
+  // A warm call records all over again, so the rare cases stay out of line.
+  Id record_with_checks(const Node& node);
+  Id recorded_operand(const Term& x, Kind kind);
+  [[noreturn]] void fail_escaped();
 };
 
 /// The recording of the hook that this thread is tracing, or null.

@@ -13,7 +13,7 @@ if(TARGET kiln_mpi)
 endif()
 
 configure_file(cmake/kiln-config.cmake.in kiln-config.cmake @ONLY)
-write_basic_package_version_file(kiln-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(kiln-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/kiln-config.cmake ${PROJECT_BINARY_DIR}/kiln-config-version.cmake
               cmake/kiln-embed-cl.cmake DESTINATION ${package_folder})
 
@@ -38,9 +38,8 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS
-      "libboost-dev (>= 1.74), librange-v3-dev, opencl-c-headers, ocl-icd-libopencl1 | libopencl1")
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, opencl-c-headers")
+  set(CPACK_DEBIAN_PACKAGE_DEPENDS "libboost-dev (>= 1.74), ocl-icd-libopencl1 | libopencl1")
   if(library_type STREQUAL STATIC_LIBRARY)
     string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libfmt-dev (>= ${fmt_VERSION_MAJOR})")
   endif()

@@ -8,10 +8,10 @@ build=${KILN_BUILD_DIR:-$root/build}
 jobs=${KILN_JOBS:-$(nproc)}
 
 library_packages=(g++ cmake ninja-build opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd
-  libboost-dev librange-v3-dev libfmt-dev libxxhash-dev nlohmann-json3-dev libstb-dev)
+  libboost-dev libfmt-dev libxxhash-dev nlohmann-json3-dev libstb-dev)
 # shellcheck disable=SC2034
 test_packages=("${library_packages[@]}" catch2 oclgrind libeigen3-dev libclblast-dev
-  libopenmpi-dev openmpi-bin ocl-icd-opencl-dev)
+  librange-v3-dev libopenmpi-dev openmpi-bin ocl-icd-opencl-dev)
 # shellcheck disable=SC2034
 bench_packages=("${library_packages[@]}" libtbb-dev libhwy-dev ocl-icd-opencl-dev)
 

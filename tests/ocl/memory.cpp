@@ -1,4 +1,5 @@
 // Tests of buffers, images, pipes and shared virtual memory.
+#include <algorithm>
 #include <atomic>
 #include <cstring>
 

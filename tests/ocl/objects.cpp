@@ -1,4 +1,5 @@
 // Tests of the loader, platforms, devices, contexts, queues and events.
+#include <algorithm>
 #include <atomic>
 #include <latch>
 #include <unordered_set>

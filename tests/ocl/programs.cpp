@@ -1,8 +1,10 @@
 // Tests of programs, kernels and command buffers.
+#include <algorithm>
 #include <atomic>
 #include <limits>
 
 #include "tests/ocl/fixture.hpp"
+#include "tests/support/drivers.hpp"
 #include "tests/support/temp_folder.hpp"
 
 using namespace kiln;
@@ -224,8 +226,9 @@ TEST_CASE_METHOD(Fixture, "A kernel knows its sub-groups") {
   const std::size_t size = kernel.max_sub_group_size(device, 32);
   CHECK(kernel.sub_group_count(device, 32) == (32 + size - 1) / size);
   CHECK(kernel.sub_group_count(device, kernel.group_for_sub_groups(device, 1)) == 1);
-  CHECK(kernel.max_sub_group_count(device) >= 1);
   CHECK(kernel.required_sub_group_count(device) == 0);
+  if (is_pocl_6(device)) SKIP("PoCL 6 answers that a kernel can have no sub-groups");
+  CHECK(kernel.max_sub_group_count(device) >= 1);
 }
 
 TEST_CASE_METHOD(Fixture, "A native kernel runs host code on buffers") {

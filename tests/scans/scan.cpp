@@ -30,6 +30,7 @@ TEST_CASE("Sub-groups scan and reduce in order", "[sub_groups]") {
   if (device.group_form != kiln::detail::DeviceTraits::GroupForm::sub_groups) {
     SKIP(device.name << " lacks cl_khr_subgroups or cl_khr_subgroup_shuffle");
   }
+  if (kiln::test::is_pocl_6(kiln::default_device())) SKIP("PoCL 6 aborts on these kernels");
   Executor& e = small_gpu(false);
   for (const std::size_t n : sizes(e)) {
     check_scan_order(e, n);

@@ -9,6 +9,7 @@
 #include <kiln/exec/executor.hpp>
 
 #include "runtime/exec/device_traits.hpp"
+#include "tests/support/drivers.hpp"
 #include "tests/support/test.hpp"
 
 namespace kiln::test {
@@ -32,6 +33,10 @@ inline const char* name_of(Form form) {
 inline detail::DeviceTraits traits_for(Form form) {
   detail::DeviceTraits traits = detail::traits_of(default_executor());
   if (form == Form::native) return traits;
+  if (form >= Form::gpu && !traits.gpu && is_pocl_6(default_executor().device())) {
+    report_skip("PoCL 6 miscompiles the GPU forms, so a CPU form runs in their place");
+    form = Form::cpu_scalar;
+  }
   traits.tuning = {};
   traits.gpu = form >= Form::gpu;
   if (form != Form::cpu_widened) {

@@ -87,8 +87,9 @@ foreach(folder IN LISTS folders)
   kiln_add_bench_part(cuda "\\.cu$" cuda_found kiln_bench_cuda)
   kiln_add_bench_part(host "/host[^/]*$" TBB_FOUND kiln_bench_host TBB::tbb)
   kiln_add_bench_part(boost_compute "/boost_compute[^/]*$" OpenCL_FOUND kiln_bench_compute)
+  # Highway picks its instructions at run time, and 1.0 refuses -march=native on some processors.
   kiln_add_bench_part(vqsort "/vqsort[^/]*$" KILN_VQSORT_LIBRARY
-                      kiln_bench_host ${KILN_VQSORT_LIBRARY} ${KILN_HIGHWAY_LIBRARY})
+                      ${KILN_VQSORT_LIBRARY} ${KILN_HIGHWAY_LIBRARY})
   # OpenMP is linked last, so that no other peer gets its fast-math copy of an inline check.
   set(rest ${files})
   list(FILTER files EXCLUDE REGEX "/openmp[^/]*$")

@@ -5,9 +5,9 @@
 
 namespace kiln::test {
 
-/// PoCL 6, as Debian 13 builds it on LLVM 18. It aborts on the sub-group forms of the GPU skeletons,
-/// and its work-item vectoriser miscompiles two others, which are right without that pass. Users of
-/// a CPU get none of those forms.
+/// PoCL 6, as Debian 13 builds it on LLVM 18. It aborts on the sub-group forms of the GPU
+/// skeletons, and its work-item vectoriser miscompiles two others, which are right without that
+/// pass. Users of a CPU get none of those forms.
 inline bool is_pocl_6(const ocl::Device& device) {
   return ocl::detail::driver_of(device) == ocl::detail::Driver::pocl &&
          device.info(ocl::device_info::driver_version).starts_with("6.");

@@ -172,7 +172,7 @@ class Value<T, R> : public detail::ScalarState<R> {
     return detail::from_bits<U>(detail::host_bits(this->detail_term(), detail::kind_of<U>));
   }
 
-  /// No element is a `long double`, so only an overload of <cmath> asks for one.
+  /// No element is a `long double`, so only an overload of `<cmath>` asks for one.
   template <std::same_as<long double> U>
   operator U() const noexcept(detail::refuse_standard_math<U>()) requires(!std::same_as<T, bool>);
 

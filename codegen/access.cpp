@@ -1,23 +1,62 @@
 // Spells loads, stores and atomic operations.
 #include "codegen/access.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "codegen/literal.hpp"
 
 namespace kiln::detail {
 namespace {
 
-bool is_plain_vector(const Elements& elements, const Text* mask) {
-  return elements.consecutive && mask == nullptr && elements.leaf.path.empty();
+using Lines = std::vector<std::string>;
+
+// With a step, `lane` is any expression for the lane's number.
+std::string element(const Elements& elements, const std::string& lane) {
+  const std::string distance = elements.step == "1" ? lane : lane + " * " + elements.step;
+  const std::string position = lane == "0" ? elements.index.source
+                               : elements.index.source == "0"
+                                   ? distance
+                                   : elements.index.at(Text::sum) + " + " + distance;
+  return fmt::format("{}[{}]{}", elements.array, position, elements.path);
 }
 
-// Consecutive lanes as one vector, an lvalue.
+// A named value and an element, in the loop of KILN_MASKED.
+std::string in_each_lane(const Text& x) {
+  if (x.lanes == 1) return x.source;
+  return x.kind == Kind::boolean
+             ? fmt::format("KILN_LANE(int, {}) != 0", x.source)
+             : fmt::format("KILN_LANE({}, {})", value_type(x.kind, 1), x.source);
+}
+std::string in_each_lane(const Elements& elements) {
+  if (!elements.step.empty()) return element(elements, "lane");
+  return fmt::format("{}[{}]{}", elements.array, in_each_lane(elements.index), elements.path);
+}
+
+// Neighbouring lanes as one vector, an lvalue.
 std::string whole(const Elements& elements, std::size_t lanes) {
-  const bool from_start = elements.index.source == "0";
-  return fmt::format("KILN_LANES({}, {}, {}{})", elements.space,
-                     memory_type(elements.leaf.kind, lanes), elements.array,
-                     from_start ? "" : " + " + elements.index.at(Text::product));
+  const Text first = lane_of(elements.index, 0);
+  return fmt::format("KILN_LANES({}, {}, {}{})", elements.space, memory_type(elements.kind, lanes),
+                     elements.array, first.source == "0" ? "" : " + " + first.at(Text::product));
+}
+
+// Runs `at_once` if all lanes take part and are neighbours, and otherwise `by_lanes`.
+Lines whole_if_possible(const Elements& elements, std::size_t lanes, const Text* mask,
+                        const std::string& at_once, const Lines& by_lanes) {
+  if (!elements.is_vector() && !elements.may_be_vector()) return by_lanes;
+  Lines tests;
+  if (mask != nullptr)
+    tests.push_back("!" + any_text(operation_text({.op = Op::complement}, {{*mask}})));
+  if (!elements.is_vector()) {
+    const Text neighbours = counting_text(lane_of(elements.index, 0), lanes);
+    tests.push_back(
+        "!" + any_text(operation_text({.op = Op::not_equal}, {{elements.index, neighbours}})));
+  }
+  if (tests.empty()) return {at_once};
+  Lines lines = {fmt::format("if ({}) {{", fmt::join(tests, " && ")), "  " + at_once, "} else {"};
+  for (const std::string& line : by_lanes) lines.push_back("  " + line);
+  lines.emplace_back("}");
+  return lines;
 }
 
 std::string_view atomic_name(const Node& node) {
@@ -29,52 +68,56 @@ std::string_view atomic_name(const Node& node) {
 }  // namespace
 
 std::string Elements::at(std::size_t lane) const {
-  std::string position = lane_of(index, lane).source;
-  if (consecutive && lane != 0) {
-    const bool from_zero = position.size() == 1 && position.front() == '0';
-    position =
-        from_zero ? fmt::format("{}", lane) : fmt::format("{} + {}", index.at(Text::sum), lane);
-  }
-  return fmt::format("{}[{}]{}", array, position, leaf.path);
+  if (!step.empty()) return element(*this, std::to_string(lane));
+  return fmt::format("{}[{}]{}", array, lane_of(index, lane).source, path);
 }
 
-Text load_text(const Elements& from, std::size_t lanes, const Text* mask) {
-  const Kind kind = from.leaf.kind;
-  if (lanes == 1) return from_memory(from.at(0), kind, 1);
-  if (is_plain_vector(from, mask)) return from_memory(whole(from, lanes), kind, lanes);
+Elements plane_of(std::string_view array, const Leaf& leaf, std::size_t lanes) {
+  return {fmt::format("(private char*){} + {}", array, leaf.offset * lanes),
+          leaf.kind,
+          "",
+          {"0"},
+          "1",
+          "private"};
+}
+
+Text load_text(const Elements& from, std::size_t lanes) {
+  if (lanes == 1) return from_memory(from.at(0), from.kind, 1);
+  if (from.is_vector()) return from_memory(whole(from, lanes), from.kind, lanes);
   std::string parts;
   for (std::size_t lane = 0; lane < lanes; ++lane) {
-    parts += lane == 0 ? "" : lane % 4 == 0 ? ",\n" : ", ";
-    parts += mask == nullptr
-                 ? from.at(lane)
-                 : fmt::format("{} ? {} : 0", lane_of(*mask, lane).source, from.at(lane));
+    parts += (lane == 0 ? "" : lane % 4 == 0 ? ",\n" : ", ") + from.at(lane);
   }
-  std::string source = fmt::format("({})(\n{})", memory_type(kind, lanes), parts);
-  if (is_plain_vector(from, nullptr)) {
-    source = fmt::format("all({}) ? {} : {}", mask->source, whole(from, lanes), source);
-  }
-  return from_memory("(" + source + ")", kind, lanes);
+  return from_memory(fmt::format("(({})(\n{}))", memory_type(from.kind, lanes), parts), from.kind,
+                     lanes);
 }
 
-std::vector<std::string> store_lines(const Elements& to, const Text& value, std::size_t lanes,
-                                     const Text* mask) {
-  if (lanes > 1 && is_plain_vector(to, mask)) {
-    return {fmt::format("{} = {};", whole(to, lanes), to_memory(widened(value, lanes)))};
+Lines load_lines(const Elements& from, const Text& into, const Text* mask) {
+  Elements raw = from;
+  raw.kind = into.kind;
+  const std::string by_lanes =
+      mask != nullptr ? fmt::format("KILN_MASKED({}) {} = {};", mask->source, in_each_lane(into),
+                                    in_each_lane(from))
+                      : fmt::format("{} = {};", into.source, load_text(raw, into.lanes).source);
+  return whole_if_possible(from, into.lanes, mask,
+                           fmt::format("{} = {};", into.source, whole(from, into.lanes)),
+                           {by_lanes});
+}
+
+Lines store_lines(const Elements& to, const Text& value, std::size_t lanes, const Text* mask) {
+  if (lanes == 1) return {fmt::format("{} = {};", to.at(0), value.source)};
+  Lines by_lanes;
+  if (mask != nullptr) {
+    by_lanes = {fmt::format("KILN_MASKED({}) {} = {};", mask->source, in_each_lane(to),
+                            in_each_lane(value))};
+  } else {
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      by_lanes.push_back(fmt::format("{} = {};", to.at(lane), lane_of(value, lane).source));
+    }
   }
-  std::vector<std::string> lines;
-  const bool may_be_whole = lanes > 1 && is_plain_vector(to, nullptr);
-  if (may_be_whole) {
-    lines = {fmt::format("if (all({})) {{", mask->source),
-             "  " + store_lines(to, value, lanes, nullptr)[0], "} else {"};
-  }
-  for (std::size_t lane = 0; lane < lanes; ++lane) {
-    const std::string guard =
-        mask == nullptr ? "" : fmt::format("if ({}) ", lane_of(*mask, lane).source);
-    lines.push_back(fmt::format("{}{}{} = {};", may_be_whole ? "  " : "", guard, to.at(lane),
-                                lane_of(value, lane).source));
-  }
-  if (may_be_whole) lines.emplace_back("}");
-  return lines;
+  return whole_if_possible(
+      to, lanes, mask, fmt::format("{} = {};", whole(to, lanes), to_memory(widened(value, lanes))),
+      by_lanes);
 }
 
 std::string atomic_text(const Node& node, std::string_view space, const std::string& target,

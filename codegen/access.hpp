@@ -12,20 +12,35 @@ namespace kiln::detail {
 /// One scalar in each of some elements of an array.
 struct Elements {
   std::string array;
-  const Leaf& leaf;
+  Kind kind;
+  std::string_view path;  ///< From an element to the scalar.
   Text index;
-  /// With several lanes: whether `index` is that of the first, and the others follow.
-  bool consecutive = false;
-  std::string_view space = "global";  ///< Matters only to consecutive lanes.
+  /// If not empty, `index` is that of the first lane, and each further one is this far on.
+  std::string step = {};
+  std::string_view space = "global";
+  /// Whether the lanes are worth testing, at run time, for being neighbours.
+  bool adjacent = false;
+
+  /// Whether the lanes are sure to be one vector in memory.
+  [[nodiscard]] bool is_vector() const { return step == "1" && path.empty(); }
+  /// Whether a test must decide that.
+  [[nodiscard]] bool may_be_vector() const { return adjacent && step.empty() && path.empty(); }
 
   /// The scalar of one lane, as an lvalue.
   [[nodiscard]] std::string at(std::size_t lane) const;
 };
 
-/// Loads `lanes` values. Lanes that `mask` leaves out touch nothing. The index and mask are named.
-Text load_text(const Elements& from, std::size_t lanes, const Text* mask);
+/// The lanes of `leaf` in a private array that holds each leaf's lanes together.
+Elements plane_of(std::string_view array, const Leaf& leaf, std::size_t lanes);
 
-/// The statements that store a named `value`.
+/// Loads `lanes` values. The index is named, here and below, and so is a mask.
+Text load_text(const Elements& from, std::size_t lanes);
+
+/// The statements that load into the variable `into`, which has the type of the lanes in memory.
+/// Lanes that `mask` leaves out touch nothing.
+std::vector<std::string> load_lines(const Elements& from, const Text& into, const Text* mask);
+
+/// The statements that store `value`, which is named unless `to` is a vector and there is no mask.
 std::vector<std::string> store_lines(const Elements& to, const Text& value, std::size_t lanes,
                                      const Text* mask);
 

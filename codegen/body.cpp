@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <optional>
 #include <utility>
@@ -29,7 +30,7 @@ class Printer {
         form_(form),
         inlinable_(find_inlinable(code)),
         texts_(code.nodes.size()),
-        firsts_(code.nodes.size()),
+        ramps_(code.nodes.size()),
         depths_(code.nodes.size()) {}
 
   std::string print() && {
@@ -45,6 +46,12 @@ class Printer {
     Id opener;
     std::optional<Text> mask;  // Of the lanes that take part, if not all.
     Text condition = {};
+  };
+
+  // A linear index: its value in the first lane, and what each further lane adds.
+  struct Ramp {
+    Text first;
+    Text step;
   };
 
   void line(std::string_view text) {
@@ -70,9 +77,10 @@ class Printer {
     return {name, x.kind, x.lanes};
   }
 
-  // `x` in a form that is cheap to repeat.
+  // `x` as a name or a literal, which is cheap to repeat.
   Text repeatable(const Text& x) {
-    return x.source.find_first_of("( [") == std::string::npos ? x : named(x);
+    return x.level == Text::atom && x.source.find_first_of("([") == std::string::npos ? x
+                                                                                      : named(x);
   }
 
   void define(Id id, const Text& x) {
@@ -98,19 +106,24 @@ class Printer {
   }
 
   Text index(Id id) {
-    firsts_[id] = {"i", Kind::i64};
-    if (!varying(id)) return firsts_[id];
-    std::string steps = "0";
-    for (std::size_t lane = 1; lane < form_.lanes; ++lane) steps += fmt::format(", {}", lane);
-    return {fmt::format("i + (long{})({})", form_.lanes, steps), Kind::i64, form_.lanes, Text::sum};
+    ramps_[id] = {{"i", Kind::i64}, {"1", Kind::i64}};
+    return varying(id) ? counting_text(ramps_[id].first, form_.lanes) : ramps_[id].first;
+  }
+
+  [[nodiscard]] Elements in_pack(const std::string& array, const Type& type,
+                                 const Leaf& leaf) const {
+    if (form_.planar != nullptr && form_.planar->id == type.id)
+      return plane_of(array, leaf, form_.lanes);
+    return {array, leaf.kind, leaf.path, {"0"}, "1", "private"};
   }
 
   Text parameter(const Node& node) {
     const std::string name = parameter_name(recording_, hook_, node.imm);
     if (node.leaf == uniform_parameter) return {name, Kind::i64};
-    const Leaf& leaf = recording_.parameters_of(hook_)[node.imm]->leaves[node.leaf];
+    const Type& type = *recording_.parameters_of(hook_)[node.imm];
+    const Leaf& leaf = type.leaves[node.leaf];
     if (!form_.widening) return from_memory(name + leaf.path, node.kind, 1);
-    return named(load_text({name, leaf, {"0"}, true, "private"}, form_.lanes, nullptr));
+    return named(load_text(in_pack(name, type, leaf), form_.lanes));
   }
 
   void visit(Id id) {
@@ -120,7 +133,7 @@ class Printer {
       case Op::list: return;
       case Op::member: return member(id);
       case Op::read: return define(id, texts_[node.in[0]]);
-      case Op::load: return define(id, load_text(elements(node), lanes(id), mask()));
+      case Op::load: return load(id);
       case Op::variable: return declare(id);
       case Op::assign: return assign(node);
       case Op::store: return store(elements(node), texts_[node.in[1]]);
@@ -141,21 +154,34 @@ class Printer {
     }
   }
 
+  void follow_ramp(Id id, std::span<Text> operands) {
+    const Node& node = code_[id];
+    std::array<Text, 2> firsts;
+    std::array<Text, 2> steps;
+    for (std::size_t k = 0; k < 2; ++k) {
+      if (varying(node.in[k])) {
+        firsts[k] = ramps_[node.in[k]].first;
+        steps[k] = ramps_[node.in[k]].step;
+      } else {
+        // It is named, since this may be used after a variable in it changes.
+        firsts[k] = operands[k] = named(operands[k]);
+        steps[k] = node.op == Op::multiply ? operands[k] : constant_text(Kind::i64, 0);
+      }
+    }
+    const bool shifted = node.op != Op::multiply && !varying(node.in[1]);
+    const bool shifts = node.op == Op::add && !varying(node.in[0]);
+    ramps_[id].first = named(operation_text(node, firsts));
+    ramps_[id].step =
+        shifted || shifts ? steps[shifts ? 1 : 0] : named(operation_text(node, steps));
+  }
+
   void operation(Id id) {
     const Node& node = code_[id];
     std::vector<Text> operands;
     for (const Id operand : node.in) {
       if (operand != 0) operands.push_back(texts_[operand]);
     }
-    if (form_.widening && form_.widening->consecutive[id]) {
-      std::vector<Text> of_first_lane;
-      for (std::size_t k = 0; k < operands.size(); ++k) {
-        // The uniform operand is named, since this may be used after a variable in it changes.
-        if (!varying(node.in[k])) operands[k] = named(operands[k]);
-        of_first_lane.push_back(varying(node.in[k]) ? firsts_[node.in[k]] : operands[k]);
-      }
-      firsts_[id] = named(operation_text(node, of_first_lane));
-    }
+    if (form_.widening && form_.widening->linear[id]) follow_ramp(id, operands);
     // The driver does better with a constant divisor.
     if (can_fault(node) && varying(id) && !varying(node.in[1]) &&
         code_[node.in[1]].op != Op::constant) {
@@ -176,27 +202,41 @@ class Printer {
     if (form_.streams && code_[index].op == Op::index) {
       const auto& packs = node.op == Op::load ? form_.streams->inputs : form_.streams->outputs;
       if (std::ranges::count(packs, r) != 0) {
-        return {symbols_.resource(r) + "_pack.items", leaf, {"lane"}};
+        return {symbols_.resource(r) + "_pack.items", leaf.kind, leaf.path, {"lane"}};
       }
     }
-    if (!form_.widening) return {symbols_.resource(r), leaf, texts_[index]};
-    if (form_.widening->consecutive[index])
-      return {symbols_.resource(r), leaf, firsts_[index], true};
-    return {symbols_.resource(r), leaf, repeatable(texts_[index])};
+    if (!form_.widening) return {symbols_.resource(r), leaf.kind, leaf.path, texts_[index]};
+    if (form_.widening->linear[index]) {
+      return {symbols_.resource(r), leaf.kind, leaf.path, ramps_[index].first,
+              ramps_[index].step.source};
+    }
+    return {.array = symbols_.resource(r),
+            .kind = leaf.kind,
+            .path = leaf.path,
+            .index = repeatable(texts_[index]),
+            .adjacent = varying(index) && form_.widening->adjacent[index]};
+  }
+
+  void load(Id id) {
+    const Elements from = elements(code_[id]);
+    if (!varying(id) || (mask() == nullptr && !from.may_be_vector()))
+      return define(id, load_text(from, lanes(id)));
+    const Text into = {fresh('t'), from.kind == Kind::boolean ? Kind::u8 : from.kind, form_.lanes};
+    line(fmt::format("{} {} = 0;", value_type(into.kind, into.lanes), into.source));
+    for (const auto& text : load_lines(from, into, mask())) line(text);
+    texts_[id] = from_memory(into.source, from.kind, into.lanes);
   }
 
   void store(const Elements& to, const Text& value) {
-    const bool whole = !form_.widening || (to.consecutive && !mask() && to.leaf.path.empty());
-    for (const auto& text :
-         store_lines(to, whole ? value : repeatable(value), form_.lanes, mask())) {
+    const bool once = !form_.widening || (to.is_vector() && mask() == nullptr);
+    for (const auto& text : store_lines(to, once ? value : repeatable(value), form_.lanes, mask()))
       line(text);
-    }
   }
 
   void output(const Node& node) {
     const Leaf& leaf = hook_.result->leaves[node.leaf];
     const Text& value = texts_[node.in[0]];
-    if (form_.widening) return store({"result", leaf, {"0"}, true, "private"}, value);
+    if (form_.widening) return store(in_pack("result", *hook_.result, leaf), value);
     const bool returns = leaf.path.empty() && !form_.streams;
     line(fmt::format("{} {};", returns ? "return" : "result" + leaf.path + " =", value.source));
   }
@@ -229,9 +269,9 @@ class Printer {
     const Elements target = elements(node);
     std::string address = fmt::format("&{}[{}]", target.array, target.index.source);
     // A lane of a vector has no address of its own, so members are reached by their offsets.
-    if (!target.leaf.path.empty()) {
+    if (!target.path.empty()) {
       address = fmt::format("({} {}*){} + {}", space, name_of(node.kind), address,
-                            target.leaf.offset / size_of(node.kind));
+                            resource.type->leaves[node.leaf].offset / size_of(node.kind));
     }
     const Text call = {atomic_text(node, space, address, texts_[node.in[1]], texts_[node.in[2]]),
                        node.kind};
@@ -280,7 +320,7 @@ class Printer {
     Text arm = taken ? condition : operation_text({.op = Op::complement}, {{condition}});
     if (mask() != nullptr) arm = operation_text({.op = Op::bit_and}, {{*mask(), arm}});
     if (arm.level != Text::atom) arm = named(arm, 'm');
-    line(fmt::format("if (any({})) {{", arm.source));
+    line(fmt::format("if ({}) {{", any_text(arm)));
     regions_.push_back({opener, arm, condition});
   }
 
@@ -317,9 +357,10 @@ class Printer {
     }
     const Text counter = {fresh('k'), node.kind, lanes(node.in[0])};
     const Text goes_on = operation_text({.op = Op::less}, {{counter, texts_[node.in[1]]}});
-    const std::string test = goes_on.lanes == 1
-                                 ? goes_on.source
-                                 : fmt::format("any({} &= {})", live->source, goes_on.source);
+    const std::string test =
+        goes_on.lanes == 1
+            ? goes_on.source
+            : any_text({live->source + " &= " + goes_on.source, Kind::boolean, form_.lanes});
     line(fmt::format("for ({} {} = {}; {}; ++{}) {{", value_type(node.kind, counter.lanes),
                      counter.source, texts_[node.in[0]].source, test, counter.source));
     regions_.push_back({id, live});
@@ -333,7 +374,7 @@ class Printer {
     if (!divergent(loop->opener)) return line("break;");
     const std::string live = loop->mask->source;
     line(fmt::format("{} &= ~{};", live, mask()->source));
-    line(fmt::format("if (!any({})) break;", live));
+    line(fmt::format("if (!{}) break;", any_text(*loop->mask)));
   }
 
   const Code& code_;
@@ -343,7 +384,7 @@ class Printer {
   const BodyForm& form_;
   std::vector<bool> inlinable_;
   std::vector<Text> texts_;
-  std::vector<Text> firsts_;  // Of a consecutive index, its value in the first lane.
+  std::vector<Ramp> ramps_;
   std::vector<std::size_t> depths_;
   std::vector<Region> regions_;
   std::map<char, std::size_t> names_;

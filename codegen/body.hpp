@@ -15,6 +15,8 @@ struct BodyForm {
   /// If set, the body handles `lanes` elements in vectors, and parameters and result are arrays.
   const Widening* widening = nullptr;
   std::size_t lanes = 1;
+  /// Arrays of this type hold all lanes of its first scalar, then all of the next, and so on.
+  const Type* planar = nullptr;
   /// If set, the body is that of a loop over `lane`, and these resources are in packs.
   const Streams* streams = nullptr;
   std::size_t indent = 1;

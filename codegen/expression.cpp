@@ -106,6 +106,13 @@ Text widened(const Text& x, std::size_t lanes) {
   return {fmt::format("({})({})", value_type(x.kind, lanes), value), x.kind, lanes, Text::prefix};
 }
 
+Text counting_text(const Text& first, std::size_t lanes) {
+  std::string steps = "0";
+  for (std::size_t lane = 1; lane < lanes; ++lane) steps += fmt::format(", {}", lane);
+  return {fmt::format("{} + (long{})({})", first.at(Text::sum), lanes, steps), Kind::i64, lanes,
+          Text::sum};
+}
+
 Text lane_of(const Text& x, std::size_t lane) {
   if (x.lanes == 1) return x;
   const std::string source = fmt::format("{}.s{:x}", x.at(Text::atom), lane);
@@ -121,6 +128,8 @@ Text from_memory(std::string source, Kind kind, std::size_t lanes) {
 std::string to_memory(const Text& x) {
   return x.kind == Kind::boolean && x.lanes > 1 ? cast(x, Kind::u8).source : x.source;
 }
+
+std::string any_text(const Text& x) { return fmt::format("kiln_any{}({})", x.lanes, x.source); }
 
 Text select_text(const Text& condition, const Text& yes, const Text& no) {
   const std::size_t lanes = std::max({condition.lanes, yes.lanes, no.lanes});

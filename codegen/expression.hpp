@@ -30,12 +30,18 @@ Text constant_text(Kind kind, std::uint64_t bits);
 /// `x` in each of `lanes` lanes, unless it has them already.
 Text widened(const Text& x, std::size_t lanes);
 
+/// The indices from `first` on, one in each of `lanes` lanes.
+Text counting_text(const Text& first, std::size_t lanes);
+
 /// One lane of a named `x` as a scalar.
 Text lane_of(const Text& x, std::size_t lane);
 
 /// A value as it comes from memory, and as it goes there. Only a bool differs.
 Text from_memory(std::string source, Kind kind, std::size_t lanes);
 std::string to_memory(const Text& x);
+
+/// Whether the mask `x` holds any lane, through masks.cl.
+std::string any_text(const Text& x);
 
 Text select_text(const Text& condition, const Text& yes, const Text& no);
 

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <set>
 
+#include "codegen/access.hpp"
 #include "codegen/body.hpp"
 #include "codegen/literal.hpp"
 #include "dsl/passes.hpp"
@@ -240,7 +241,8 @@ PrintedFunction print_pack(const HookCode& hook, const std::string& scalar_name,
   std::string body;
   if (wide) {
     body = frame.prologue +
-           print_body(hook.code, hook.hook, symbols, {.widening = &widening, .lanes = form.lanes});
+           print_body(hook.code, hook.hook, symbols,
+                      {.widening = &widening, .lanes = form.lanes, .planar = form.planar});
   } else if (!streams.inputs.empty() || !streams.outputs.empty()) {
     body = streamed_body(hook, frame, symbols, streams, form.lanes);
   } else {
@@ -250,6 +252,24 @@ PrintedFunction print_pack(const HookCode& hook, const std::string& scalar_name,
                                    scalar_name, fmt::join(lane_arguments, ", ")));
   }
   return frame.finish("void", scalar_name + "_pack", fmt::format("{}_pack", hook.hook.name), body);
+}
+
+PrintedFunction print_from_planes(const Type& type, std::size_t lanes, Symbols& symbols) {
+  std::string loads;
+  std::string stores;
+  for (std::size_t k = 0; k < type.leaves.size(); ++k) {
+    const Leaf& leaf = type.leaves[k];
+    const Text plane = {fmt::format("t{}", k), leaf.kind, lanes};
+    loads += fmt::format("  const {} {} = {};\n", value_type(leaf.kind, lanes), plane.source,
+                         load_text(plane_of("pack", leaf, lanes), lanes).source);
+    for (const auto& line :
+         store_lines({"pack", leaf.kind, leaf.path, {"0"}, "1"}, plane, lanes, nullptr)) {
+      stores += "  " + line + "\n";
+    }
+  }
+  return {fmt::format("KILN_INLINE void kiln_from_planes({}* pack) {{\n{}{}}}\n\n",
+                      symbols.types.name(type), loads, stores),
+          "#define KILN_FROM_PLANES kiln_from_planes\n"};
 }
 
 }  // namespace kiln::detail

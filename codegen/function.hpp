@@ -32,6 +32,7 @@ struct PackForm {
   std::size_t lanes;
   bool widen;                        ///< To vector types, rather than a loop over the lanes.
   const std::vector<bool>& aligned;  ///< By resource.
+  const Type* planar = nullptr;      ///< See `BodyForm::planar`.
 };
 
 struct PrintedFunction {
@@ -46,5 +47,8 @@ PrintedFunction print_scalar(const HookCode& hook, const std::string& name, Symb
 /// The function for a pack of elements. It may call the one for one element, `scalar_name`.
 PrintedFunction print_pack(const HookCode& hook, const std::string& scalar_name, Symbols& symbols,
                            const Passing& passing, const PackForm& form);
+
+/// The function behind `KILN_FROM_PLANES`.
+PrintedFunction print_from_planes(const Type& type, std::size_t lanes, Symbols& symbols);
 
 }  // namespace kiln::detail

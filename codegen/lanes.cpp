@@ -115,15 +115,67 @@ class Spreader {
   bool changed_ = false;
 };
 
+void classify_indices(const Code& code, Widening& plan) {
+  auto &linear = plan.linear, &adjacent = plan.adjacent;
+  for (const Id id : code.order) {
+    const auto [a, b, c] = code[id].in;
+    const bool mixed = (linear[a] && !plan.varying[b]) || (linear[b] && !plan.varying[a]);
+    switch (code[id].op) {
+      case Op::multiply: linear[id] = mixed; break;
+      case Op::add:
+      case Op::subtract:
+        linear[id] = mixed || (linear[a] && linear[b]);
+        adjacent[id] = adjacent[a] || (adjacent[b] && code[id].op == Op::add);
+        break;
+      case Op::select: adjacent[id] = adjacent[b] || adjacent[c]; break;
+      case Op::assign: adjacent[a] = adjacent[a] || adjacent[b]; break;
+      case Op::cast:
+      case Op::remainder:
+      case Op::variable:
+      case Op::read:
+      case Op::begin_for: adjacent[id] = adjacent[a]; break;
+      default: break;
+    }
+  }
+}
+
+// Whether each lane would step through memory of its own, as along the rows of a matrix. Lanes then
+// gather every value, and all wait for the longest row.
+bool walks_apart(const Code& code, const Widening& plan) {
+  // By node: what changes with a loop's counter, and what changes by as much as it does.
+  std::vector<bool> moves(code.nodes.size());
+  std::vector<bool> steps(code.nodes.size());
+  bool apart = false;
+  for (const Id id : code.order) {
+    const Op op = code[id].op;
+    const auto [a, b, c] = code[id].in;
+    const bool sums = op == Op::cast || op == Op::add || op == Op::subtract;
+    moves[id] = op == Op::begin_for || moves[a] || moves[b] || moves[c];
+    steps[id] = op == Op::begin_for || (sums && (steps[a] || steps[b]));
+    if (op != Op::load || !plan.varying[a]) continue;
+    if (moves[a] && plan.adjacent[a]) return false;
+    apart = apart || steps[a];
+  }
+  return apart;
+}
+
 }  // namespace
+
+bool is_slow_math(const Node& node) {
+  using enum Builtin;
+  static constexpr Builtin quick[] = {ceil,    floor,    rint, trunc,  fabs,     copysign, fmin,
+                                      fmax,    fma,      sqrt, rsqrt,  isfinite, isinf,    isnan,
+                                      signbit, popcount, clz,  mul_hi, rotate};
+  return node.op == Op::builtin && std::ranges::count(quick, builtin_of(node)) == 0;
+}
 
 Widening plan_widening(const Code& code, const Recording& recording) {
   const std::vector<bool> none(code.nodes.size());
-  Widening plan = {find_obstacle(code, recording), none, none, none};
+  Widening plan = {find_obstacle(code, recording), none, none, none, none};
   if (!plan.obstacle.empty()) return plan;
   for (Id id = 0; id < code.nodes.size(); ++id) {
     const Node& node = code[id];
-    plan.consecutive[id] = node.op == Op::index;
+    plan.linear[id] = plan.adjacent[id] = node.op == Op::index;
     // Lanes stand for work-items, each of which must see its own stores.
     plan.varying[id] = node.op == Op::index ||
                        (node.op == Op::parameter && node.leaf != uniform_parameter) ||
@@ -132,13 +184,9 @@ Widening plan_widening(const Code& code, const Recording& recording) {
   Spreader spreader(code, plan);
   while (spreader.sweep()) {
   }
-  for (const Id id : code.order) {
-    const auto [a, b, c] = code[id].in;
-    const bool shifted = plan.consecutive[a] && !plan.varying[b];
-    if (code[id].op == Op::subtract) plan.consecutive[id] = shifted;
-    if (code[id].op == Op::add) {
-      plan.consecutive[id] = shifted || (plan.consecutive[b] && !plan.varying[a]);
-    }
+  classify_indices(code, plan);
+  if (walks_apart(code, plan) && std::ranges::none_of(code.nodes, is_slow_math)) {
+    plan.obstacle = "each element loops over memory of its own";
   }
   return plan;
 }

@@ -17,9 +17,15 @@ struct Widening {
   std::vector<bool> varying;
   /// By node: a condition at which lanes part ways, or a loop that they leave at different times.
   std::vector<bool> divergent;
-  /// By node: an index that grows by one from each lane to the next.
-  std::vector<bool> consecutive;
+  /// By node: an index that grows by the same amount from each lane to the next.
+  std::vector<bool> linear;
+  /// By node: an index that mostly grows by one from lane to lane, though it may wrap or be
+  /// clamped. Accesses test that as they run.
+  std::vector<bool> adjacent;
 };
+
+/// Whether `node` is a function that takes about as long for one lane as for all.
+bool is_slow_math(const Node& node);
 
 Widening plan_widening(const Code& code, const Recording& recording);
 

@@ -8,6 +8,7 @@
 #include <embedded/codegen/float_atomics.hpp>
 #include <embedded/codegen/half.hpp>
 #include <embedded/codegen/lanes.hpp>
+#include <embedded/codegen/masks.hpp>
 #include <embedded/codegen/report.hpp>
 #include <embedded/codegen/vector_division.hpp>
 #include <embedded/codegen/vector_math.hpp>
@@ -18,6 +19,7 @@
 
 #include "codegen/access.hpp"
 #include "codegen/function.hpp"
+#include "codegen/lanes.hpp"
 #include "codegen/literal.hpp"
 
 namespace kiln::detail {
@@ -221,18 +223,30 @@ PrintedProgram print_program(const Recording& recording, const SkeletonText& ske
     functions += function.definition;
     macros += function.macro;
   };
+  const auto has_pack = [&](const HookCode& hook) {
+    return mentioned(fmt::format("{}_pack", hook.hook.name));
+  };
+  const bool planar =
+      skeleton.planar != nullptr && skeleton.planar->leaves.size() > 1 && target.widen &&
+      skeleton.pack > 1 && std::ranges::all_of(hooks, [&](const HookCode& hook) {
+        return !has_pack(hook) || plan_widening(hook.code, recording).obstacle.empty();
+      });
+  if (planar) add(print_from_planes(*skeleton.planar, skeleton.pack, symbols));
   for (const HookCode& hook : hooks) {
     const std::string name = fmt::format("kiln_{}", hook.hook.name);
     add(print_scalar(hook, name, symbols, {program.spilled}));
-    if (mentioned(fmt::format("{}_pack", hook.hook.name))) {
+    if (has_pack(hook)) {
       add(print_pack(hook, name, symbols, {program.spilled},
-                     {skeleton.pack, target.widen, aligned}));
+                     {skeleton.pack, target.widen, aligned, planar ? skeleton.planar : nullptr}));
     }
   }
-  if (functions.find("KILN_LANES") != std::string::npos) needs.add(embedded::lanes);
-  if (functions.find("kiln_divide_") != std::string::npos) {
-    needs.add_widened(embedded::vector_division, skeleton.pack);
-  }
+  const auto used = [&](std::string_view word) {
+    return functions.find(word) != std::string::npos;
+  };
+  if (used("KILN_LANES")) needs.add(embedded::lanes);
+  // Every mask is first tested for holding a lane.
+  if (used("kiln_any")) needs.add(embedded::masks);
+  if (used("kiln_divide_")) needs.add_widened(embedded::vector_division, skeleton.pack);
   for (const auto& [name, type] : skeleton.types) {
     macros += fmt::format("typedef {} {};\n", symbols.types.name(*type), name);
   }

@@ -34,6 +34,9 @@ struct SkeletonText {
   std::span<const NamedType> types = {};
   std::span<const NamedConstant> constants = {};
   std::size_t pack = 1;
+  /// A type whose packs the skeleton only passes from hook to hook, so that each member may have a
+  /// vector of its own. If they do, `KILN_FROM_PLANES(pack)` is defined, and puts one in order.
+  const Type* planar = nullptr;
 };
 
 struct PrintedProgram {

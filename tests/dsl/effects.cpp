@@ -124,12 +124,19 @@ class Item {
     return x;
   }
 
-  template <class Row>
-  decltype(auto) cell(unsigned pick, const Row& row) {
-    const auto r = cast<std::int64_t>(row);
-    const Form<std::int64_t> at = shared_.layout == 0   ? r * shared_.n + i_
-                                  : shared_.layout == 1 ? i_ * baked(std::int64_t{4}) + r
-                                                        : (r + 1) * shared_.n - 1 - i_;
+  // The items' cells are neighbours, far apart, in reverse, or neighbours up to a wrap.
+  Form<std::int64_t> position(const Form<std::int64_t>& row) {
+    const std::int64_t n = shared_.n;
+    switch (shared_.layout) {
+      case 0: return row * n + i_;
+      case 1: return i_ * baked(std::int64_t{4}) + row;
+      case 2: return (row + 1) * n - 1 - i_;
+      default: return row * n + (cast<unsigned>(i_) + 21U) % static_cast<unsigned>(n);
+    }
+  }
+
+  decltype(auto) cell(unsigned pick, const Word& row) {
+    const Form<std::int64_t> at = position(cast<std::int64_t>(row));
     return pick % 7 == 1 ? shared_.alias[at] : shared_.cells[at + 1];
   }
 
@@ -239,8 +246,8 @@ bool check_kernel(const Executor& e, std::uint64_t seed) {
   INFO("seed " << seed);
   const Node program = Author(seed).block(0);
   const auto n = static_cast<std::int64_t>(sized(70, 9) + seed % 7);
-  const auto layout = static_cast<unsigned>(seed % 3);
-  const bool scalar_only = seed % 4 == 3;
+  const auto layout = static_cast<unsigned>(seed % 4);
+  const bool scalar_only = seed % 5 == 4;
   // Scalars that are equal in one call must not stay tied in the next.
   for (const auto& scalars : {std::array{1U, 1U, 1U, 1U}, std::array{6U, 1U, 4000000001U, 3U}}) {
     auto cells = random_vector<unsigned>(4 * n + 1, seed);

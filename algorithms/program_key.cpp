@@ -45,8 +45,8 @@ class KeyWriter {
 };
 
 void write_skeleton(KeyWriter& out, const Skeleton& skeleton) {
-  out.numbers(skeleton.pack, skeleton.max_registers, skeleton.sources.size(), skeleton.types.size(),
-              skeleton.constants.size());
+  out.numbers(skeleton.pack, skeleton.planar != nullptr, skeleton.max_registers,
+              skeleton.sources.size(), skeleton.types.size(), skeleton.constants.size());
   for (const std::string_view source : skeleton.sources) {
     if (source.size() < short_source) {
       out.text(source);

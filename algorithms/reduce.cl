@@ -28,6 +28,9 @@ KILN_INLINE Acc fold(KILN_PARAMS long first, long stride, long last) {
       load_pack(i, next[0]);
       combine_pack(lanes, next[0], lanes);
     }
+#ifdef KILN_FROM_PLANES
+    KILN_FROM_PLANES(lanes);
+#endif
     total = lanes[0];
 #pragma unroll
     for (int lane = 1; lane < KILN_PACK; ++lane) total = combine(total, lanes[lane]);

@@ -61,6 +61,7 @@ Span run_reduce(Trace& trace, std::size_t n, const Type& accumulator, const Type
                      {"COMMUTATIVE", commutative},
                      {"ONE_LAUNCH", one_launch}},
        .pack = pack,
+       .planar = commutative ? &accumulator : nullptr,
        .site = site});
   Span total = allocate_span(executor, result, 1);
   const StorageHandle partials =

@@ -78,7 +78,8 @@ ProgramSource print(const Recording& recording, const Skeleton& skeleton,
   const SkeletonText text = {{skeleton.sources.data(), skeleton.sources.size()},
                              {skeleton.types.data(), skeleton.types.size()},
                              {skeleton.constants.data(), skeleton.constants.size()},
-                             skeleton.pack};
+                             skeleton.pack,
+                             skeleton.planar};
   auto printed = std::make_shared<PrintedProgram>(
       print_program(recording, text, target_of(executor), aligned));
   return {.name = std::string(skeleton.name),

@@ -30,6 +30,8 @@ struct Skeleton {
   SmallVector<NamedConstant, 16> constants = {};
   /// The lanes of the hooks' `_pack` forms: 1, 2, 4, 8 or 16.
   std::size_t pack = 1;
+  /// See `SkeletonText::planar`.
+  const Type* planar = nullptr;
   /// Whether an output may be an input, if both are touched only at the hooks' own index.
   bool in_place = false;
   /// Whether overlap is the user's affair, so that nothing is copied.

@@ -12,6 +12,9 @@ namespace kiln::detail {
 /// Drivers have failed on larger grids.
 inline constexpr std::size_t max_items_per_launch = std::size_t{1} << 30;
 
+/// The pack of a CPU where a whole register's worth would mostly be taken apart again.
+inline constexpr std::size_t few_lanes = 4;
+
 constexpr std::size_t divide_up(std::size_t n, std::size_t unit) { return (n + unit - 1) / unit; }
 
 /// The largest group, a power of two, that is at most `wanted` and that the device can run.

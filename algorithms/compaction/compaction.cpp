@@ -6,7 +6,9 @@
 #include <embedded/algorithms/compaction/cpu.hpp>
 #include <embedded/algorithms/compaction/gpu.hpp>
 
+#include "algorithms/chunks.hpp"
 #include "algorithms/sweep/sweep.hpp"
+#include "codegen/lanes.hpp"
 
 namespace kiln::detail {
 
@@ -19,11 +21,14 @@ std::size_t run_compaction(Trace& trace, std::size_t n, const Compaction& job, C
   const bool in_place =
       is_single_pass(traits_of(executor)) && job.test != Compaction::Test::neighbours;
   const Tuning& measured = traits_of(executor).tuning;
+  const bool slow = std::ranges::any_of(trace.recording().tape, is_slow_math);
   const SweepKind kind = {
       .skeleton = {.name = "compaction",
                    .sources = {embedded::compaction_carry},
                    .types = {{"Item", job.item}, {"Out", job.out}},
-                   .constants = {{"NEIGHBOURS", neighbours}, {"REJECTS", job.rejects}},
+                   .constants = {{"NEIGHBOURS", neighbours},
+                                 {"REJECTS", job.rejects},
+                                 {"WIDE_TEST", slow && !neighbours}},
                    .in_place = in_place,
                    .site = site},
       .gpu_tile = embedded::compaction_gpu,
@@ -33,7 +38,8 @@ std::size_t run_compaction(Trace& trace, std::size_t n, const Compaction& job, C
       .counted = true,
       .widest_bytes = std::max(job.item->size, job.out->size),
       .held_bytes = job.item->size,
-      .staged_bytes = job.out->size};
+      .staged_bytes = job.out->size,
+      .most_lanes = slow || job.item->leaves.size() == 1 ? SIZE_MAX : few_lanes};
   Sweep sweep(executor, trace, n, kind);
   if (job.room >= n && (!job.rejects || job.rejected_room >= n)) return sweep.write_and_count();
 

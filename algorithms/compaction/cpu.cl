@@ -11,23 +11,33 @@ KILN_INLINE uint sift(KILN_PARAMS bool write, long first, uint size, local Tile*
   uint total = 0;
   Item previous;
   if (NEIGHBOURS) previous = load(first - (first != 0));
-#define SIFT(place, item)                                              \
-  do {                                                                 \
-    if (write) tile->kept[total] = item;                               \
-    if (write && REJECTS) tile->rejected[(place)-total] = item;        \
-    total += IS_KEPT(first + (place) == 0, previous, item);                 \
-    previous = item;                                                   \
+#define SIFT(place, item, is_kept)                              \
+  do {                                                          \
+    if (write) tile->kept[total] = item;                        \
+    if (write && REJECTS) tile->rejected[(place)-total] = item; \
+    total += is_kept;                                           \
+    previous = item;                                            \
   } while (0)
   uint place = 0;
   for (; place + KILN_PACK <= size; place += KILN_PACK) {
     Item items[KILN_PACK];
     load_pack(first + place, items);
+#if WIDE_TEST
+    // Only slow math repays picking the results out of a vector.
+    uchar kept[KILN_PACK];
+    keep_pack(items, kept);
 #pragma unroll
-    for (uint k = 0; k < KILN_PACK; ++k) SIFT(place + k, items[k]);
+    for (uint k = 0; k < KILN_PACK; ++k) SIFT(place + k, items[k], kept[k]);
+#else
+#pragma unroll
+    for (uint k = 0; k < KILN_PACK; ++k) {
+      SIFT(place + k, items[k], IS_KEPT(first + place + k == 0, previous, items[k]));
+    }
+#endif
   }
   for (; place < size; ++place) {
     const Item item = load(first + place);
-    SIFT(place, item);
+    SIFT(place, item, IS_KEPT(first + place == 0, previous, item));
   }
   return total;
 }

@@ -13,6 +13,7 @@ void run_scan(Trace& trace, std::size_t n, const Type& accumulator, ScanForm for
   const Executor executor = executor_of(trace);
   if (n == 0) return;
   const Tuning& measured = traits_of(executor).tuning;
+  const bool widens = accumulator.shape == Type::Shape::scalar && !has_loops(trace);
   const SweepKind kind = {.skeleton = {.name = "scan",
                                        .sources = {embedded::scan_carry},
                                        .types = {{"Acc", &accumulator}},
@@ -27,7 +28,7 @@ void run_scan(Trace& trace, std::size_t n, const Type& accumulator, ScanForm for
                           .carried = &accumulator,
                           .widest_bytes = accumulator.size,
                           .held_bytes = accumulator.size,
-                          .widens = accumulator.shape == Type::Shape::scalar && !has_loops(trace)};
+                          .most_lanes = widens ? SIZE_MAX : 1};
   Sweep(executor, trace, n, kind).write();
 }
 

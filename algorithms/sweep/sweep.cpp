@@ -85,7 +85,7 @@ Sweep::Shape Sweep::shape_for(const Trace& trace, const DeviceTraits& device,
                               const SweepKind& kind) {
   if (!device.gpu) {
     const std::size_t elements = std::max<std::size_t>(sweep_cpu_tile_bytes / kind.held_bytes, 1);
-    const std::size_t lanes = kind.widens ? device.lanes : 1;
+    const std::size_t lanes = std::min(device.lanes, kind.most_lanes);
     const std::size_t pack = std::min(lanes, std::bit_floor(divide_up(elements, 32)));
     return {1, elements / pack, pack, 0};
   }

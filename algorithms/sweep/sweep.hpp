@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <string_view>
 
 #include "algorithms/skeleton.hpp"
@@ -25,8 +26,8 @@ struct SweepKind {
   std::size_t held_bytes = 0;
   /// The local memory that each element of a tile takes.
   std::size_t staged_bytes = 0;
-  /// Whether the CPU form gains from packs.
-  bool widens = true;
+  /// The largest pack from which the CPU form gains.
+  std::size_t most_lanes = SIZE_MAX;
 };
 
 /// Whether a sweep reads its input once. Otherwise it sums chunks first, and then goes over them.

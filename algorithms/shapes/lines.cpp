@@ -154,6 +154,7 @@ void run_pass(const Lines& lines, const LinePlan& plan, const AxisFold& fold, Pa
                      {"EXCLUSIVE", pass == Pass::exclusive_scan},
                      {"CARRIES", carries != nullptr}},
        .pack = device.gpu ? plan.pack : device.lanes,
+       .planar = inner_one && fold.commutative && pass == Pass::reduce ? &type : nullptr,
        .in_place = pass != Pass::reduce,
        .site = fold.site});
   const std::size_t groups = plan.groups;
@@ -171,7 +172,7 @@ void run_pass(const Lines& lines, const LinePlan& plan, const AxisFold& fold, Pa
   }
 }
 
-// Neighbours in memory make a line, so this is a scan by key, with the line's number as the key.
+// Neighbours in memory make a line, so a GPU scans by key, with the line's number as the key.
 void scan_rows(const Lines& lines, const AxisFold& fold, bool exclusive) {
   using Key = std::uint32_t;  // Enough to tell neighbours apart.
   const Extents<2> extents = {lines.outer, lines.length};
@@ -208,7 +209,7 @@ void run_axis_reduce(const Executor& executor, const Lines& lines, const AxisFol
 void run_axis_scan(const Executor& executor, const Lines& lines, const AxisFold& fold,
                    bool exclusive) {
   if (lines.count() == 0 || lines.length == 0) return;
-  if (lines.inner == 1) return scan_rows(lines, fold, exclusive);
+  if (lines.inner == 1 && traits_of(executor).gpu) return scan_rows(lines, fold, exclusive);
   const Pass pass = exclusive ? Pass::exclusive_scan : Pass::inclusive_scan;
   const LinePlan plan = plan_lines(lines, traits_of(executor), fold.accumulator, true);
   if (plan.splits == 1) return run_pass(lines, plan, fold, pass);

@@ -16,7 +16,25 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void lines(KILN_PARAMS lon
 
   for (long outer = first_outer; outer < min(first_outer + bundle, outers); ++outer) {
     Acc values[KILN_PACK];
-#if INNER_ONE
+#if INNER_ONE && SCAN
+    Acc total = KILN_ZERO(Acc);
+#ifdef SEED
+    if (SEEDED) total = SEED(0);
+#endif
+    long k = first;
+    for (; k + KILN_PACK <= last; k += KILN_PACK) {
+      WITH(load_pack, k, 0, values);
+      ADD(total, values[0], k == first && !SEEDED, k, 0);
+#pragma unroll
+      for (int lane = 1; lane < KILN_PACK; ++lane) ADD(total, values[lane], false, k + lane, 0);
+    }
+#pragma unroll 1
+    for (; k < last; ++k) {
+      const Acc value = LOAD(k, 0);
+      ADD(total, value, k == first && !SEEDED, k, 0);
+    }
+
+#elif INNER_ONE
     Acc total = KILN_ZERO(Acc);
     long k = first;
     if (k + KILN_PACK <= last) {
@@ -27,6 +45,9 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void lines(KILN_PARAMS lon
         WITH(load_pack, k, 0, values);
         combine_pack(lanes, values, lanes);
       }
+#ifdef KILN_FROM_PLANES
+      KILN_FROM_PLANES(lanes);
+#endif
       total = lanes[0];
 #pragma unroll
       for (int lane = 1; lane < KILN_PACK; ++lane) total = combine(total, lanes[lane]);

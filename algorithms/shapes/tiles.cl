@@ -77,6 +77,12 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(
         WITH(load_inner_pack, row, column, values);
         WITH(store_pack, row, column, values);
       }
+#if EDGES && KILN_PACK > 1
+#pragma unroll 1
+      for (; column < min(column_high, right); ++column) {
+        WITH(store, row, column, LOAD(load_inner, row, column));
+      }
+#endif
     }
 #pragma unroll 1
     for (; column < right; ++column) WITH(store, row, column, LOAD(load, row, column));

@@ -114,6 +114,13 @@ void run_flat(const ShapedJob& job) {
   for_each_index(volume_of(job.extents), body, job.site, job.overlap);
 }
 
+// What is left of a row after its packs goes one by one, so short rows take short packs.
+std::size_t pack_for_rows(std::int64_t width, std::size_t lanes) {
+  const auto steps = [&](std::int64_t pack) { return width / pack + width % pack; };
+  const std::size_t few = std::min(lanes, few_lanes);
+  return steps(few) < steps(lanes) ? few : lanes;
+}
+
 // Does nothing and returns false if most of each tile would lie outside the shape.
 bool run_tiles(const ShapedJob& job, const Walk& walk, Trace& trace, const Tiling& tiling) {
   const Executor executor = executor_of(trace);
@@ -127,7 +134,8 @@ bool run_tiles(const ShapedJob& job, const Walk& walk, Trace& trace, const Tilin
                         (!device.gpu && rows * width < least_cpu_tile && !has_loops(trace));
   if (wasteful || tiles > UINT32_MAX) return false;
 
-  const std::size_t pack = device.gpu ? 1 : device.lanes;
+  AxisUse column = walk.bounds(Walk::column);
+  const std::size_t pack = device.gpu ? 1 : pack_for_rows(column.high - column.low, device.lanes);
   SkeletonProgram program(executor, trace,
                           {.name = "tiles",
                            .sources = {embedded::shapes_tiles},
@@ -149,7 +157,6 @@ bool run_tiles(const ShapedJob& job, const Walk& walk, Trace& trace, const Tilin
                            .site = job.site});
   const AxisUse outer = walk.bounds(Walk::outer);
   const AxisUse row = walk.bounds(Walk::row);
-  AxisUse column = walk.bounds(Walk::column);
   // In a long row, aligned packs are worth a few more elements at the edge.
   if (width >= 64 * pack)
     column.low = static_cast<std::int64_t>(divide_up(column.low, pack) * pack);

@@ -75,6 +75,9 @@ TEST_CASE("a forked child exits without waiting for its parent's work") {
 #ifdef __SANITIZE_ADDRESS__
   SKIP("AddressSanitizer's own locks do not survive a fork beside running threads");
 #endif
+  if (detail::traits_of(default_executor()).driver == detail::DeviceTraits::Driver::intel_cpu) {
+    SKIP("Intel's CPU runtime itself waits for that work when the child exits");
+  }
   CHECK(Child("fork").output() == "child: 7\nat exit: 100\n");
 }
 

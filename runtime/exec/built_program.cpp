@@ -65,8 +65,14 @@ void BuiltProgram::build_once(ExecutorState& state, CallSite site) {
 
   const std::int64_t start = host_time();
   const Digest key = disk_key(digest_, state.device);
-  const bool loaded = load(state, key);
-  if (!loaded) build(state, key);
+  bool loaded = load(state, key);
+  if (!loaded) {
+    // Besides saving work, this keeps PoCL from crashing: it makes a binary by walking a folder of
+    // its own, which changes while another process or executor builds the same source.
+    const FileLock claim = state.disk_cache.claim(key);
+    loaded = load(state, key);
+    if (!loaded) build(state, key);
+  }
   built_ = true;
   ++(loaded ? state.disk_hits : state.builds);
   state.monitor.record_host(

@@ -19,6 +19,10 @@ namespace fs = std::filesystem;
 constexpr std::size_t key_digits = 32;
 constexpr std::string_view extension = ".kiln";
 constexpr std::string_view draft_suffix = ".XXXXXX";
+// Named like a draft, so that one which is left behind goes the same way.
+constexpr std::string_view claim_suffix = ".locked";
+// A process that was stopped during its build holds up others for no longer than this.
+constexpr std::chrono::seconds claim_patience{30};
 // A draft this old belongs to a process that died.
 constexpr std::chrono::minutes draft_lifetime{10};
 
@@ -88,6 +92,11 @@ std::optional<CacheEntry> DiskCache::load(const Digest& key) const {
   if (std::fread(bytes.data(), 1, size, file.get()) != size) return std::nullopt;
   ::futimens(descriptor, nullptr);  // Eviction goes by the time of last use.
   return decode_entry(key, bytes);
+}
+
+FileLock DiskCache::claim(const Digest& key) const {
+  if (!writable()) return {};
+  return {path_of(key).concat(claim_suffix), claim_patience};
 }
 
 void DiskCache::store(const Digest& key, const CacheEntry& entry) const {

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "runtime/exec/cache_entry.hpp"
+#include "runtime/exec/file_lock.hpp"
 
 namespace kiln::detail {
 
@@ -21,6 +22,9 @@ class DiskCache {
 
   /// Accepts only a whole entry that no other user could have written.
   [[nodiscard]] std::optional<CacheEntry> load(const Digest& key) const;
+
+  /// Waits while another is making this entry, and makes later ones wait. Look for it again then.
+  [[nodiscard]] FileLock claim(const Digest& key) const;
 
   /// Writes atomically, then removes the least recently used entries that exceed the limit.
   void store(const Digest& key, const CacheEntry& entry) const;

@@ -193,6 +193,30 @@ TEST_CASE("a process that is killed while it writes leaves nothing that harms th
   CHECK(files_in(temp.path()).size() == 1);
 }
 
+TEST_CASE("a process that is killed or stopped while it builds does not keep the next waiting") {
+  const TempFolder temp;
+  const fs::path file = temp.path() / "lock";
+  const int signal = GENERATE(SIGKILL, SIGSTOP);
+  const pid_t child = fork();
+  if (child == 0) {
+    const detail::FileLock held(file, {});
+    std::raise(signal);
+    _exit(0);
+  }
+  int status = 0;
+  REQUIRE(waitpid(child, &status, WUNTRACED) == child);
+  CHECK(fs::exists(file));
+  {
+    // A dead holder needs no patience: waiting it out would pass the test's time limit.
+    const detail::FileLock next(file, std::chrono::milliseconds(signal == SIGKILL ? 1 << 30 : 20));
+  }
+  CHECK(!fs::exists(file));
+  if (signal == SIGSTOP) {
+    kill(child, SIGKILL);
+    waitpid(child, &status, 0);
+  }
+}
+
 TEST_CASE("a program comes back from disk with its signatures, unless its entry is damaged") {
   const TempFolder temp;
   const Setting setting("KILN_CACHE_DIR", temp.path());

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <list>
+#include <set>
 
 #include "tests/exec/support.hpp"
 #include "tests/support/loader_setting.hpp"
@@ -44,14 +45,16 @@ class Child {
   std::FILE* pipe_;
 };
 
-TEST_CASE("eight processes fill one cache, and the next builds nothing") {
+TEST_CASE("of eight processes that fill one cache, one builds, and the next builds nothing") {
   const TempFolder temp;
   const Setting setting("KILN_CACHE_DIR", temp.path());
   std::list<Child> children;
   for (int i = 0; i < 8; ++i) children.emplace_back("compute");
-  for (Child& child : children) {
-    CHECK_THAT(child.output(), says("result 3,") && !says("status") && !says("signal"));
-  }
+  std::multiset<std::string> outputs;
+  for (Child& child : children) outputs.insert(child.output());
+  CAPTURE(outputs);
+  CHECK(outputs.count("result 3, builds 1, disk hits 0\n") == 1);
+  CHECK(outputs.count("result 3, builds 0, disk hits 1\n") == 7);
   CHECK(Child("compute").output() == "result 3, builds 0, disk hits 1\n");
   CHECK(std::distance(std::filesystem::directory_iterator(temp.path()), {}) == 1);
 }

@@ -7,7 +7,7 @@ option(KILN_BUILD_TOOLS "Build the command-line tools" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_BUILD_BENCH "Build the benchmarks" OFF)
 option(KILN_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_PRECOMPILE_HEADERS "Precompile headers for the tests, examples and benchmarks" OFF)
-option(KILN_UNITY_BUILD "Compile each folder of the library as one unit" ON)
+option(KILN_UNITY_BUILD "Compile each folder of the library, and each test program, as one unit" ON)
 option(KILN_LINK_OPENCL "Link an OpenCL 3.0 loader instead of opening one at run time" OFF)
 option(KILN_MPI "Build kiln::mpi if MPI is found" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_WERROR "Treat warnings in Kiln's own code as errors" OFF)
@@ -17,7 +17,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-# Only the libraries are written to be compiled as units.
+# Only the libraries and the tests are written to be compiled as units.
 set(CMAKE_UNITY_BUILD OFF)
 
 include(GNUInstallDirs)

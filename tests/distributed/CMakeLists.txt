@@ -1,6 +1,7 @@
 # The same cases run on teams within a process and on teams of ranks.
 add_library(distributed_cases OBJECT algorithms.cpp containers.cpp stencils.cpp)
 target_link_libraries(distributed_cases PRIVATE kiln_test_main kiln::kiln)
+set_target_properties(distributed_cases PROPERTIES UNITY_BUILD ${KILN_UNITY_BUILD})
 kiln_set_warnings(distributed_cases)
 kiln_share_headers(distributed_cases kiln_test_headers)
 

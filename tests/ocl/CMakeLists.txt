@@ -5,6 +5,7 @@ target_compile_options(kiln_test_recorder PRIVATE -O0)
 target_include_directories(kiln_test_recorder PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(kiln_test_recorder PUBLIC kiln::ocl fmt::fmt ${CMAKE_DL_LIBS})
 target_link_options(kiln_test_recorder INTERFACE "LINKER:--export-dynamic-symbol=cl[A-Z]*")
+set_target_properties(kiln_test_recorder PROPERTIES UNITY_BUILD ${KILN_UNITY_BUILD})
 kiln_set_warnings(kiln_test_recorder)
 
 # The first program links only the wrapper, which must work alone.

@@ -23,6 +23,11 @@ def run(*command):
     return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
 
+def family(file):
+    """The folder that a file is linted with. The small folders of the algorithms count as one."""
+    return root / "algorithms/*" if file.parent.parent == root / "algorithms" else file.parent
+
+
 def groups():
     flags_of = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
@@ -39,7 +44,7 @@ def groups():
         text = file.read_text()
         if file not in flags_of and "// error: " in text:
             continue  # A misuse test, which is meant not to compile.
-        found[file if "int main(" in text else file.parent, flags_of.get(file, plain)].append(file)
+        found[file if "int main(" in text else family(file), flags_of.get(file, plain)].append(file)
     listed = [(files, flags) for (_, flags), files in found.items()]
     return sorted(listed, key=lambda group: -sum(file.stat().st_size for file in group[0]))
 

@@ -17,12 +17,19 @@ function(kiln_add_device_test name)
     "KILN_CACHE_DIR=set:off;KILN_CHECK=unset:;KILN_TRACE=unset:")
 endfunction()
 
-# kiln_add_test(<name> SOURCES <file>... [LIBRARIES <target>...] [OCLGRIND <Catch2 test spec>])
+# Leaves a test to `tools/test -L slow`, which CI runs after the others.
+function(kiln_mark_slow name)
+  set_property(TEST ${name} APPEND PROPERTY LABELS slow)
+endfunction()
+
+# kiln_add_test(<name> SOURCES <file>... [LIBRARIES <target>...] [OCLGRIND <Catch2 test spec>]
+#               [SLOW <Catch2 tag>])
 # Builds the program test_<name>, which links kiln::kiln by default, and registers it with ctest.
 # With OCLGRIND, the cases that the spec selects ("[races]", "*") run again under Oclgrind's race
-# detector, as the test <name>.oclgrind.
+# detector, as the test <name>.oclgrind. With SLOW, the cases with that tag are a slow test of their
+# own, <name>.slow.
 function(kiln_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "OCLGRIND" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "OCLGRIND;SLOW" "SOURCES;LIBRARIES")
   if(NOT arg_LIBRARIES)
     set(arg_LIBRARIES kiln::kiln)
   endif()
@@ -33,7 +40,13 @@ function(kiln_add_test name)
   if(arg_LIBRARIES STREQUAL kiln::kiln)
     kiln_share_headers(test_${name} kiln_test_headers)
   endif()
-  kiln_add_device_test(${name} $<TARGET_FILE:test_${name}>)
+  if(arg_SLOW)
+    kiln_add_device_test(${name} $<TARGET_FILE:test_${name}> ~${arg_SLOW}~[.])
+    kiln_add_device_test(${name}.slow $<TARGET_FILE:test_${name}> --warn NoTests ${arg_SLOW})
+    kiln_mark_slow(${name}.slow)
+  else()
+    kiln_add_device_test(${name} $<TARGET_FILE:test_${name}>)
+  endif()
 
   if(arg_OCLGRIND AND KILN_OCLGRIND)
     kiln_add_device_test(${name}.oclgrind ${KILN_TEST_SCRIPTS}/oclgrind.sh ${KILN_OCLGRIND}
@@ -60,7 +73,7 @@ endfunction()
 #                  [SCRIPT <file>] [RANKS <count>])
 # Builds <name>.cpp as the target example_<name>, with KILN_EXAMPLES_DIR defined as the folder that
 # holds it. An example checks its own result, so ctest runs it as example.<name>; or it runs the
-# script, with the program as its argument. With RANKS, it runs under MPI.
+# script, with the program as its argument. With RANKS, it runs under MPI, first on one rank.
 function(kiln_add_example name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "SCRIPT;RANKS" "SOURCES;LIBRARIES;ARGUMENTS")
   list(TRANSFORM arg_SCRIPT PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
@@ -72,7 +85,10 @@ function(kiln_add_example name)
     KILN_EXAMPLES_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
   kiln_set_warnings(example_${name})
   if(KILN_BUILD_TESTS AND arg_RANKS)
+    kiln_add_mpi_test(example.${name}.alone 1 $<TARGET_FILE:example_${name}>)
     kiln_add_mpi_test(example.${name} ${arg_RANKS} $<TARGET_FILE:example_${name}>)
+    # The driver's own cache then holds the kernels, so that the ranks do not each compile them.
+    set_property(TEST example.${name} PROPERTY DEPENDS example.${name}.alone)
   elseif(KILN_BUILD_TESTS)
     kiln_add_device_test(example.${name} ${arg_SCRIPT} $<TARGET_FILE:example_${name}> ${arg_ARGUMENTS})
   endif()

@@ -55,16 +55,27 @@ bool check_batch(const Executor& e, std::uint64_t batch) {
   return widened;
 }
 
-}  // namespace
-
-TEST_CASE("200 random lambdas agree with the host, widened and scalar") {
-  // Four lanes build several times faster than sixteen.
+// Four lanes build several times faster than sixteen. Returns how many batches were widened.
+int check_in_four_lanes(std::uint64_t first, std::uint64_t last) {
   detail::DeviceTraits traits = traits_for(Form::cpu_widened);
   traits.lanes = 4;
   const Executor narrow = detail::make_executor(default_device(), traits);
-  int widened = check_batch(executor(Form::cpu_widened), 0) ? 1 : 0;
-  for (std::uint64_t batch = 1; batch < 20; ++batch) widened += check_batch(narrow, batch) ? 1 : 0;
-  CHECK(widened >= 16);
+  int widened = 0;
+  for (std::uint64_t batch = first; batch < last; ++batch) {
+    widened += check_batch(narrow, batch) ? 1 : 0;
+  }
+  return widened;
+}
+
+}  // namespace
+
+TEST_CASE("50 random lambdas agree with the host, widened and scalar") {
+  CHECK(check_batch(executor(Form::cpu_widened), 0));
+  CHECK(check_in_four_lanes(1, 5) >= 3);
+}
+
+TEST_CASE("150 more random lambdas agree with the host, widened and scalar", "[slow]") {
+  CHECK(check_in_four_lanes(5, 20) >= 12);
 }
 
 TEST_CASE("random lambdas agree with the host in the GPU's form", "[races]") {

@@ -1,6 +1,7 @@
 kiln_add_test(scans
   SOURCES scan.cpp compaction.cpp by_key.cpp segmented_reduce.cpp histogram.cpp
   OCLGRIND "[races]")
+kiln_mark_slow(scans.oclgrind)
 kiln_add_misuse_test(scans misuse.cpp)
 
 # The one case that needs a further driver, so that .ci/drivers can run it alone.

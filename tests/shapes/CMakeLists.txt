@@ -1,1 +1,2 @@
 kiln_add_test(shapes SOURCES views.cpp axes.cpp OCLGRIND "[races]")
+kiln_mark_slow(shapes.oclgrind)

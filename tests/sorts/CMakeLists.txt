@@ -1,4 +1,5 @@
 kiln_add_test(sorts
   SOURCES radix.cpp comparators.cpp merge.cpp selection.cpp large.cpp
   OCLGRIND "[races]")
+kiln_mark_slow(sorts.oclgrind)
 kiln_add_misuse_test(sorts misuse.cpp)

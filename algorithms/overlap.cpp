@@ -32,6 +32,9 @@ void resolve_overlap(Recording& recording, const Skeleton& skeleton) {
       if (!other.written || !overlap(resource, other)) continue;
       resource.changes = true;
       too_early = too_early || !(skeleton.in_place && in_step(resource, other));
+      if (in_step(resource, other) && resource.type == other.type) {
+        resource.twin = static_cast<std::int16_t>(&other - recording.resources.data());
+      }
     }
     if (!too_early || skeleton.may_overlap) continue;
     const Span original = span_of(resource);
@@ -40,6 +43,7 @@ void resolve_overlap(Recording& recording, const Skeleton& skeleton) {
     resource.owner = copy.storage;
     resource.first = 0;
     resource.changes = false;
+    resource.twin = -1;
   }
 }
 

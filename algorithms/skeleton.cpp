@@ -194,9 +194,14 @@ Argument SkeletonProgram::bind(Binding binding, std::size_t group_items) {
 
 void SkeletonProgram::launch(Launch launch, std::span<const Argument> own) {
   const auto [x, y, z] = launch.group;
-  SmallVector<Argument, 32> arguments;
-  for (const Binding binding : layout().parameters) arguments.push_back(bind(binding, x * y * z));
-  arguments.insert(arguments.end(), own.begin(), own.end());
+  const std::vector<Binding>& parameters = layout().parameters;
+  SmallVector<Argument, 32> arguments(parameters.size() + own.size(),
+                                      boost::container::default_init);
+  // Made in place, since a copy would have to wait for the stores of the members.
+  for (std::size_t k = 0; k < parameters.size(); ++k) {
+    new (&arguments[k]) Argument(bind(parameters[k], x * y * z));
+  }
+  std::ranges::copy(own, arguments.data() + parameters.size());
   launch.site = site_;
   launch.bytes_moved = std::exchange(bytes_moved_, 0);
   enqueue(executor_, *program_.program, launch, {arguments.data(), arguments.size()});

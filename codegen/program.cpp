@@ -190,6 +190,23 @@ std::string inputs_macro(const PrintedProgram& program, Symbols& symbols) {
   return macro + "\n";
 }
 
+// An input that is updated in place goes by its output's parameters, which makes a launch cheaper.
+// Returns the macros that rename it.
+std::string drop_twins(std::vector<Binding>& parameters, Symbols& symbols) {
+  std::string macros;
+  const std::vector<Binding> all = parameters;
+  std::erase_if(parameters, [&](Binding binding) {
+    if (binding.what != Binding::What::resource && binding.what != Binding::What::offset)
+      return false;
+    const int twin = symbols.recording.resources[binding.number].twin;
+    const Binding other = {binding.what, static_cast<std::uint32_t>(twin)};
+    if (twin < 0 || std::ranges::count(all, other) == 0) return false;
+    macros += fmt::format("#define {} {}\n", symbols.name(binding), symbols.name(other));
+    return true;
+  });
+  return macros;
+}
+
 }  // namespace
 
 PrintedProgram print_program(const Recording& recording, const SkeletonText& skeleton,
@@ -210,7 +227,10 @@ PrintedProgram print_program(const Recording& recording, const SkeletonText& ske
   choose_parameters(hooks, recording, target, program);
 
   std::string functions;
-  std::string macros = parameter_macros(program.parameters, symbols);
+  for (const Binding binding : program.parameters) symbols.name(binding);  // Numbers them in order.
+  const std::string inputs = inputs_macro(program, symbols);
+  std::string macros = drop_twins(program.parameters, symbols);
+  macros += parameter_macros(program.parameters, symbols);
   if (const std::string locals = local_arrays(hooks, symbols); mentioned("KILN_LOCALS")) {
     macros += fmt::format("#define KILN_LOCALS{}\n", locals);
   } else if (!locals.empty()) {
@@ -218,7 +238,7 @@ PrintedProgram print_program(const Recording& recording, const SkeletonText& ske
         "A kiln::LocalArray belongs to a work-group, and only kiln::launch has those. Use a "
         "kiln::PrivateArray for memory of one element's own.");
   }
-  if (mentioned("KILN_INPUTS")) macros += inputs_macro(program, symbols);
+  if (mentioned("KILN_INPUTS")) macros += inputs;
   const auto add = [&](const PrintedFunction& function) {
     functions += function.definition;
     macros += function.macro;

@@ -36,6 +36,14 @@ Term apply(Node node, Kind type, std::initializer_list<Term> operands) {
   return {.bits = evaluate(node, type, bits), .kind = node.kind};
 }
 
+[[gnu::noinline]] Term converted(const Term& x, Kind to) {
+  Recording* r = active_recording;
+  if (r != nullptr && (x.node != 0 || !x.baked)) {
+    return {.node = r->operand(x, to), .run = current_run, .kind = to};
+  }
+  return {.bits = host_bits(x, to), .kind = to, .baked = x.baked};
+}
+
 Kind arithmetic_kind(Kind a, Kind b) {
   const Kind wider = std::max({a, b, Kind::i32});
   return wider == Kind::f16 ? Kind::f32 : wider;
@@ -53,11 +61,9 @@ std::uint64_t host_bits(const Term& x, Kind to) {
 }
 
 Term convert(const Term& x, Kind to) {
-  Recording* r = active_recording;
-  if (r != nullptr && (x.node != 0 || !x.baked)) {
-    return {.node = r->operand(x, to), .run = current_run, .kind = to};
-  }
-  return {.bits = host_bits(x, to), .kind = to, .baked = x.baked};
+  // Most conversions only copy a value of this run.
+  if (x.node == 0 || x.run != current_run || x.kind != to || x.variable) return converted(x, to);
+  return {.node = x.node, .run = x.run, .kind = to};
 }
 
 Term operate(Op op, Kind type, std::initializer_list<Term> operands) {

@@ -30,7 +30,7 @@ std::size_t find_or_add(std::vector<T>& items, T item, const Same& same) {
 }
 
 // The node that reaches the place's `k`-th scalar.
-Node access(Recording& r, Op op, const Place& place, std::size_t k) {
+[[gnu::always_inline]] inline Node access(Recording& r, Op op, const Place& place, std::size_t k) {
   if (place.resource.run == 0) r.fail("Only an element of a buffer or an array can be stored to.");
   r.check_alive(place.resource.run);
   Resource& resource = r.resources[place.resource.number];

@@ -29,7 +29,7 @@ void Recording::fail_replay() {
       "changing state in a kiln::Var, and draw random numbers from a kiln::Rng.");
 }
 
-Id Recording::record_with_checks(const Node& node) {
+Id Recording::record_with_checks(Node node) {
   if (replaying()) {
     if (tape[cursor] != node) fail_replay();
   } else {
@@ -117,8 +117,7 @@ std::uint32_t slot_for(Recording& r, const Term& x) {
   return fresh;
 }
 
-Recording& recording_for(std::string_view what) {
-  if (active_recording != nullptr) return *active_recording;
+void refuse_on_host(std::string_view what) {
   throw UsageError(fmt::format(
       "{} works only inside a lambda that Kiln is running on a device, not on the host.", what));
 }

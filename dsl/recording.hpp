@@ -105,13 +105,19 @@ struct Recording {
   [[nodiscard]] bool replaying() const { return cursor < tape.size(); }
 
   /// Appends `node`, or checks it against the tape during a replay.
-  Id record(const Node& node) {
+  [[gnu::always_inline]] Id record(const Node& node) {
     if (replaying() || tape.size() == tape.capacity()) return record_with_checks(node);
-    tape.push_back(node);
+    // Member by member, so that a new node need not pass through the stack.
+    Node& added = tape.emplace_back();
+    added.op = node.op;
+    added.kind = node.kind;
+    added.leaf = node.leaf;
+    added.in = {node.in[0], node.in[1], node.in[2]};
+    added.imm = node.imm;
     return cursor++;
   }
   /// Records a node and returns it as a term of the current run.
-  Term value(const Node& node) {
+  [[gnu::always_inline]] Term value(const Node& node) {
     return {.node = record(node), .run = current_run, .kind = node.kind};
   }
   /// The node that holds the present value of `x` as `kind`.
@@ -136,7 +142,7 @@ struct Recording {
 
  private:
   // A warm call records all over again, so the rare cases stay out of line.
-  Id record_with_checks(const Node& node);
+  [[gnu::noinline]] Id record_with_checks(Node node);
   Id recorded_operand(const Term& x, Kind kind);
   [[noreturn]] void fail_escaped();
 };
@@ -144,8 +150,13 @@ struct Recording {
 /// The recording of the hook that this thread is tracing, or null.
 extern constinit thread_local Recording* active_recording;
 
+[[noreturn, gnu::cold]] void refuse_on_host(std::string_view what);
+
 /// Throws if nothing is being traced; `what` names the feature.
-Recording& recording_for(std::string_view what);
+inline Recording& recording_for(std::string_view what) {
+  if (active_recording == nullptr) refuse_on_host(what);
+  return *active_recording;
+}
 
 /// The slot for the host value `x`, shared with other paths where that is safe.
 std::uint32_t slot_for(Recording& recording, const Term& x);

@@ -24,6 +24,13 @@ ocl::NdRange range_of(const Launch& launch) {
   return range;
 }
 
+template <class Bits>
+Bits bits_at(const void* value) {
+  Bits bits = 0;
+  std::memcpy(&bits, value, sizeof bits);
+  return bits;
+}
+
 }  // namespace
 
 BoundKernel::BoundKernel(ocl::RawKernel kernel, const ocl::Device& device)
@@ -32,14 +39,18 @@ BoundKernel::BoundKernel(ocl::RawKernel kernel, const ocl::Device& device)
       max_group_size_(kernel_.max_group_size(device)),
       bound_(kernel_.parameter_count()) {}
 
-BoundKernel::Fingerprint BoundKernel::fingerprint_of(const Argument& argument) {
+inline BoundKernel::Fingerprint BoundKernel::fingerprint_of(const Argument& argument) {
   using Kind = Fingerprint::Kind;
   if (argument.memory != nullptr) return {Kind::memory, 0, argument.memory->id()};
   if (argument.value == nullptr) return {Kind::local, argument.size};
-  Fingerprint print{Kind::value, argument.size};
-  if (argument.is_handle || argument.size > sizeof print.bits) return {};
-  std::memcpy(&print.bits, argument.value, argument.size);
-  return print;
+  if (argument.is_handle) return {};
+  switch (argument.size) {
+    case 1: return {Kind::value, 1, bits_at<std::uint8_t>(argument.value)};
+    case 2: return {Kind::value, 2, bits_at<std::uint16_t>(argument.value)};
+    case 4: return {Kind::value, 4, bits_at<std::uint32_t>(argument.value)};
+    case 8: return {Kind::value, 8, bits_at<std::uint64_t>(argument.value)};
+    default: return {};
+  }
 }
 
 void BoundKernel::bind(std::span<const Argument> arguments) {

@@ -84,14 +84,28 @@ Row measure(const Contender& contender, const Problem& problem, double seconds) 
   return row;
 }
 
-void run_case(const std::vector<Contender>& contenders, std::size_t size, double seconds,
+// A failure in any turn is the outcome.
+Row median_of(std::vector<Row> turns) {
+  const auto failed = std::ranges::find_if(turns, [](const Row& r) { return !r.failure.empty(); });
+  if (failed != turns.end()) return *failed;
+  std::ranges::sort(turns, {}, &Row::seconds);
+  return turns[turns.size() / 2];
+}
+
+void run_case(const std::vector<Contender>& contenders, std::size_t size, const Options& options,
               Progress& progress, Report& report) {
   progress.start(contenders.front(), size);
   const auto problem = contenders.front().make(size);
+  std::vector<std::vector<Row>> turns(contenders.size());
+  for (std::size_t round = 0; round < options.rounds; ++round) {
+    for (std::size_t k = 0; k < contenders.size(); ++k) {
+      progress.start(contenders[k], size);
+      turns[k].push_back(measure(contenders[k], *problem, options.seconds));
+    }
+  }
   double kiln_seconds = 0;
-  for (const Contender& contender : contenders) {
-    progress.start(contender, size);
-    Row& row = report.rows.emplace_back(measure(contender, *problem, seconds));
+  for (const std::vector<Row>& own : turns) {
+    Row& row = report.rows.emplace_back(median_of(own));
     if (kiln_seconds > 0) row.ratio = row.seconds / kiln_seconds;
     if (row.is_kiln && kiln_seconds == 0) kiln_seconds = row.seconds;
     progress.finish(row);
@@ -126,7 +140,7 @@ void run_cases(Cases& cases, const Options& options, Report& report) {
   for (const auto& [name, contenders] : cases) {
     if (contenders.empty()) continue;
     for (const std::size_t size : sizes) {
-      run_case(contenders, size, options.seconds, progress, report);
+      run_case(contenders, size, options, progress, report);
       // A long run that is cut short keeps what it has.
       write_files(report, options);
     }

@@ -20,6 +20,8 @@ Runs the cases that match a pattern such as 'sort*', or all of them, on Kiln's d
                         may be repeated (default: 2^28 on a GPU, 2^25 on a CPU)
   -p, --peer PATTERN    run only the peers that match; may be repeated
   -t, --seconds S       time spent measuring each contender (default: 0.5)
+  -r, --rounds N        let the contenders take N turns, and report each one's median turn, which
+                        evens out a host whose speed drifts (default: 1)
       --json FILE       write the results as JSON
       --chart FILE      write an SVG with a bar for each contender, at the largest size
       --sweep-chart FILE  write an SVG with a curve for each contender, over the sizes
@@ -68,6 +70,7 @@ Options parse_options(int argc, char** argv) {
   const option known[] = {{"size", required_argument, nullptr, 'n'},
                           {"peer", required_argument, nullptr, 'p'},
                           {"seconds", required_argument, nullptr, 't'},
+                          {"rounds", required_argument, nullptr, 'r'},
                           {"json", required_argument, nullptr, 'j'},
                           {"chart", required_argument, nullptr, 'c'},
                           {"sweep-chart", required_argument, nullptr, 's'},
@@ -76,11 +79,12 @@ Options parse_options(int argc, char** argv) {
                           {"help", no_argument, nullptr, 'h'},
                           {}};
   Options options;
-  for (int code = 0; (code = getopt_long(argc, argv, "n:p:t:lh", known, nullptr)) != -1;) {
+  for (int code = 0; (code = getopt_long(argc, argv, "n:p:t:r:lh", known, nullptr)) != -1;) {
     switch (code) {
       case 'n': add_sizes(options.sizes, optarg); break;
       case 'p': options.peers.emplace_back(optarg); break;
       case 't': options.seconds = parse_positive<double>(optarg); break;
+      case 'r': options.rounds = parse_positive<std::size_t>(optarg); break;
       case 'j': options.json = optarg; break;
       case 'c': options.chart = optarg; break;
       case 's': options.sweep_chart = optarg; break;

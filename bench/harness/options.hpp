@@ -16,6 +16,7 @@ struct Options {
   std::string chart;
   std::string sweep_chart;
   double seconds = 0.5;
+  std::size_t rounds = 1;
   bool list = false;
   bool help = false;
 };

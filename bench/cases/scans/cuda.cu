@@ -1,4 +1,6 @@
 // Scans, compaction, reductions by key and by segment, and histograms in CUB.
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
 #include <cub/device/device_histogram.cuh>
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
@@ -19,6 +21,11 @@ struct IsOdd {
     return value & 1;
   }
   __device__ bool operator()(bench::Map map) const { return map.shift & 1; }
+};
+
+struct RowOf {
+  unsigned width;
+  __host__ __device__ unsigned operator()(unsigned i) const { return i / width; }
 };
 
 template <class T>
@@ -122,6 +129,26 @@ BENCH(bench::ScanSlice, cuda, "CUB") {
     thrust::copy(out.begin() + offset, out.end(), sums.begin());
     return problem.check(sums);
   });
+}
+
+BENCH(bench::ScanByKey, cuda, "CUB") {
+  DeviceWords keys(problem.keys), values(problem.values), out(problem.size);
+  const auto scan = [&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceScan::InclusiveSumByKey(scratch, bytes, raw(keys), raw(values), raw(out),
+                                              int(out.size()));
+  };
+  time_queued(run, scan, [&] { return bench::to_vector(out) == problem.expected; });
+}
+
+BENCH(bench::ScanRows, cuda, "CUB") {
+  DeviceWords values(problem.values), out(problem.size);
+  const auto rows = thrust::make_transform_iterator(thrust::counting_iterator<unsigned>(0),
+                                                    RowOf{unsigned(problem.width)});
+  const auto scan = [&](void* scratch, std::size_t& bytes) {
+    return cub::DeviceScan::InclusiveSumByKey(scratch, bytes, rows, raw(values), raw(out),
+                                              int(out.size()));
+  };
+  time_queued(run, scan, [&] { return bench::to_vector(out) == problem.expected; });
 }
 
 BENCH(bench::SegmentedReduce, cuda, "CUB") {

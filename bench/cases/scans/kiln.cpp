@@ -93,6 +93,20 @@ BENCH(bench::ScanSlice, kiln, "Kiln") {
       [&] { return problem.check(out.to_vector()); });
 }
 
+BENCH(bench::ScanByKey, kiln, "Kiln") {
+  KilnWords keys(problem.keys), values(problem.values), out(problem.size);
+  time_kiln_output(
+      run, [&] { kiln::inclusive_scan_by_key(keys, values, out); }, out, problem.expected);
+}
+
+BENCH(bench::ScanRows, kiln, "Kiln") {
+  const auto rows =
+      KilnWords(problem.values) | kiln::views::reshape(problem.size / problem.width, problem.width);
+  KilnWords out(problem.size);
+  time_kiln_output(
+      run, [&] { kiln::inclusive_scan(rows, out, kiln::Axis{1}); }, out, problem.expected);
+}
+
 BENCH(bench::SegmentedReduce, kiln, "Kiln") {
   KilnWords values(problem.values), out(problem.expected.size());
   const kiln::Buffer<std::int64_t> offsets(problem.offsets);

@@ -141,6 +141,40 @@ struct ScanSlice : ScanOf<std::uint32_t> {
   using ScanOf::ScanOf;
 };
 
+/// Scans runs of equal keys, 16 long on average.
+struct ScanByKey : Problem {
+  static constexpr const char* name = "scan_by_key";
+
+  explicit ScanByKey(std::size_t n)
+      : Problem(n, 12 * n), keys(n), values(random_elements<std::uint32_t>(n)), expected(values) {
+    for (std::size_t i = 1; i < n; ++i) {
+      const bool head = random_bits(2, i) % 16 == 0;
+      keys[i] = keys[i - 1] + head;
+      expected[i] += head ? 0 : expected[i - 1];
+    }
+  }
+
+  Words keys, values, expected;
+};
+
+/// Scans each row of a matrix.
+struct ScanRows : Problem {
+  static constexpr const char* name = "scan_rows";
+
+  explicit ScanRows(std::size_t n)
+      : Problem(n, 8 * n),
+        width(std::gcd(n, std::size_t{1024})),
+        values(random_elements<std::uint32_t>(n)),
+        expected(values) {
+    for (auto* row = expected.data(); row != expected.data() + n; row += width) {
+      std::partial_sum(row, row + width, row);
+    }
+  }
+
+  std::size_t width;
+  Words values, expected;
+};
+
 /// Sums segments of up to 2000 values.
 struct SegmentedReduce : Problem {
   static constexpr const char* name = "segmented_reduce";

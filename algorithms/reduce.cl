@@ -1,7 +1,7 @@
 // Reduces load(0) ... load(n - 1) with `combine`, for n >= 1, and stores finish(total). Each group
 // leaves one partial result, which the last group joins under ONE_LAUNCH, and otherwise a second
 // launch. The operator has no identity, so every fold starts from a real element.
-// Follows group/reduce.cl.
+// Follows group/reduce.cl and group/post.cl.
 // Variables start as zeros all the same: a compiler may drop the guard around an unset argument.
 
 #if COMMUTATIVE
@@ -98,9 +98,9 @@ KILN_INLINE Acc group_total(KILN_PARAMS long n, long chunk, local Acc* scratch) 
   return total;
 }
 
-// By one whole group.
-KILN_INLINE void join_partials(KILN_PARAMS long count, global const Acc* partials,
-                               global Result* result, local Acc* scratch) {
+// By one whole group, for item 0.
+KILN_INLINE Acc join_partials(KILN_PARAMS long count, global const Acc* partials,
+                              local Acc* scratch) {
   const uint share = ((uint)count + GROUP - 1) / GROUP;
   const long first = group_item() * share;
   Acc total = KILN_ZERO(Acc);
@@ -109,7 +109,7 @@ KILN_INLINE void join_partials(KILN_PARAMS long count, global const Acc* partial
 #if GROUP > 1
   total = group_reduce(KILN_ARGS total, items_with_work(count, share), scratch);
 #endif
-  if (group_item() == 0) *result = finish(total);
+  return total;
 }
 
 #if ONE_LAUNCH
@@ -124,21 +124,27 @@ bool finishes_last(global uint* done) {
   return last;
 }
 
+// Where `partials` is null, they follow the count.
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(
-    KILN_PARAMS long n, long chunk, global Acc* partials, global Result* result, global uint* done) {
+    KILN_PARAMS long n, long chunk, global Acc* partials, global Result* result, global uint* done,
+    LETTER_PARAMS) {
   local Acc scratch[GROUP_SCRATCH];
   local bool last;
-  const Acc total = group_total(KILN_ARGS n, chunk, scratch);
-  if (get_num_groups(0) == 1) {
-    if (group_item() == 0) *result = finish(total);
-    return;
+  if (!partials) partials = (global Acc*)(done + COUNT_BYTES / 4);
+  Acc total = group_total(KILN_ARGS n, chunk, scratch);
+  if (get_num_groups(0) > 1) {
+    if (group_item() == 0) {
+      partials[get_group_id(0)] = total;
+      last = finishes_last(done);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    if (!last) return;
+    total = join_partials(KILN_ARGS get_num_groups(0), partials, scratch);
   }
-  if (group_item() == 0) {
-    partials[get_group_id(0)] = total;
-    last = finishes_last(done);
-  }
-  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  if (last) join_partials(KILN_ARGS get_num_groups(0), partials, result, scratch);
+  if (group_item() != 0) return;
+  const Result finished = finish(total);
+  *result = finished;
+  POST(Result, finished);
 }
 
 #else
@@ -159,7 +165,8 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce_partials(
     KILN_PARAMS long count, global const Acc* partials, global Result* result) {
   local Acc scratch[GROUP_SCRATCH];
-  join_partials(KILN_ARGS count, partials, result, scratch);
+  const Acc total = join_partials(KILN_ARGS count, partials, scratch);
+  if (group_item() == 0) *result = finish(total);
 }
 
 #endif

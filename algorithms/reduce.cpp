@@ -4,12 +4,14 @@
 #include <fmt/core.h>
 
 #include <embedded/algorithms/group/lanes.hpp>
+#include <embedded/algorithms/group/post.hpp>
 #include <embedded/algorithms/group/reduce.hpp>
 #include <embedded/algorithms/reduce.hpp>
 
 #include <kiln/core/error.hpp>
 
 #include "algorithms/chunks.hpp"
+#include "runtime/exec/mailbox.hpp"
 #include "runtime/exec/workspace.hpp"
 
 namespace kiln::detail {
@@ -18,8 +20,11 @@ namespace {
 // Measured on an H200.
 constexpr std::size_t reduce_group = 512;
 constexpr std::size_t reduce_groups_per_unit = 4;
-// What an item may load at once. With more, its registers crowd out other groups.
+// What an item may load at once, unless that is a single pack. With more, its registers crowd out
+// other groups.
 constexpr std::size_t reduce_held_bytes = 64;
+// The count of finished groups has a cache line of the workspace to itself.
+constexpr std::size_t reduce_count_bytes = 128;
 
 }  // namespace
 
@@ -31,7 +36,9 @@ Span run_reduce(Trace& trace, std::size_t n, const Type& accumulator, const Type
   const std::size_t pack = pack_for(trace, device, accumulator.size);
   const std::size_t bytes = streamed_bytes(trace);
   const std::size_t pack_bytes = pack * std::max(accumulator.size, bytes / n);
-  const std::size_t fitting = std::clamp<std::size_t>(reduce_held_bytes / pack_bytes, 1, 4);
+  const std::size_t fitting = pack_bytes > reduce_held_bytes
+                                  ? 1
+                                  : std::clamp<std::size_t>(reduce_held_bytes / pack_bytes, 2, 4);
   const std::size_t unroll =
       device.gpu && !heavy ? device.tuning.value(Knob::reduce_unroll, fitting) : 1;
   const std::size_t wanted = device.tuning.value(Knob::reduce_group, reduce_group);
@@ -49,30 +56,31 @@ Span run_reduce(Trace& trace, std::size_t n, const Type& accumulator, const Type
   const std::size_t groups =
       group > 1 && commutative ? std::min(divide_up(n, tile), most_groups) : divide_up(n, chunk);
 
-  // OpenCL C 1.2 has no fence that reaches other groups, but PTX has.
-  const bool one_launch = device.group_form == DeviceTraits::GroupForm::ptx;
-  SkeletonProgram program(
-      executor, trace,
-      {.name = "reduce",
-       .sources = {embedded::group_lanes, embedded::group_reduce, embedded::reduce},
-       .types = {{"Acc", &accumulator}, {"Result", &result}},
-       .constants = {{"GROUP", group},
-                     {"UNROLL", unroll},
-                     {"COMMUTATIVE", commutative},
-                     {"ONE_LAUNCH", one_launch}},
-       .pack = pack,
-       .planar = commutative ? &accumulator : nullptr,
-       .site = site});
+  SkeletonProgram program(executor, trace,
+                          {.name = "reduce",
+                           .sources = {embedded::group_lanes, embedded::group_reduce,
+                                       embedded::group_post, embedded::reduce},
+                           .types = {{"Acc", &accumulator}, {"Result", &result}},
+                           .constants = {{"GROUP", group},
+                                         {"UNROLL", unroll},
+                                         {"COMMUTATIVE", commutative},
+                                         {"ONE_LAUNCH", device.device_fence},
+                                         {"COUNT_BYTES", reduce_count_bytes}},
+                           .pack = pack,
+                           .planar = commutative ? &accumulator : nullptr,
+                           .site = site});
   Span total = allocate_span(executor, result, 1);
-  const StorageHandle partials =
-      groups == 1 ? total.storage : allocate(executor, groups * accumulator.size);
+  const std::size_t partial_bytes = groups == 1 ? 0 : groups * accumulator.size;
+  const std::size_t room = device.device_fence ? workspace_bytes - reduce_count_bytes : 0;
+  const StorageHandle partials = partial_bytes > room ? allocate(executor, partial_bytes) : nullptr;
   program.moves(bytes);
-  if (one_launch) {
-    program.run("reduce", groups, group, n, chunk, *partials, *total.storage,
-                workspace(executor, Workspace::reduce));
+  if (device.device_fence) {
+    const Letter letter = announce_copy(*total.storage, result.size);
+    program.run("reduce", groups, group, n, chunk, partials, *total.storage,
+                workspace(executor, Workspace::reduce), letter.mailbox, letter.number);
     return total;
   }
-  program.run("reduce", groups, group, n, chunk, *partials, *total.storage);
+  program.run("reduce", groups, group, n, chunk, partials, *total.storage);
   if (groups > 1) program.run("reduce_partials", 1, group, groups, *partials, *total.storage);
   return total;
 }

@@ -25,9 +25,9 @@ using SmallVector = boost::container::small_vector<T, N>;
 struct Skeleton {
   std::string_view name;
   /// Joined in order. A long one is known by its address, so it must have static storage.
-  SmallVector<std::string_view, 8> sources;
+  SmallVector<std::string_view, 10> sources;
   SmallVector<NamedType, 8> types = {};
-  SmallVector<NamedConstant, 16> constants = {};
+  SmallVector<NamedConstant, 20> constants = {};
   /// The lanes of the hooks' `_pack` forms: 1, 2, 4, 8 or 16.
   std::size_t pack = 1;
   /// See `SkeletonText::planar`.
@@ -59,7 +59,8 @@ class SkeletonProgram {
   /// Copies each input that an output would overwrite too early, and builds on a cache miss.
   SkeletonProgram(const Executor& executor, Trace& trace, const Skeleton& skeleton);
 
-  /// Queues `kernel` on the hooks' arguments and then on `own`: `Storage&` or scalars.
+  /// Queues `kernel` on the hooks' arguments and then on `own`: storage, which may be null, or
+  /// scalars.
   template <class... Own>
   void run(std::string_view kernel, std::size_t groups, std::size_t group_size, Own&&... own) {
     run({.kernel = kernel, .global = {groups * group_size, 1, 1}, .group = {group_size, 1, 1}},
@@ -82,6 +83,9 @@ class SkeletonProgram {
  private:
   static Argument argument(const Argument& ready) { return ready; }
   static Argument argument(Storage& memory) { return {.memory = &memory}; }
+  static Argument argument(const StorageHandle& memory) {
+    return memory ? Argument{.memory = memory.get()} : no_buffer;
+  }
   template <class T>
   requires(!std::same_as<T, Storage> && std::is_trivially_copyable_v<T> &&
            !std::is_pointer_v<T>) static Argument argument(const T& value) {

@@ -47,7 +47,7 @@ std::size_t run_by_key(Trace& trace, std::size_t n, const ByKey& job, CallSite s
       .carried = job.accumulator,
       .widest_bytes = std::max(job.key->size, job.accumulator->size),
       .held_bytes = pair_bytes,
-      .staged_bytes = reduce ? pair_bytes : 0};
+      .staged_bytes = reduce ? job.accumulator->size + 2 : 0};
   Sweep sweep(executor, trace, n, kind);
   if (reduce && job.room >= n) return sweep.write_and_count();
 

@@ -1,49 +1,68 @@
 // One tile of a reduction or a scan by key on a GPU.
 
+#if REDUCE
 typedef union {
   PackTotals totals;
-#if REDUCE
-  // The key of each run that starts in the tile, and the tile's part of the run before it.
+  // For each run that starts in the tile, the tile's part of the run before it, and its own start.
+  // Its key is loaded again from there, which frees the keys' registers.
   struct {
-    Key keys[TILE];
     Acc values[TILE];
+    ushort starts[TILE];
   } staged;
-#endif
 } Tile;
+#else
+typedef struct {
+  PackTotals totals;
+  DEALT_RESULTS(Acc);
+} Tile;
+#endif
 
 // The elements that an item holds. Bit k of heads[row] says whether element k starts a run.
 typedef struct {
-  Key keys[ROWS][KILN_PACK];
   Acc values[ROWS][KILN_PACK];
   uint heads[ROWS];
 } Held;
 
-// Loads this item's packs, and returns the total of the tile.
-KILN_INLINE Carry read_tile(KILN_PARAMS bool full, long first, uint size, Held* held,
-                            local Tile* tile) {
+// Loads this item's packs. Of the keys it keeps only the heads, before the totals need registers.
+KILN_INLINE void read_packs(KILN_PARAMS bool full, long first, uint size, Held* held) {
+  Key keys[ROWS][KILN_PACK];
   Key previous[ROWS];
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) {
-    LOAD_PACK(load_key, load_key_pack, row, held->keys[row]);
-    LOAD_PACK(load, load_pack, row, held->values[row]);
+    LOAD_PACK(load_key, load_key_pack, row, keys[row]);
     previous[row] = load_key(before_pack(full, first, row, size));
+    LOAD_PACK(load, load_pack, row, held->values[row]);
   }
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) {
     uint heads = 0;
+#pragma unroll
+    for (uint k = 0; k < KILN_PACK; ++k) {
+      if (k >= pack_size(full, row, size)) continue;
+      const bool head = (row == 0 && k == 0 && pack_start(first, 0) == 0) ||
+                        !same_key(previous[row], keys[row][k]);
+      previous[row] = keys[row][k];
+      heads |= (uint)head << k;
+    }
+    held->heads[row] = heads;
+  }
+}
+
+// Loads this item's packs, and returns the total of the tile.
+KILN_INLINE Carry read_tile(KILN_PARAMS bool full, long first, uint size, Held* held,
+                            local Tile* tile) {
+  read_packs(KILN_ARGS full, first, size, held);
+#pragma unroll
+  for (uint row = 0; row < ROWS; ++row) {
     Partial total = {0};
 #pragma unroll
     for (uint k = 0; k < KILN_PACK; ++k) {
       if (k >= pack_size(full, row, size)) continue;
       const Acc value = held->values[row][k];
-      const bool head = (row == 0 && k == 0 && pack_start(first, 0) == 0) ||
-                        !same_key(previous[row], held->keys[row][k]);
-      previous[row] = held->keys[row][k];
-      heads |= (uint)head << k;
+      const bool head = held->heads[row] >> k & 1;
       total.value = head ? open_run(KILN_ARGS value) : k == 0 ? value : combine(total.value, value);
     }
-    held->heads[row] = heads;
-    total.heads = popcount(heads);
+    total.heads = popcount(held->heads[row]);
     SLOT(&tile->totals, pack_in(row)) = total;
   }
   const Partial total = scan_packs(KILN_ARGS size, &tile->totals);
@@ -70,7 +89,7 @@ KILN_INLINE bool stage_runs(KILN_PARAMS bool full, uint size, const Held* held, 
       if (k >= pack_size(full, row, size)) continue;
       const bool head = held->heads[row] >> k & 1;
       if (head) {
-        tile->staged.keys[run] = held->keys[row][k];
+        tile->staged.starts[run] = pack_in(row) * KILN_PACK + k;
         tile->staged.values[run] = running;
         ++run;
       }
@@ -87,6 +106,10 @@ KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n
   const Carry total = read_tile(KILN_ARGS full, first, size, &held, tile);
   sweep_publish(KILN_ARGS sweep, total);
   const bool starts_run = stage_runs(KILN_ARGS full, size, &held, tile);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  // Each key is asked for a step ahead, the first while the tile waits for its carry.
+#define KEY_OF_RUN(k) load_key(first + ((k) < total.heads_low ? tile->staged.starts[k] : 0))
+  Key key = KEY_OF_RUN(group_item());
   Carry before;
   sweep_advance(KILN_ARGS sweep, total, &before);
   if (!sweep->write) return;
@@ -94,7 +117,9 @@ KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n
   const long runs_before = CARRY_COUNT(before);
 #pragma unroll 2
   for (uint k = group_item(); k < total.heads_low; k += GROUP) {
-    store_key(runs_before + k, tile->staged.keys[k]);
+    const Key next = KEY_OF_RUN(k + GROUP);
+    store_key(runs_before + k, key);
+    key = next;
     Acc value = tile->staged.values[k];
     if (k == 0) {
       if (first == 0) continue;
@@ -121,10 +146,10 @@ KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) {
     const uint count = pack_size(full, row, size);
-    if (count == 0) continue;
+    if (!DEALS && count == 0) continue;
     // The first element of all is a head, so the first tile's carry reaches no operator.
     Acc running = before.value;
-    if (row != 0 || group_item() != 0) {
+    if (count != 0 && (row != 0 || group_item() != 0)) {
       const Partial start = SLOT(&tile->totals, pack_in(row));
       running = (uint)start.heads != 0 ? start.value : combine(running, start.value);
     }
@@ -135,7 +160,7 @@ KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n
       results[k] =
           pass_element(KILN_ARGS &running, held.heads[row] >> k & 1, held.values[row][k]);
     }
-    STORE_SOME(store, store_pack, pack_start(first, row), count, results);
+    STORE_PACK(row, results, tile->dealt);
   }
 }
 

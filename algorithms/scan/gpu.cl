@@ -1,6 +1,9 @@
 // One tile of a scan on a GPU. The elements wait in registers while the packs' totals are scanned.
 
-typedef PackTotals Tile;
+typedef struct {
+  PackTotals totals;
+  DEALT_RESULTS(Acc);
+} Tile;
 
 KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n, Sweep* sweep,
                             local Tile* tile) {
@@ -18,10 +21,10 @@ KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n
       if (k < pack_size(full, row, size)) running = combine(running, value);
       values[row][k] = running;
     }
-    SLOT(tile, pack_in(row)) = running;
+    SLOT(&tile->totals, pack_in(row)) = running;
   }
 
-  const Acc total = scan_packs(KILN_ARGS size, tile);
+  const Acc total = scan_packs(KILN_ARGS size, &tile->totals);
   sweep_publish(KILN_ARGS sweep, total);
   Acc before;
   const bool started = sweep_advance(KILN_ARGS sweep, total, &before) || SEEDED;
@@ -30,11 +33,11 @@ KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) {
     const uint count = pack_size(full, row, size);
-    if (count == 0) continue;
+    if (!DEALS && count == 0) continue;
     const bool leads = row == 0 && group_item() == 0;
     Acc prefix = before;
-    if (!leads) prefix = SLOT(tile, pack_in(row));
-    if (!leads && started) prefix = combine(before, prefix);
+    if (!leads) prefix = SLOT(&tile->totals, pack_in(row));
+    if (!leads && started && count != 0) prefix = combine(before, prefix);
     Acc results[KILN_PACK];
 #pragma unroll
     for (uint k = 0; k < KILN_PACK; ++k) {
@@ -46,6 +49,6 @@ KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n
       results[k] = k < count && (started || !leads) ? combine(prefix, within) : within;
 #endif
     }
-    STORE_SOME(store, store_pack, pack_start(first, row), count, results);
+    STORE_PACK(row, results, tile->dealt);
   }
 }

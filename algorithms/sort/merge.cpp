@@ -4,7 +4,9 @@
 #include <fmt/core.h>
 
 #include <atomic>
+#include <embedded/algorithms/group/lanes.hpp>
 #include <embedded/algorithms/sort/common.hpp>
+#include <embedded/algorithms/sort/merge_alone.hpp>
 #include <embedded/algorithms/sort/merge_cpu.hpp>
 #include <embedded/algorithms/sort/merge_gpu.hpp>
 #include <embedded/algorithms/sort/merge_path.hpp>
@@ -13,6 +15,7 @@
 #include <kiln/core/error.hpp>
 
 #include "algorithms/sort/sorts.hpp"
+#include "runtime/exec/workspace.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -36,37 +39,58 @@ struct MergeForm {
 
 // The program that makes `n` results, and the memory in which its kernels pass on their splits.
 struct Merger {
-  Merger(const Executor& executor, Trace& trace, const MergeForm& form, std::size_t n,
-         CallSite site)
-      : device(traits_of(executor)),
+  Merger(const Executor& on, Trace& trace, const MergeForm& form, std::size_t n, CallSite site)
+      : executor(on),
+        device(traits_of(executor)),
         shape(merge_shape(device, {form.key->size, form.tracks_sources ? form.item->size : 0})),
         tiles(divide_up(n, shape.size())),
-        split(split_shape(device, tiles)),
-        split_groups(divide_up(tiles, std::max<std::size_t>(split.group - 1, 1))),
-        program(executor, trace,
-                {.name = form.sorting ? "merge_sort" : "merge",
-                 .sources = {embedded::sort_common, embedded::sort_merge_path,
-                             device.gpu ? embedded::sort_merge_gpu : embedded::sort_merge_cpu},
-                 .types = {{"Key", form.key}, {"Item", form.item}},
-                 .constants = {{"GROUP", shape.group},
-                               {"ITEMS", shape.items},
-                               {"SPLIT_GROUP", split.largest_group},
-                               {"VALUES", form.tracks_sources},
-                               {"SORTING", form.sorting},
-                               {"BY_BITS", form.by_bits}},
-                 .max_registers = has_loops(trace) ? 0 : shape.registers,
-                 .site = site}),
-        splits(allocate(executor, 8 * tiles)),
-        contradicted(allocate(executor, 8)) {}
+        split(split_shape(device, shape, tiles)),
+        program(executor, trace, skeleton(trace, form, site)),
+        splits(tiles > 1 && !split.alone ? allocate(executor, 8 * tiles) : nullptr) {}
 
+  [[nodiscard]] Skeleton skeleton(const Trace& trace, const MergeForm& form, CallSite site) const {
+    Skeleton all = {.name = form.sorting ? "merge_sort" : "merge",
+                    .sources = {embedded::sort_common, embedded::sort_merge_path},
+                    .types = {{"Key", form.key}, {"Item", form.item}},
+                    .constants = {{"GROUP", shape.group},
+                                  {"ITEMS", shape.items},
+                                  {"SPLIT_GROUP", split.largest_group},
+                                  {"WAYS", split.ways},
+                                  {"VALUES", form.tracks_sources},
+                                  {"SORTING", form.sorting},
+                                  {"BY_BITS", form.by_bits}},
+                    .max_registers = has_loops(trace) ? 0 : shape.registers,
+                    .site = site};
+    if (split.ways != 0) {
+      all.sources.insert(all.sources.end(), {embedded::group_lanes, embedded::sort_merge_alone});
+    }
+    all.sources.push_back(device.gpu ? embedded::sort_merge_gpu : embedded::sort_merge_cpu);
+    return all;
+  }
+
+  // Makes all results once. `run(kernel, groups, group, own...)` adds the MERGE_PARAMS.
+  template <class Run>
+  void pass(std::size_t bytes, const Run& run) {
+    if (split.alone) {
+      program.moves(bytes);
+      return run("merge_alone", tiles, shape.group, workspace(executor, Workspace::merge));
+    }
+    const std::uint64_t token = fresh_token();
+    if (tiles > 1) {
+      run("merge_split", divide_up(tiles, std::max<std::size_t>(split.group - 1, 1)), split.group,
+          splits, token, std::uint32_t{split.few});
+    }
+    program.moves(bytes);
+    run("merge_tiles", tiles, shape.group, splits, token);
+  }
+
+  const Executor& executor;
   const DeviceTraits& device;
   TileShape shape;
   std::size_t tiles;
   SplitShape split;
-  std::size_t split_groups;
   SkeletonProgram program;
   StorageHandle splits;
-  StorageHandle contradicted;
 };
 
 }  // namespace
@@ -77,14 +101,9 @@ void run_merge(Trace& trace, const Type& key, std::size_t first_count, std::size
   const std::size_t n = first_count + second_count;
   if (n == 0) return;
   Merger m(executor, trace, {&key, &key, tracks_sources}, n, site);
-  const std::uint64_t token = fresh_token();
-  if (m.tiles > 1) {
-    m.program.run("merge_split", m.split_groups, m.split.group, n, first_count, *m.splits,
-                  *m.contradicted, token, std::uint32_t{m.split.few});
-  }
-  m.program.moves(streamed_bytes(trace));
-  m.program.run("merge_tiles", m.tiles, m.shape.group, n, first_count, *m.splits, *m.contradicted,
-                token);
+  m.pass(streamed_bytes(trace), [&](auto kernel, auto groups, auto group, const auto&... own) {
+    m.program.run(kernel, groups, group, n, first_count, own...);
+  });
 }
 
 void merge_sort(const Executor& executor, Trace& trace, const SortJob& job) {
@@ -103,13 +122,10 @@ void merge_sort(const Executor& executor, Trace& trace, const SortJob& job) {
   arrays.run(m.program, "sort_tiles", m.tiles, m.shape.group, steps % 2);
   for (std::uint32_t step = 1; step <= steps; ++step) {
     const std::uint32_t from_spare = (steps - step + 1) % 2;
-    const std::uint64_t token = fresh_token();
     const std::size_t width = std::size_t{1} << (step - 1);
-    arrays.run(m.program, "merge_split", m.split_groups, m.split.group, from_spare, width,
-               *m.splits, *m.contradicted, token, std::uint32_t{m.split.few});
-    m.program.moves(pass_bytes(job));
-    arrays.run(m.program, "merge_tiles", m.tiles, m.shape.group, from_spare, width, *m.splits,
-               *m.contradicted, token);
+    m.pass(pass_bytes(job), [&](auto kernel, auto groups, auto group, const auto&... own) {
+      arrays.run(m.program, kernel, groups, group, from_spare, width, own...);
+    });
   }
 }
 

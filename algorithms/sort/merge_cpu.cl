@@ -40,10 +40,9 @@ KILN_INLINE void merge_stretch(RUN_PARAMS Stretch whole) {
   pass_through(RUN_ARGS s);
 }
 
-kernel void merge_tiles(MERGE_PARAMS, const global long* splits, const global ulong* contradicted,
-                        ulong token) {
+kernel void merge_tiles(MERGE_PARAMS, const global long* splits, long token) {
   MERGE_SETUP;
-  merge_stretch(RUN_ARGS stretch_of_tile(get_global_id(0), width, n, splits, contradicted, token));
+  merge_stretch(RUN_ARGS stretch_of_tile(get_global_id(0), width, n, splits, token));
 }
 
 #if SORTING

@@ -1,6 +1,6 @@
 // Merge and merge sort on a GPU: each group makes one tile of results in local memory.
 //
-// Follows merge_path.cl.
+// Follows merge_path.cl, and merge_alone.cl if there are WAYS.
 
 typedef struct {
   Key keys[TILE + 1];                 // The last is read ahead, but never compared.
@@ -79,27 +79,22 @@ KILN_INLINE void load_tile(RUN_PARAMS local Shared* s, Stretch part, int first_c
   }
 }
 
-// One group for each tile.
-GROUP_KERNEL void merge_tiles(MERGE_PARAMS, const global long* splits,
-                              const global ulong* contradicted, ulong token) {
-  MERGE_SETUP;
-  local Shared s;
+KILN_INLINE void merge_tile(RUN_PARAMS local Shared* s, Stretch part) {
   const int id = get_local_id(0);
-  const Stretch part = stretch_of_tile(get_group_id(0), width, n, splits, contradicted, token);
   const int first_count = part.first_end - part.first;
   const int count = length_of(part);
 
-  if (id == 0) s.contradicted = 0;
-  load_tile(RUN_ARGS & s, part, first_count, count);
+  if (id == 0) s->contradicted = 0;
+  load_tile(RUN_ARGS s, part, first_count, count);
   barrier(CLK_LOCAL_MEM_FENCE);
-  merge_in_tile(KILN_ARGS & s, 0, first_count, count, false);
+  merge_in_tile(KILN_ARGS s, 0, first_count, count, false);
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  if (s.contradicted) {
+  if (s->contradicted) {
     for (int i = id; i < count; i += GROUP) {
-      s.keys[i] =
+      s->keys[i] =
           i < first_count ? FIRST_KEY(part.first + i) : SECOND_KEY(part.second + i - first_count);
-      if (VALUES) s.sources[i] = i;
+      if (VALUES) s->sources[i] = i;
     }
   }
 #if SORTING && VALUES
@@ -107,7 +102,7 @@ GROUP_KERNEL void merge_tiles(MERGE_PARAMS, const global long* splits,
   Item moved[ITEMS];
   EACH_ITEM(k) {
     if (k * GROUP + id < count) {
-      const int source = s.sources[k * GROUP + id];
+      const int source = s->sources[k * GROUP + id];
       const long from = source < first_count ? part.first : part.second - first_count;
       moved[k] = in.values[from + source];
     }
@@ -117,19 +112,40 @@ GROUP_KERNEL void merge_tiles(MERGE_PARAMS, const global long* splits,
     const int i = k * GROUP + id;
     if (i < count) {
 #if SORTING
-      (out.keys + part.out + id)[k * GROUP] = s.keys[i];
+      (out.keys + part.out + id)[k * GROUP] = s->keys[i];
 #if VALUES
       (out.values + part.out + id)[k * GROUP] = moved[k];
 #endif
 #else
-      const int source = VALUES ? s.sources[i] : 0;
+      const int source = VALUES ? s->sources[i] : 0;
       const bool second = source >= first_count;
       EMIT(part.out + id + k * GROUP, second,
-           (second ? part.second - first_count : part.first) + source, s.keys[i]);
+           (second ? part.second - first_count : part.first) + source, s->keys[i]);
 #endif
     }
   }
 }
+
+// One group for each tile.
+GROUP_KERNEL void merge_tiles(MERGE_PARAMS, const global long* splits, long token) {
+  MERGE_SETUP;
+  local Shared s;
+  merge_tile(RUN_ARGS & s, stretch_of_tile(get_group_id(0), width, n, splits, token));
+}
+
+#if WAYS
+
+// The same, with no merge_split before it.
+GROUP_KERNEL void merge_alone(MERGE_PARAMS, global uint* done) {
+  MERGE_SETUP;
+  local Shared s;
+  local Search search;
+  bool lost;
+  merge_tile(RUN_ARGS & s, find_stretch(RUN_ARGS & search, get_group_id(0), width, n, &lost));
+  repair_if_lost(RUN_ARGS & search, width, n, lost, done);
+}
+
+#endif
 
 #if SORTING
 

@@ -15,7 +15,6 @@
 #define less(a, b) (radix_key(a) < radix_key(b))
 #endif
 
-
 // The parts of two sorted runs that make one stretch of their merge.
 typedef struct {
   long first, first_end;
@@ -93,9 +92,8 @@ KILN_INLINE long split_of(RUN_PARAMS Stretch s, long diagonal, int ways) {
 
 // Finds the split at the start of each tile. Groups overlap by one tile, to check each split
 // against the next. A contradiction is noted by storing `token`, which is new for each launch, so
-// that nothing needs clearing.
-kernel void merge_split(MERGE_PARAMS, global long* splits, global ulong* contradicted, ulong token,
-                        uint few) {
+// that nothing needs clearing. It takes the place of the first split, which is always zero.
+kernel void merge_split(MERGE_PARAMS, global long* splits, long token, uint few) {
   MERGE_SETUP;
   local long found[SPLIT_GROUP + 1];
   const int stride = SPLIT_GROUP > 1 ? get_local_size(0) - 1 : 1;
@@ -110,27 +108,30 @@ kernel void merge_split(MERGE_PARAMS, global long* splits, global ulong* contrad
   if (SPLIT_GROUP == 1) found[1] = split_of(RUN_ARGS whole, min(diagonal + TILE, length), 2);
   barrier(CLK_LOCAL_MEM_FENCE);
   if (id < stride && diagonal < length) {
-    splits[tile] = split;
-    if (diagonal + TILE < length && (ulong)(found[id + 1] - split) > TILE) {
-      *contradicted = token;
-    }
+    if (tile != 0) splits[tile] = split;
+    if (diagonal + TILE < length && (ulong)(found[id + 1] - split) > TILE) splits[0] = token;
   }
 }
 
-// What makes one tile of results. A lone tile needs neither `splits` nor `contradicted`.
+// What makes the results of `s` from `begin` to `end`, given the splits there.
+KILN_INLINE Stretch part_of(Stretch s, long begin, long end, long begin_split, long end_split) {
+  const Stretch part = {s.first + begin_split, s.first + end_split, s.second + begin - begin_split,
+                        s.second + end - end_split, s.out + begin};
+  return part;
+}
+
+// What makes one tile of results. A lone tile needs no `splits`.
 KILN_INLINE Stretch stretch_of_tile(long tile, long width, long n, const global long* splits,
-                                    const global ulong* contradicted, ulong token) {
+                                    long token) {
   const Stretch s = merge_around(tile, width, n);
   const long first_length = s.first_end - s.first;
   const long begin = tile * TILE - s.out;
   const long end = min(begin + TILE, length_of(s));
   long begin_split = begin > 0 ? splits[tile] : 0;
   long end_split = end < length_of(s) ? splits[tile + 1] : first_length;
-  if (n > TILE && *contradicted == token) {
+  if (n > TILE && splits[0] == token) {
     begin_split = min(begin, first_length);
     end_split = min(end, first_length);
   }
-  const Stretch part = {s.first + begin_split, s.first + end_split, s.second + begin - begin_split,
-                        s.second + end - end_split, s.out + begin};
-  return part;
+  return part_of(s, begin, end, begin_split, end_split);
 }

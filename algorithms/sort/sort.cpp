@@ -31,9 +31,9 @@ bool share_bytes(const Span& a, const Span& b) {
 SortArrays::SortArrays(const Executor& executor, const SortJob& job, bool with_spares)
     : has_values(job.values.type != nullptr),
       keys(job.keys),
-      values(has_values ? job.values : keys),
+      values(has_values ? job.values : Span{nullptr, 0, 0, keys.type}),
       spare_keys(with_spares ? allocate_span(executor, *keys.type, keys.count) : keys),
-      spare_values(has_values ? values : spare_keys) {
+      spare_values(values) {
   if (has_values && with_spares) spare_values = allocate_span(executor, *values.type, keys.count);
 }
 

@@ -8,7 +8,8 @@
 
 namespace kiln::detail {
 
-/// A job's arrays, and a spare of each. Where there are no values, the keys stand in for them.
+/// A job's arrays, and a spare of each. Where there are no values, they have the keys' type and
+/// no storage.
 struct SortArrays {
   SortArrays(const Executor& executor, const SortJob& job, bool with_spares);
 
@@ -17,7 +18,7 @@ struct SortArrays {
   void run(SkeletonProgram& program, std::string_view kernel, std::size_t groups,
            std::size_t group_size, Own&&... own) const {
     program.run(kernel, groups, group_size, *keys.storage, keys.first, *spare_keys.storage,
-                *values.storage, values.first, *spare_values.storage, keys.count, own...);
+                values.storage, values.first, spare_values.storage, keys.count, own...);
   }
 
   bool has_values;

@@ -19,7 +19,7 @@ struct TileRow {
 // clang-format off
 constexpr TileRow nvidia_tiles[] = {
     // Measured on an H200, with 2^28 elements.
-    {4,  {256, 36, 80}, {384, 21, 80}, {256, 17, 40}, {256, 11, 40}},
+    {4,  {256, 36, 80}, {384, 21, 80}, {256, 17, 48}, {256, 11, 40}},
     {8,  {256, 18, 80}, {256, 18, 80}, {256, 9},      {256, 9}},
     // Scaled from those.
     {16, {256, 9, 80},  {256, 9, 80},  {256, 5},      {256, 5}},
@@ -43,6 +43,8 @@ constexpr std::size_t merged_tiles         = 4;   // Up to so many, merging beat
 constexpr std::size_t few_tiles_per_unit   = 16;
 constexpr std::size_t few_tiles_split_group = 8;
 constexpr std::size_t split_group          = 64;
+constexpr std::size_t search_ways          = 32;
+constexpr std::size_t alone_tiles_per_unit = 16;
 
 // Chosen with PoCL on two cores of a Zen 4 EPYC and of a Xeon, both shared with other work.
 constexpr std::size_t core_cache_bytes  = 1 << 20;
@@ -53,6 +55,9 @@ constexpr std::size_t buckets_per_cache = 8;
 constexpr std::size_t least_chunk       = 1 << 14;
 constexpr std::size_t cpu_merge_bytes   = 64 << 10;
 // clang-format on
+
+// No tile has more than 2^13 results, so this keeps to the limits of merge_alone.cl.
+constexpr std::size_t max_alone_tiles = 1 << 14;
 
 // Larger keys or values stay in global memory during a pass of the radix sort.
 constexpr std::size_t largest_held = 16;
@@ -145,20 +150,24 @@ TileShape merge_shape(const DeviceTraits& device, PairBytes pair) {
     tile.items = device.tuning.value(Knob::merge_items, tile.items);
   }
   tile.group = group_for(device, tile.group);
-  // The size of merge_gpu.cl's Shared, or a little more.
+  // The size of merge_gpu.cl's Shared and a Search, or a little more.
   const std::size_t each = pair.key + (pair.value != 0 ? 2 : 0);
   while (tile.group > 1 &&
-         (tile.size() + 2) * each + 2 * tile.group + 64 > device.local_memory_bytes) {
+         (tile.size() + 2) * each + 2 * tile.group + 128 > device.local_memory_bytes) {
     tile.group /= 2;
   }
   return tile;
 }
 
-SplitShape split_shape(const DeviceTraits& device, std::size_t tiles) {
-  if (!device.gpu) return {1, 1, false};
+SplitShape split_shape(const DeviceTraits& device, TileShape tile, std::size_t tiles) {
+  if (!device.gpu) return {1, 1, false, 0, false};
   const bool few = has_ptx(device) && tiles <= few_tiles_per_unit * device.compute_units;
   const std::size_t largest = group_for(device, split_group);
-  return {largest, few ? std::min(few_tiles_split_group, largest) : largest, few};
+  const std::size_t ways = device.device_fence && tile.group >= 2 * search_ways ? search_ways : 0;
+  const std::size_t most_alone =
+      std::min(alone_tiles_per_unit * device.compute_units, max_alone_tiles);
+  return {largest, few ? std::min(few_tiles_split_group, largest) : largest, few, ways,
+          ways != 0 && tiles > 1 && tiles <= most_alone};
 }
 
 std::size_t selection_samples(std::size_t size) {

@@ -49,6 +49,8 @@ struct SplitShape {
   std::size_t largest_group;  ///< At any size.
   std::size_t group;
   bool few;  ///< Whether tiles are so few that latency counts, rather than the number of reads.
+  std::size_t ways;  ///< merge_alone.cl's WAYS, or zero if the device cannot run that.
+  bool alone;        ///< Whether it runs, so that there is no such kernel to launch.
 };
 
 /// Fewer keys are sorted sooner by merging, which takes fewer launches.
@@ -57,7 +59,7 @@ GpuRadixShape gpu_radix_shape(const DeviceTraits& device, PairBytes pair, std::s
 CpuRadixShape cpu_radix_shape(const DeviceTraits& device, PairBytes pair, std::size_t n);
 
 TileShape merge_shape(const DeviceTraits& device, PairBytes pair);
-SplitShape split_shape(const DeviceTraits& device, std::size_t tiles);
+SplitShape split_shape(const DeviceTraits& device, TileShape tile, std::size_t tiles);
 
 /// The size of the sample by which a range is narrowed down, or zero if it is too short for that.
 std::size_t selection_samples(std::size_t size);

@@ -1,7 +1,7 @@
 // The kernels of a sweep. The skeleton defines Tile, its local memory, and
 //   void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n, Sweep*, local Tile*);
 // where `full` says that `size` is TILE. Both forms leave the count of a COUNTED sweep at the start
-// of `totals`.
+// of `totals`, and a single pass also posts it.
 
 #if SINGLE_PASS
 
@@ -59,7 +59,7 @@ KILN_INLINE void prefetch_tile(KILN_PARAMS long first) {
 // One group for each tile. It prefetches the elements that lie `ahead` of its own.
 ONCE_KERNEL void sweep_once(
     KILN_PARAMS long n, long ahead, uint write, uint in_place, global ulong* words, uint entries,
-    global ulong* totals) {
+    global ulong* totals, LETTER_PARAMS) {
   local Tile tile;
   local Window window;
   local ulong ticket;
@@ -85,7 +85,10 @@ ONCE_KERNEL void sweep_once(
   sweep_tile(KILN_ARGS size == TILE, first, size, n, &sweep, &tile);
 #endif
 #if COUNTED
-  if (group_item() == 0 && first + TILE >= n) totals[0] = CARRY_COUNT(sweep.running);
+  if (group_item() == 0 && first + TILE >= n) {
+    totals[0] = CARRY_COUNT(sweep.running);
+    POST(ulong, CARRY_COUNT(sweep.running));
+  }
 #endif
 }
 

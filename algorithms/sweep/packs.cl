@@ -44,14 +44,37 @@ KILN_INLINE long before_pack(bool full, long first, uint row, uint size) {
     } \
   } while (0)
 
-// Stores the first `count` of `values` from index `i` on.
-#define STORE_SOME(hook, hook_pack, i, count, values) \
+#if KILN_PTX
+#define TEAM RUN
+#define team_barrier() __asm__ volatile("bar.warp.sync %0;" : : "r"(RUN_MASK) : "memory")
+#else
+#define TEAM GROUP
+#define team_barrier() barrier(CLK_LOCAL_MEM_FENCE)
+#endif
+
+// Where an output takes no whole packs, a team of items deals its results out again through
+// `dealt`, so that neighbouring items store neighbouring elements.
+#define DEALT_RESULTS(Type) Type dealt[DEALS ? GROUP * KILN_PACK : 1] __attribute__((aligned(16)))
+
+// Stores `values` with the hook `store`, as this item's pack in `row`. Every item must call it.
+#define STORE_PACK(row, values, dealt) \
   do { \
-    if (full) { \
-      hook_pack(i, values); \
+    if (DEALS) { \
+      _Pragma("unroll") for (uint k = 0; k < KILN_PACK; ++k) { \
+        (dealt)[group_item() * KILN_PACK + k] = (values)[k]; \
+      } \
+      team_barrier(); \
+      const uint own = group_item() / TEAM * TEAM * KILN_PACK + group_item() % TEAM; \
+      _Pragma("unroll") for (uint k = 0; k < KILN_PACK; ++k) { \
+        const uint later = (row) * GROUP * KILN_PACK + k * TEAM; \
+        if (full || own + later < size) store(first + own + later, (dealt)[own + k * TEAM]); \
+      } \
+      team_barrier(); \
+    } else if (full) { \
+      store_pack(pack_start(first, row), values); \
     } else { \
       _Pragma("unroll") for (uint k = 0; k < KILN_PACK; ++k) { \
-        if (k < (count)) hook((i) + k, (values)[k]); \
+        if (k < pack_size(full, row, size)) store(pack_start(first, row) + k, (values)[k]); \
       } \
     } \
   } while (0)

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <cstring>
 #include <embedded/algorithms/group/lanes.hpp>
+#include <embedded/algorithms/group/post.hpp>
 #include <embedded/algorithms/group/scan.hpp>
 #include <embedded/algorithms/sweep/kernels.hpp>
 #include <embedded/algorithms/sweep/look_back.hpp>
@@ -18,6 +19,7 @@
 
 #include "algorithms/chunks.hpp"
 #include "algorithms/program_key.hpp"
+#include "runtime/exec/mailbox.hpp"
 #include "runtime/exec/workspace.hpp"
 
 namespace kiln::detail {
@@ -48,15 +50,16 @@ std::size_t near_for(std::size_t group) {
   return std::clamp<std::size_t>(group / batch_for(group) - 1, 1, sweep_near_batches);
 }
 
-// The local memory of a tile on a GPU: see PackTotals and Window.
+// The local memory of a tile on a GPU: see PackTotals, DEALT_RESULTS and Window.
 std::size_t local_bytes_of(const SweepKind& kind, std::size_t group, std::size_t rows,
-                           std::size_t pack) {
+                           std::size_t pack, bool deals) {
   const std::size_t carry = carry_bytes_of(kind);
   // Within a tile, a count has only 32 bits, unless the value's alignment asks for more.
   const bool narrow = kind.counted && (kind.carried == nullptr || kind.carried->align <= 4);
   const std::size_t totals = (group * rows * 33 / 32 + group) * (narrow ? carry - 4 : carry);
   const std::size_t window = ((near_for(group) + 1) * (batch_for(group) + 1) + 2) * carry;
-  return std::max(totals, group * rows * pack * kind.staged_bytes) + window + 64;
+  const std::size_t dealt = kind.staged_bytes != 0 ? 0 : (deals ? group * pack : 1) * carry;
+  return std::max(totals, group * rows * pack * kind.staged_bytes) + dealt + window + 96;
 }
 
 // Packs that are stored element by element would leave gaps in each access of a warp.
@@ -89,14 +92,15 @@ Sweep::Shape Sweep::shape_for(const Trace& trace, const DeviceTraits& device,
     const std::size_t pack = std::min(lanes, std::bit_floor(divide_up(elements, 32)));
     return {1, elements / pack, pack, 0};
   }
-  const bool packs = kind.staged_bytes != 0 || stores_whole_packs(trace, device);
-  const std::size_t pack = packs ? pack_for(trace, device, kind.widest_bytes) : 1;
+  std::size_t pack = pack_for(trace, device, kind.widest_bytes);
+  const bool doubles = kind.tuning.double_packs && pack * kind.widest_bytes <= 16;
+  if (doubles && pack > 1 && pack < 16) pack *= 2;
+  const bool deals = pack > 1 && kind.staged_bytes == 0 && !stores_whole_packs(trace, device);
   const std::size_t pack_registers = pack * divide_up(kind.held_bytes, 4);
-  const std::size_t registers =
-      packs ? kind.tuning.registers : std::min(kind.tuning.registers, sweep_unpacked_registers);
-  std::size_t rows = has_loops(trace) ? 1 : divide_up(registers, pack_registers);
+  std::size_t rows = has_loops(trace) ? 1 : divide_up(kind.tuning.registers, pack_registers);
   std::size_t group = group_for(device, kind.tuning.group);
-  while (group * rows > 1 && local_bytes_of(kind, group, rows, pack) > device.local_memory_bytes) {
+  while (group * rows > 1 &&
+         local_bytes_of(kind, group, rows, pack, deals) > device.local_memory_bytes) {
     if (rows > 1) {
       --rows;
     } else {
@@ -104,10 +108,10 @@ Sweep::Shape Sweep::shape_for(const Trace& trace, const DeviceTraits& device,
     }
   }
   // Larger elements and long hooks would spill more than the further groups gain.
-  const bool light = packs && !has_loops(trace) && kind.held_bytes <= 16 &&
+  const bool light = !has_loops(trace) && kind.held_bytes <= 16 &&
                      rows * pack_registers <= sweep_most_limited_input;
   const std::size_t limit = kind.held_bytes > 8 ? sweep_wide_max_registers : sweep_max_registers;
-  return {group, rows, pack, light && is_single_pass(device) ? limit : 0};
+  return {group, rows, pack, light && is_single_pass(device) ? limit : 0, deals};
 }
 
 Skeleton Sweep::assemble(const SweepKind& kind, const Shape& shape, const DeviceTraits& device) {
@@ -115,7 +119,7 @@ Skeleton Sweep::assemble(const SweepKind& kind, const Shape& shape, const Device
   auto& sources = skeleton.sources;
   sources.push_back(embedded::group_lanes);
   if (is_single_pass(device)) {
-    sources.push_back(embedded::sweep_look_back);
+    sources.insert(sources.end(), {embedded::group_post, embedded::sweep_look_back});
     skeleton.constants.insert(skeleton.constants.end(),
                               {{"BATCH", batch_for(shape.group)},
                                {"NEAR", near_for(shape.group)},
@@ -131,6 +135,7 @@ Skeleton Sweep::assemble(const SweepKind& kind, const Shape& shape, const Device
                  {device.gpu ? kind.gpu_tile : kind.cpu_tile, embedded::sweep_kernels});
   skeleton.constants.insert(skeleton.constants.end(), {{"GROUP", shape.group},
                                                        {"ROWS", shape.rows},
+                                                       {"DEALS", shape.deals},
                                                        {"SINGLE_PASS", is_single_pass(device)},
                                                        {"COUNTED", kind.counted}});
   skeleton.pack = shape.pack;
@@ -149,11 +154,12 @@ Sweep::Sweep(const Executor& executor, Trace& trace, std::size_t n, const SweepK
       status_words_((kind.counted ? 1 : 0) + value_words_of(kind)) {
   if (is_single_pass(device_)) {
     const std::size_t input_bytes = input_bytes_of(trace);
-    const bool prefetch = input_bytes != 0 && bytes_moved_ >= sweep_least_prefetched_bytes;
-    ahead_ = prefetch ? sweep_prefetch_bytes / input_bytes : n;
+    const bool prefetch = kind.tuning.prefetch_bytes != 0 && input_bytes != 0 &&
+                          bytes_moved_ >= sweep_least_prefetched_bytes;
+    ahead_ = prefetch ? kind.tuning.prefetch_bytes / input_bytes : n;
     in_place_ = std::ranges::any_of(trace.recording().resources,
                                     [](const Resource& r) { return r.read && r.changes; });
-    totals_ = allocate(executor, kind.counted ? 8 : 0);
+    if (kind.counted) totals_ = allocate(executor, 8);
     return;
   }
   const std::size_t tiles = divide_up(n, shape_.tile());
@@ -175,11 +181,12 @@ void Sweep::run_once(bool write) {
   if (status) {
     program_.run("sweep_clear", divide_up(words, shape_.group), shape_.group, *status, words);
   }
+  const Letter letter = totals_ ? announce_copy(*totals_, 8, write) : Letter{};
   if (write) program_.moves(bytes_moved_);
   program_.run("sweep_once", tiles, shape_.group, n_, ahead_, std::uint32_t{write},
                std::uint32_t{in_place_},
                status ? Argument{.memory = status.get()} : workspace(executor_, Workspace::sweep),
-               static_cast<std::uint32_t>(entries), *totals_);
+               static_cast<std::uint32_t>(entries), totals_, letter.mailbox, letter.number);
 }
 
 void Sweep::run_chunks(std::size_t first, std::size_t last, std::size_t writers,

@@ -48,6 +48,7 @@ class Sweep {
  private:
   struct Shape {
     std::size_t group, rows, pack, max_registers;
+    bool deals = false;  ///< See `STORE_PACK`.
     [[nodiscard]] std::size_t tile() const { return group * rows * pack; }
   };
 

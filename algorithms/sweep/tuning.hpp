@@ -1,5 +1,5 @@
-// The numbers that were tuned for sweeps, histograms and segmented reductions. Those of a GPU were
-// measured on an NVIDIA H200. Those of a CPU follow from common cache sizes.
+// The numbers that were tuned for sweeps and histograms. Those of a GPU were measured on an
+// NVIDIA H200. Those of a CPU follow from common cache sizes.
 #pragma once
 
 #include <cstddef>
@@ -9,28 +9,27 @@ namespace kiln::detail {
 /// The tile of a sweep on a GPU. It shrinks to what the device can run.
 struct SweepTuning {
   std::size_t group;
-  std::size_t registers;  ///< The four-byte words of input that an item holds.
+  std::size_t registers;       ///< The four-byte words of input that an item holds.
+  std::size_t prefetch_bytes;  ///< How far ahead of its own tile a group prefetches, if at all.
+  bool double_packs = false;   ///< Whether packs have 32 bytes, which leaves fewer totals to scan.
 };
 
-inline constexpr SweepTuning scan_tuning = {256, 44};
-inline constexpr SweepTuning compaction_tuning = {256, 40};
-inline constexpr SweepTuning reduce_by_key_tuning = {256, 40};
-inline constexpr SweepTuning scan_by_key_tuning = {256, 48};
+inline constexpr SweepTuning scan_tuning = {256, 44, 3 << 19};
+inline constexpr SweepTuning compaction_tuning = {256, 40, 3 << 19};
+inline constexpr SweepTuning reduce_by_key_tuning = {256, 48, 0, true};
+inline constexpr SweepTuning scan_by_key_tuning = {256, 48, 0};
 
 /// All the registers of an item in a single pass, so that four groups share a compute unit, or
 /// three for elements above 8 bytes. An item that holds more input than this would spill.
 inline constexpr std::size_t sweep_max_registers = 64;
 inline constexpr std::size_t sweep_wide_max_registers = 80;
 inline constexpr std::size_t sweep_most_limited_input = 48;
-/// The input that an item holds if it cannot store whole packs.
-inline constexpr std::size_t sweep_unpacked_registers = 32;
 
 /// How many batches a look-back reads tile by tile, and how long it waits before it starts.
 inline constexpr std::size_t sweep_near_batches = 3;
 inline constexpr std::size_t sweep_pause_ns = 1000;
 
-/// How far ahead of its own tile a group prefetches, and the least traffic for which that pays.
-inline constexpr std::size_t sweep_prefetch_bytes = std::size_t{3} << 20;
+/// The least traffic for which prefetching pays.
 inline constexpr std::size_t sweep_least_prefetched_bytes = std::size_t{48} << 20;
 
 /// Without a single pass, a GPU takes this many chunks for each compute unit.
@@ -53,18 +52,5 @@ inline constexpr HistogramTuning histogram_tuning = {512, 4, 4, 32, 257 * 32};
 /// A CPU's item counts into several tables in turn, while they all fit the first-level cache.
 inline constexpr std::size_t histogram_cpu_copies = 4;
 inline constexpr std::size_t histogram_cpu_copied_bins = 1024;
-
-/// How a GPU shares out segments, by their mean length.
-struct SegmentTuning {
-  std::size_t shared_length;  ///< From here on, a segment takes a small group, not one item.
-  std::size_t long_length;    ///< From here on, it takes a whole one.
-  std::size_t small_group;
-  std::size_t group;
-  std::size_t least_block_bits;
-  std::size_t longest_alone;   ///< Among short segments, a longer one takes its item's group.
-  std::size_t mixed_length;    ///< Below this, short segments may be left to single items.
-  std::size_t mixed_per_unit;  ///< The segments for each compute unit that this needs.
-};
-inline constexpr SegmentTuning segment_tuning = {32, 512, 32, 128, 11, 256, 128, 1024};
 
 }  // namespace kiln::detail

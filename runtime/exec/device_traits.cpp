@@ -20,6 +20,8 @@ void apply_quirks(const ocl::Device& device, DeviceTraits& traits) {
       if (device.has_extension("cl_nv_device_attribute_query") &&
           device.info(compute_capability_major) >= 7) {
         traits.group_form = GroupForm::ptx;
+        traits.device_fence = true;  // OpenCL C 1.2 has none.
+        traits.mailbox = device.has_extension("cl_nv_create_buffer");
       }
       traits.group_progress = true;
       // It reports a quarter of the memory as the largest buffer, but allows all of it.

@@ -9,6 +9,7 @@
 #include "runtime/exec/command_stream.hpp"
 #include "runtime/exec/device_traits.hpp"
 #include "runtime/exec/disk_cache.hpp"
+#include "runtime/exec/mailbox.hpp"
 #include "runtime/exec/monitor.hpp"
 #include "runtime/exec/pool.hpp"
 #include "runtime/exec/program_cache.hpp"
@@ -55,6 +56,7 @@ class ExecutorState {
   Monitor monitor;
   Pool pool;
   Staging staging;
+  Mailbox mailbox{*this};
   ProgramCache programs;
   const DiskCache disk_cache;
   std::mutex background_mutex;

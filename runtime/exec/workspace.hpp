@@ -9,7 +9,7 @@
 namespace kiln::detail {
 
 /// Each user has memory of its own, and each of its kernels must leave it fit for the next.
-enum class Workspace { sweep, histogram, reduce };
+enum class Workspace { sweep, histogram, reduce, merge, segments };
 
 inline constexpr std::size_t workspace_bytes = std::size_t{128} << 10;
 

@@ -1,6 +1,7 @@
 // Reductions, in every form of their skeleton.
 #include <numeric>
 
+#include "runtime/exec/mailbox.hpp"
 #include "tests/dsl/support.hpp"
 
 using namespace kiln;
@@ -80,6 +81,24 @@ TEST_CASE("extremes handle negative numbers, infinities and NaN") {
     CHECK(std::isnan(min_value(Buffer(e, values))));
     CHECK(std::isnan(max_value(Buffer(e, std::vector<float>(10, NAN)))));
     CHECK_ERROR(min_value(Buffer<float>(e)), UsageError, says("empty"));
+  });
+}
+
+TEST_CASE("a reduction's result can be read at any later time, however large it is") {
+  for_each_form({Form::native, Form::gpu}, [](const Executor& e) {
+    const Buffer<int> x(e, std::vector<int>(2 * detail::mailbox_slots, 1));
+    std::vector<Scalar<std::int64_t>> sums;
+    for (std::size_t n = 1; n <= x.size(); ++n) sums.push_back(async::sum(x.slice(0, n)));
+    std::vector<std::int64_t> read, expected(sums.size());
+    for (const auto& one : sums) read.push_back(one.get());
+    std::iota(expected.begin(), expected.end(), 1);
+    CHECK(read == expected);
+
+    using Wide = std::array<int, detail::letter_words + 1>;
+    const auto last = [](auto, auto b) { return b; };
+    std::vector<Wide> rows(3000);
+    rows.back().fill(7);
+    CHECK(reduce(Buffer(e, rows), Wide{}, last) == rows.back());
   });
 }
 

@@ -6,9 +6,10 @@ foreach(target exec_child exec_library)
   kiln_set_warnings(${target})
 endforeach()
 
-kiln_add_test(exec SOURCES caches.cpp memory.cpp processes.cpp sharing.cpp tuning.cpp
-              visibility.cpp OCLGRIND "[races]")
-target_include_directories(test_exec SYSTEM PRIVATE ${KILN_JSON_INCLUDE_DIR})
+kiln_add_test(exec SOURCES caches.cpp mailbox.cpp memory.cpp processes.cpp sharing.cpp
+              tuning.cpp visibility.cpp OCLGRIND "[races]")
+target_include_directories(test_exec SYSTEM PRIVATE ${KILN_JSON_INCLUDE_DIR}
+                           ${PROJECT_BINARY_DIR}/generated)
 add_dependencies(test_exec exec_child exec_library)
 
 kiln_add_test(threads SOURCES threads.cpp)

@@ -69,7 +69,7 @@ TEMPLATE_TEST_CASE("Inclusive sums equal the standard library's", "", std::uint8
   });
 }
 
-TEST_CASE("A scan of slices at odd offsets leaves the rest untouched") {
+TEST_CASE("A scan of slices at odd offsets leaves the rest untouched", "[races]") {
   in_main_forms([](Executor& e) {
     const std::size_t n = many();
     const auto host = random_vector<std::uint32_t>(n + 1, 1);
@@ -77,6 +77,11 @@ TEST_CASE("A scan of slices at odd offsets leaves the rest untouched") {
     Buffer<std::uint32_t> in(e, host), out(e, expected);
     kiln::inclusive_scan(in.slice(1, n), out.slice(3, n));
     std::partial_sum(host.begin() + 1, host.end(), expected.begin() + 3);
+    CHECK_HOLDS(out, expected);
+
+    // A reversed output, which ends within a pack.
+    kiln::inclusive_scan(in.slice(0, 1021), out.slice(0, 1021) | kiln::views::reverse);
+    std::partial_sum(host.begin(), host.begin() + 1021, expected.rend() - 1021);
     CHECK_HOLDS(out, expected);
 
     // An output that overlaps its input, shifted.

@@ -44,6 +44,53 @@ TEST_CASE("segmented_reduce sums by default, and refuses bad offsets before it w
   CHECK(out.to_vector() == std::vector{3, 0, 9});
 }
 
+TEST_CASE("segmented_reduce sums middling segments, with and without a long one among them") {
+  const int n = 200'003;
+  const auto host = random_vector<int>(n, 2, -99, 99);
+  in_main_forms([&](Executor& e) {
+    const Buffer<int> values(e, host);
+    for (const int crowded : {n, n / 2}) {
+      CAPTURE(crowded);
+      auto offsets = random_vector<int>(2001, 3, 0, crowded);
+      std::sort(offsets.begin(), offsets.end());
+      offsets.back() = n;
+      std::vector<int> expected(offsets.size() - 1);
+      for (std::size_t s = 0; s < expected.size(); ++s) {
+        expected[s] = std::accumulate(host.begin() + offsets[s], host.begin() + offsets[s + 1], 5);
+      }
+      Buffer<int> out(e, expected.size(), -1);
+      kiln::segmented_reduce(values, Buffer<int>(e, offsets), out, 5);
+      CHECK_HOLDS(out, expected);
+    }
+  });
+}
+
+TEST_CASE("segmented_reduce writes nothing if any of many offsets is bad") {
+  const int segments = 700, length = 40;
+  std::vector<int> good(segments + 1);
+  for (int s = 0; s <= segments; ++s) good[s] = s * length;
+  const auto check = [&](Executor& e) {
+    const Buffer<int> values(e, good.back(), 1);
+    Buffer<int> out(e, segments, -1);
+    for (const int bad : {0, 31, 32, 44, segments / 2, segments}) {
+      CAPTURE(bad);
+      auto offsets = good;
+      offsets[bad] = -5;
+      CHECK_ERROR(kiln::segmented_reduce(values, Buffer<int>(e, offsets), out), UsageError,
+                  says("offset " + std::to_string(bad) + " "));
+      CHECK_HOLDS(out, std::vector(segments, -1));
+    }
+    const Buffer<int> offsets(e, good);
+    const std::size_t launches = e.stats().launches;
+    kiln::segmented_reduce(values, offsets, out);
+    CHECK(e.stats().launches - launches == (kiln::detail::traits_of(e).mailbox ? 1 : 3));
+    CHECK_HOLDS(out, std::vector(segments, length));
+  };
+  // Without a single pass, groups do not wait for the judges.
+  check(small_gpu(false));
+  in_main_forms(check);
+}
+
 TEST_CASE("A segment may be longer than 2^32 elements", "[.large]") {
   NEED_HUGE_DEVICE();
   Buffer<std::uint8_t> values(huge, 1);

@@ -67,7 +67,7 @@ TEST_CASE("a comparator that captures the sorted buffer sees it as it was") {
 TEST_CASE("a comparator that is no strict order loses nothing and writes nowhere else", "[races]") {
   const auto numbers = random_vector<Word>(sized(40'000, 2000), 1, 0, 5000);
   const std::size_t n = numbers.size() - 2;
-  on_cpu_and_gpu([&](Executor& e) {
+  with_every_split([&](Executor& e) {
     // Always, never, `<=`, a coin, and `<` that lies once in a while.
     for (const Word fault : {0, 1, 2, 3, 4}) {
       if (kiln::test::simulated() && fault != 3) continue;

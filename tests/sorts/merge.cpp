@@ -60,7 +60,7 @@ TEST_CASE("merge equals the standard's at every size, in every form", "[races]")
 
 TEST_CASE("merge_by_key moves values, and loses none of unsorted input", "[races]") {
   const std::size_t n = sized(20'000, 1000);
-  on_cpu_and_gpu([&](Executor& e) {
+  with_every_split([&](Executor& e) {
     Columns out(e, Entries(2 * n + 7));
     const auto merge = [&](const Entries& a, const Entries& b) {
       const Columns x(e, a), y(e, b);

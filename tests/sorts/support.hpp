@@ -95,6 +95,16 @@ void on_cpu_and_gpu(const Body& body) {
   }
 }
 
+/// The same, and with each of the two ways in which a GPU's merge finds its splits.
+template <class Body>
+void with_every_split(const Body& body) {
+  on_cpu_and_gpu(body);
+  if (kiln::test::simulated()) return;
+  const bool alone = kiln::detail::traits_of(kiln::default_executor()).device_fence;
+  INFO("form: the other way to split");
+  body(alone ? looking_back() : never_waiting());
+}
+
 /// Calls `body(Executor&)` in every form that a sort has.
 template <class Body>
 void in_every_form(const Body& body) {

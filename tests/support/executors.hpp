@@ -44,7 +44,12 @@ inline detail::DeviceTraits traits_for(Form form) {
   } else if (traits.lanes == 1) {
     traits.lanes = 8;
   }
+  // A CPU's own fences and memory reach all its threads and the host.
+  if (form == Form::gpu && !detail::traits_of(default_executor()).gpu) {
+    traits.device_fence = traits.mailbox = true;
+  }
   if (form >= Form::gpu_group_64) {
+    traits.device_fence = traits.mailbox = false;
     const std::size_t limit = form == Form::gpu_group_64 ? 64 : 1;
     traits.group_form = detail::DeviceTraits::GroupForm::local_memory;
     traits.max_group_size = std::min(traits.max_group_size, limit);

@@ -28,17 +28,27 @@ long block_from(long offset, uint block_bits) {
   return (offset + (1L << block_bits) - 1) >> block_bits;
 }
 
+enum { offset_bad = 1, offset_long = 2 };
+
+KILN_INLINE bool holds_block(long first, long last, uint block_bits) {
+  return block_from(first, block_bits) < last >> block_bits;
+}
+
+// Whether offset `s` is bad, or ends a long segment, or neither.
+KILN_INLINE uint judge_offset(KILN_PARAMS long s, long n, uint block_bits) {
+  const long own = offset(s);
+  const long previous = offset(max(s - 1, 0L));
+  if (own < 0 || own > n || own < previous) return offset_bad;
+  return previous >= 0 && holds_block(previous, own, block_bits) ? offset_long : 0;
+}
+
 kernel void check_offsets(KILN_PARAMS long n, long segments, long share, uint block_bits,
                           global Findings* found) {
   const long first = get_global_id(0) * share;
   for (long s = first; s < min(first + share, segments + 1); ++s) {
-    const long own = offset(s);
-    const long previous = s == 0 ? 0 : offset(s - 1);
-    if (own > n || own < previous) {
-      if (atomic_xchg(&found->any_bad, 1) == 0) found->bad = s;
-    } else if (s != 0 && block_from(previous, block_bits) < own >> block_bits) {
-      atomic_or(&found->any_long, 1);
-    }
+    const uint verdict = judge_offset(KILN_ARGS s, n, block_bits);
+    if (verdict == offset_bad && atomic_xchg(&found->any_bad, 1) == 0) found->bad = s;
+    if (verdict == offset_long) atomic_or(&found->any_long, 1);
   }
 }
 
@@ -141,15 +151,20 @@ KILN_INLINE Acc fold_segment(KILN_PARAMS bool together, long first, long last, u
 
 #if TOGETHER || GROUP == 1
 
-// Each group reduces `share` consecutive segments.
+// Each group reduces `share` consecutive segments, or the long ones among them.
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce_segments(
-    KILN_PARAMS long n, long segments, long share, uint block_bits, global const Acc* totals) {
+    KILN_PARAMS long n, long segments, long share, uint block_bits, global const Acc* totals,
+    uint only_long) {
   local Acc scratch[GROUP_SCRATCH];
-  const long first = get_group_id(0) * share;
-  for (long s = first; s < min(first + share, segments); ++s) {
-    const Acc total = fold_segment(KILN_ARGS GROUP > 1, BOUNDED_OFFSET(s), BOUNDED_OFFSET(s + 1),
-                                   block_bits, totals, scratch);
-    if (group_item() == 0) store(s, total);
+  const long start = get_group_id(0) * share;
+  for (long s = start; s < min(start + share, segments); ++s) {
+    const long first = BOUNDED_OFFSET(s);
+    const long last = BOUNDED_OFFSET(s + 1);
+    // PoCL miscompiles a `continue` in front of the barriers.
+    const bool wanted = !only_long || holds_block(first, last, block_bits);
+    const long end = wanted ? last : first;
+    const Acc total = fold_segment(KILN_ARGS GROUP > 1, first, end, block_bits, totals, scratch);
+    if (group_item() == 0 && wanted) store(s, total);
   }
 }
 
@@ -157,7 +172,8 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce_segments(
 
 // Each group takes `share` rounds of one segment to an item. It reduces the long ones together.
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce_segments(
-    KILN_PARAMS long n, long segments, long share, uint block_bits, global const Acc* totals) {
+    KILN_PARAMS long n, long segments, long share, uint block_bits, global const Acc* totals,
+    uint only_long) {
   local Acc scratch[GROUP_SCRATCH];
   local uint long_ones[GROUP];
   local uint long_count;

@@ -40,6 +40,9 @@ target_link_libraries(kiln PUBLIC kiln_ocl Boost::headers)
 target_include_directories(kiln SYSTEM PRIVATE ${KILN_JSON_INCLUDE_DIR} ${KILN_XXHASH_INCLUDE_DIR})
 set_source_files_properties(runtime/exec/built_program.cpp PROPERTIES
   COMPILE_DEFINITIONS KILN_VERSION="${PROJECT_VERSION}")
+# g++ 13 sees an overflow that is not there in the sprintf of fmt 9.
+set_source_files_properties(dsl/print.cpp PROPERTIES
+  COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds;-Wno-stringop-overflow>")
 kiln_embed_sources(kiln algorithms codegen)
 include(cmake/mpi.cmake)
 

@@ -11,6 +11,7 @@ endif()
 
 # kiln_add_mpi_test(<name> <ranks> <command>...)
 # The ranks run on this machine and talk through shared memory, however few cores it has.
+# hwloc is kept from OpenCL, or a loader could cut OCL_ICD_FILENAMES short before the ranks start.
 function(kiln_add_mpi_test name ranks)
   kiln_add_device_test(${name} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${ARGN})
   set_property(TEST ${name} PROPERTY LABELS mpi)
@@ -19,5 +20,5 @@ function(kiln_add_mpi_test name ranks)
     OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader
     OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_mpi_yield_when_idle=1
     OMPI_MCA_hwloc_base_binding_policy=none OMPI_MCA_rmaps_base_oversubscribe=1
-    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe HWLOC_COMPONENTS=-opencl)
 endfunction()

@@ -35,10 +35,11 @@ R intercept(const char* name, Args... args) {
 
 namespace {
 
-// The entry points of cl_khr_command_buffer that count references are the same in every version.
+// The extensions' entry points that count references. Those of cl_khr_command_buffer are the same
+// in every version.
 constexpr const char* extension_names[] = {"clCreateCommandBufferKHR", "clRetainCommandBufferKHR",
-                                           "clReleaseCommandBufferKHR",
-                                           "clEnqueueCommandBufferKHR"};
+                                           "clReleaseCommandBufferKHR", "clEnqueueCommandBufferKHR",
+                                           "clCreateBufferNV"};
 std::atomic<void*> extension_entries[std::size(extension_names)];
 
 template <std::size_t Index, class R, class... Args>
@@ -54,7 +55,9 @@ Word intercept_extension(std::string_view name, Word real) {
       to_word(extension<0, Buffer, cl_uint, const cl_command_queue*, const cl_ulong*, cl_int*>),
       to_word(extension<1, cl_int, Buffer>), to_word(extension<2, cl_int, Buffer>),
       to_word(extension<3, cl_int, cl_uint, cl_command_queue*, Buffer, cl_uint, const cl_event*,
-                        cl_event*>)};
+                        cl_event*>),
+      to_word(extension<4, cl_mem, cl_context, cl_mem_flags, cl_bitfield, std::size_t, void*,
+                        cl_int*>)};
   for (std::size_t i = 0; i < std::size(ours); ++i) {
     if (name != extension_names[i] || real == 0) continue;
     extension_entries[i] = from_word<void*>(real);

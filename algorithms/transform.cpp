@@ -11,6 +11,8 @@ namespace {
 
 // Measured on an H200.
 constexpr std::size_t transform_group = 256;
+// Below this many elements for each compute unit, double packs leave too few waves of groups.
+constexpr std::size_t doubled_from = std::size_t{1} << 17;
 
 // Without wide accesses, neighbouring items do better on neighbouring elements.
 bool has_unaligned_stream(const Trace& trace, const DeviceTraits& device) {
@@ -37,7 +39,8 @@ void run_elementwise(Trace& trace, std::size_t n, CallSite site, Overlap overlap
   const bool chunked =
       !device.gpu && (device.lanes > 1 || device.driver != DeviceTraits::Driver::intel_cpu);
   std::size_t pack = has_unaligned_stream(trace, device) ? 1 : pack_for(trace, device);
-  if (device.gpu && pack == 4 && is_math_heavy(trace)) pack = 8;
+  const bool large = n >= device.compute_units * doubled_from;
+  if (device.gpu && pack == 4 && large && is_math_heavy(trace)) pack = 8;
   SkeletonProgram program(executor, trace,
                           {.name = "transform",
                            .sources = {embedded::transform},

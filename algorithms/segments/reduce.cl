@@ -6,7 +6,7 @@
 // A CPU runs this with groups of one item.
 
 // How many values an item folds at a time.
-#define STRETCH (GROUP == 1 ? 1024 : 8)
+#define STRETCH (GROUP == 1 ? 1024 : TOGETHER && PILE > 1 && sizeof(Acc) <= 4 ? 16 : 8)
 
 // An offset that is safe to use, even if nobody has checked it.
 #define BOUNDED_OFFSET(s) clamp(offset(s), 0L, n)

@@ -19,9 +19,9 @@ struct SegmentTuning {
   std::size_t mixed_per_unit = 1024;  ///< The segments for each compute unit that this needs.
 
   // For at_once.cl.
-  std::size_t piled_items = 512;  ///< Of a work-group that is made of small groups.
+  std::size_t piled_items = 256;  ///< Of a work-group that is made of small groups.
   std::size_t most_judges = 32;
-  std::size_t most_judged = 32;  ///< The offsets that one item tests.
+  std::size_t most_judged = 64;  ///< The offsets that one item tests.
   std::size_t patience = 10000;  ///< How often a work-group asks for a verdict.
 };
 inline constexpr SegmentTuning segment_tuning;

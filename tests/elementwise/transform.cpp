@@ -78,6 +78,21 @@ TEMPLATE_TEST_CASE("transform is right at every size and offset", "[races]", std
   });
 }
 
+TEST_CASE("slow math on a GPU gives the same bits at the sizes that double its packs") {
+  auto traits = traits_for(Form::gpu);
+  traits.compute_units = 1;
+  const Executor e = kiln::detail::make_executor(default_executor().device(), traits);
+  const std::size_t part = 100'000, n = 2 * part - 3;
+  const Buffer<float> x(e, random_vector<float>(n, 5, 0, 4));
+  const auto f = [](auto v) { return kiln::exp(-v) + kiln::log(1 + v) * kiln::sqrt(v); };
+  Buffer<float> whole(e, n, -1.0f), in_parts(e, n, -2.0f);
+  transform(x, whole, f);
+  transform(x.slice(0, part), in_parts.slice(0, part), f);
+  transform(x.slice(part, n - part), in_parts.slice(part, n - part), f);
+  CHECK((whole.to_vector() == in_parts.to_vector()));
+  CHECK(std::abs(whole.get(n - 1) - f(x.get(n - 1))) < 1e-5f);
+}
+
 TEST_CASE("an expression is one kernel, and may be kept") {
   const Buffer<int> a(20, 3);
   const Buffer<int> b(20, 5);

@@ -129,16 +129,16 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(
     KILN_PARAMS long n, long chunk, global Acc* partials, global Result* result, global uint* done,
     LETTER_PARAMS) {
   local Acc scratch[GROUP_SCRATCH];
-  local bool last;
+  local bool last[1];  // Of a scalar, clang warns that the other items leave it unset.
   if (!partials) partials = (global Acc*)(done + COUNT_BYTES / 4);
   Acc total = group_total(KILN_ARGS n, chunk, scratch);
   if (get_num_groups(0) > 1) {
     if (group_item() == 0) {
       partials[get_group_id(0)] = total;
-      last = finishes_last(done);
+      *last = finishes_last(done);
     }
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-    if (!last) return;
+    if (!*last) return;
     total = join_partials(KILN_ARGS get_num_groups(0), partials, scratch);
   }
   if (group_item() != 0) return;

@@ -1,4 +1,4 @@
-// The numbers that were tuned for segmented reductions, on an NVIDIA H200.
+// The numbers that were tuned for segmented reductions, on NVIDIA's H100 and H200.
 #pragma once
 
 #include <cstddef>

@@ -114,16 +114,6 @@ KILN_INLINE Acc join_partials(KILN_PARAMS long count, global const Acc* partials
 
 #if ONE_LAUNCH
 
-// Counts this group as done, and says whether it is the last, which then sees what the others
-// stored. The count goes back to zero for the next launch.
-bool finishes_last(global uint* done) {
-  device_fence();
-  const bool last = atomic_inc(done) == get_num_groups(0) - 1;
-  device_fence();
-  if (last) *done = 0;
-  return last;
-}
-
 // Where `partials` is null, they follow the count.
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(
     KILN_PARAMS long n, long chunk, global Acc* partials, global Result* result, global uint* done,

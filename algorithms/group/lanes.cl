@@ -57,6 +57,17 @@ uint group_item(void) { return get_local_id(0); }
 #define device_fence() mem_fence(CLK_GLOBAL_MEM_FENCE)
 #endif
 
+// By one item. Counts its group as done, and says whether it is the last, which then sees what the
+// others stored. Stores by the group's other items need a barrier first. The count goes back to zero
+// for the next launch.
+bool finishes_last(global uint* done) {
+  device_fence();
+  const bool last = atomic_inc(done) == get_num_groups(0) - 1;
+  device_fence();
+  if (last) *done = 0;
+  return last;
+}
+
 #if !KILN_LOCAL_MEMORY
 // Replaces `variable`, of any type, by the one that `lane` holds.
 #define TAKE_FROM_LANE(Type, variable, lane)                            \

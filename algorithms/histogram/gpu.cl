@@ -35,18 +35,14 @@ kernel void histogram_clear(KILN_PARAMS global uint* tables, long count) {
 
 // The group that finishes last stores the counts, and leaves the table zero for the next launch.
 // The word after the table counts the groups that have finished.
-KILN_INLINE void store_if_last(KILN_PARAMS long bins, global uint* table, local uint* finished) {
-  device_fence();
+KILN_INLINE void store_if_last(KILN_PARAMS long bins, global uint* table, local bool* last) {
   barrier(CLK_GLOBAL_MEM_FENCE);
-  if (get_local_id(0) == 0) {
-    *finished = atomic_inc(&table[bins]) + 1;
-    device_fence();
-  }
+  if (get_local_id(0) == 0) *last = finishes_last(&table[bins]);
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  if (*finished != get_num_groups(0)) return;
-  for (uint bin = get_local_id(0); bin <= bins; bin += GROUP) {
+  if (!*last) return;
+  for (uint bin = get_local_id(0); bin < bins; bin += GROUP) {
     const uint count = atomic_xchg(&table[bin], 0);
-    if (bin < bins) store(bin, count);
+    store(bin, count);
   }
 }
 
@@ -95,8 +91,8 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void histogram_count(
 #else
   if (streak != 0) atomic_add(&table[streak_bin], streak);
 #endif
-#if SINGLE_PASS
-  local uint finished;
-  if (stores) store_if_last(KILN_ARGS bins, table, &finished);
+#if ONE_LAUNCH
+  local bool last[1];
+  if (stores) store_if_last(KILN_ARGS bins, table, last);
 #endif
 }

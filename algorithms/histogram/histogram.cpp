@@ -13,7 +13,7 @@
 #include <kiln/core/error.hpp>
 
 #include "algorithms/chunks.hpp"
-#include "algorithms/sweep/sweep.hpp"
+#include "algorithms/sweep/tuning.hpp"
 #include "runtime/exec/workspace.hpp"
 
 namespace kiln::detail {
@@ -101,9 +101,9 @@ void tally_on_gpu(Tally& job, const DeviceTraits& device) {
                                  {"ROWS", rows},
                                  {"LOCAL_WORDS", words},
                                  {"BYTES", bytes},
-                                 {"SINGLE_PASS", is_single_pass(device)}});
+                                 {"ONE_LAUNCH", device.device_fence}});
   SkeletonProgram program(job.executor, job.trace, job.skeleton);
-  if (is_single_pass(device) && table_count == 1 && job.bins < workspace_bytes / 4) {
+  if (device.device_fence && table_count == 1 && job.bins < workspace_bytes / 4) {
     return job.count(program, groups, group, workspace(job.executor, Workspace::histogram),
                      table_count, copy_bits, std::uint32_t{1});
   }

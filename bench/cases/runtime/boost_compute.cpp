@@ -23,9 +23,7 @@ void time_queued(const bench::Queued& problem, bench::Run& run, Floats& y, const
       [&] { return problem.check(bench::to_vector(y)); });
 }
 
-}  // namespace
-
-BENCH(bench::Queued, opencl, "clEnqueueNDRangeKernel") {
+void time_bare_calls(const bench::Queued& problem, bench::Run& run) {
   auto& queue = bench::compute_queue();
   Floats x = bench::to_compute(problem.x), y = bench::to_compute(problem.zeros);
   auto kernel = bench::compute::kernel::create_with_source(
@@ -38,6 +36,11 @@ BENCH(bench::Queued, opencl, "clEnqueueNDRangeKernel") {
     clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &problem.size, nullptr, 0, nullptr, nullptr);
   });
 }
+
+}  // namespace
+
+BENCH(bench::Queued, opencl, "clEnqueueNDRangeKernel") { time_bare_calls(problem, run); }
+BENCH(bench::RoundTrip, opencl, "clEnqueueNDRangeKernel") { time_bare_calls(problem, run); }
 
 BENCH(bench::Queued, opencl, "Boost.Compute") {
   Floats x = bench::to_compute(problem.x), y = bench::to_compute(problem.zeros);

@@ -3,7 +3,9 @@
 
 #include "problems.hpp"
 
-BENCH(bench::Queued, kiln, "Kiln") {
+namespace {
+
+void time_calls(const bench::Queued& problem, bench::Run& run) {
   const kiln::Buffer<float> x(problem.x);
   kiln::Buffer<float> y(problem.size);
   const float a = problem.a;
@@ -20,6 +22,11 @@ BENCH(bench::Queued, kiln, "Kiln") {
       },
       [&] { return problem.check(y.to_vector()); });
 }
+
+}  // namespace
+
+BENCH(bench::Queued, kiln, "Kiln") { time_calls(problem, run); }
+BENCH(bench::RoundTrip, kiln, "Kiln") { time_calls(problem, run); }
 
 BENCH(bench::Upload, kiln, "Kiln") {
   kiln::Buffer<float> x(problem.size);

@@ -8,9 +8,9 @@ target_link_options(kiln_test_recorder INTERFACE "LINKER:--export-dynamic-symbol
 set_target_properties(kiln_test_recorder PROPERTIES UNITY_BUILD ${KILN_UNITY_BUILD})
 kiln_set_warnings(kiln_test_recorder)
 
-# The first program links only the wrapper, which must work alone.
+# tests/project/consumer has a program that links the wrapper alone.
 kiln_add_test(ocl SOURCES objects.cpp memory.cpp programs.cpp recorded.cpp
-  LIBRARIES kiln::ocl kiln_test_recorder)
+  LIBRARIES kiln::kiln kiln_test_recorder)
 kiln_add_test(containers SOURCES containers.cpp LIBRARIES kiln::kiln kiln_test_recorder)
 set_property(TEST ocl containers APPEND PROPERTY LABELS drivers)
 kiln_add_device_test(ocl.first $<TARGET_FILE:test_ocl> [first])

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <thread>
 
+#include <kiln/exec/executor.hpp>
 #include <kiln/ocl.hpp>
 
 #include "tests/ocl/recorder.hpp"
@@ -25,15 +26,9 @@ inline std::string_view setting(const char* name) {
   return value != nullptr ? value : "";
 }
 
-/// The first device, or the first GPU under KILN_DEVICE=gpu.
-inline ocl::Device tested_device() {
-  return ocl::devices(setting("KILN_DEVICE") == "gpu" ? ocl::DeviceType::gpu : ocl::DeviceType::all)
-      .at(0);
-}
-
 /// A GPU can take seconds to make a context, so the cases share one, which is never released.
 inline const ocl::Context& shared_context() {
-  static const auto& context = *new ocl::Context(tested_device());
+  static const auto& context = *new ocl::Context(default_device());
   return context;
 }
 
@@ -76,7 +71,7 @@ struct Fixture : Watched {
   }
   [[nodiscard]] ocl::Buffer<int> buffer_of(const Ints& values) const { return {context, values}; }
 
-  ocl::Device device = tested_device();
+  ocl::Device device = default_device();
   ocl::Context context = shared_context();
   ocl::Queue queue{context};
 };

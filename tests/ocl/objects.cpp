@@ -20,11 +20,11 @@ TEST_CASE("Eight threads may all be the first to use OpenCL", "[.first]") {
   for (std::size_t& count : found) {
     threads.emplace_back([&] {
       start.arrive_and_wait();
-      count = devices().size();
+      count = ocl::devices().size();
     });
   }
   for (std::thread& thread : threads) thread.join();
-  CHECK(found == std::vector<std::size_t>(8, devices().size()));
+  CHECK(found == std::vector<std::size_t>(8, ocl::devices().size()));
   CHECK(found[0] >= 1);
 }
 
@@ -33,12 +33,12 @@ TEST_CASE("Without a platform or a device the lists are empty") {
   {
     const Recorder recorder({.no_platform = true});
     CHECK(platforms().empty());
-    CHECK(devices().empty());
+    CHECK(ocl::devices().empty());
     CHECK_ERROR(Context(DeviceType::all), UnsupportedError, says("No platform has a device"));
   }
   const Recorder recorder({.no_device = true});
   CHECK(platforms().at(0).devices().empty());
-  CHECK(devices().empty());
+  CHECK(ocl::devices().empty());
 }
 
 TEST_CASE_METHOD(Fixture, "Devices describe, compare and filter") {
@@ -59,7 +59,7 @@ TEST_CASE_METHOD(Fixture, "Devices describe, compare and filter") {
   if (device.version() >= Version{3, 0})
     CHECK(device.info(device_info::numeric_version).major == device.version().major);
 
-  CHECK(std::unordered_set<Device>{device, tested_device(), Device()}.size() == 2);
+  CHECK(std::unordered_set<Device>{device, default_device(), Device()}.size() == 2);
   CHECK(std::ranges::count(devices(device.type(), device.capabilities()), device) == 1);
   CHECK(devices(DeviceType::custom).empty());
   CHECK(platform.extension_function("clNoSuchFunction") == nullptr);
@@ -80,7 +80,7 @@ TEST_CASE("A missing feature is filtered out, or named with what there is") {
 
 // Not watched for leaks: on PoCL a sub-device that has had a queue is never released.
 TEST_CASE("Sub-devices share a context") {
-  const Device device = tested_device();
+  const Device device = default_device();
   NEED(sub_devices);
   const std::vector<Device> parts = device.partition_by_counts({1, 1});
   REQUIRE(parts.size() == 2);
@@ -103,7 +103,7 @@ TEST_CASE("Sub-devices share a context") {
 }
 
 TEST_CASE("On PoCL a sub-device outlives its name, for the sake of its queue's events") {
-  const Device device = tested_device();
+  const Device device = default_device();
   NEED(sub_devices);
   if (ocl::detail::driver_of(device) != ocl::detail::Driver::pocl) SKIP("the driver is not PoCL");
   const auto references = [](const Device& of) { return of.info(device_info::reference_count); };

@@ -227,7 +227,9 @@ TEST_CASE_METHOD(Fixture, "A kernel knows its sub-groups") {
   CHECK(kernel.sub_group_count(device, 32) == (32 + size - 1) / size);
   CHECK(kernel.sub_group_count(device, kernel.group_for_sub_groups(device, 1)) == 1);
   CHECK(kernel.required_sub_group_count(device) == 0);
-  if (is_pocl_6(device)) SKIP("PoCL 6 answers that a kernel can have no sub-groups");
+  if (is_pocl(device, 5) || is_pocl(device, 6)) {
+    SKIP("PoCL 5 and 6 answer that a kernel can have no sub-groups");
+  }
   CHECK(kernel.max_sub_group_count(device) >= 1);
 }
 

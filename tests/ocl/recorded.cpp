@@ -83,7 +83,7 @@ TEST_CASE_METHOD(Fixture, "A failure of any call is reported and leaks nothing")
 
 TEST_CASE("The recorder sees a leak") {
   Recorder recorder;
-  _cl_context* const raw = Context(tested_device()).detach();
+  _cl_context* const raw = Context(default_device()).detach();
   CHECK_THAT(recorder.leaks(), says("clCreateContext: +1"));
   (void)Context::adopt(raw);
   CHECK(recorder.leaks() == "");

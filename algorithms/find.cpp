@@ -40,6 +40,8 @@ std::size_t run_find(Trace& trace, std::size_t n, CallSite site) {
                            .types = {{"Flag", &type_of<bool>()}},
                            .constants = {{"GROUP", group}, {"UNROLL", unroll}},
                            .pack = pack,
+                           .work = n,
+                           .sizes = {{Size::elements, n}},
                            .site = site});
   const StorageHandle best = allocate(executor, sizeof no_hit);
   write_bytes(*best, 0, &no_hit, sizeof no_hit, site);

@@ -9,6 +9,7 @@
 #include <kiln/core/error.hpp>
 
 #include "algorithms/chunks.hpp"
+#include "algorithms/forms.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -16,20 +17,54 @@ namespace {
 using Shape = std::array<std::size_t, 3>;
 
 constexpr std::size_t launch_group = 256;
+// Of a GPU's group in several dimensions, so that its items share the rows above and below them.
+constexpr std::size_t launch_group_width = 32;
+constexpr std::size_t launch_tally_bytes = 8 << 10;
 
 std::size_t volume(const Shape& shape) { return shape[0] * shape[1] * shape[2]; }
 
+bool has_local_arrays(const Recording& recording) {
+  return std::ranges::count(recording.resources, Resource::Space::local, &Resource::space) != 0;
+}
+
 bool needs_groups(const Recording& recording) {
-  return std::ranges::any_of(recording.tape, works_with_group) ||
-         std::ranges::count(recording.resources, Resource::Space::local, &Resource::space) != 0;
+  return std::ranges::any_of(recording.tape, works_with_group) || has_local_arrays(recording);
+}
+
+bool adapt_launch(Skeleton& skeleton, const LoweredProgram& program, const DeviceTraits& device) {
+  const bool chunked = skeleton.constant("CHUNKED") != 0;
+  if ((chunked || device.gpu) && !has_local_arrays(*program.recording)) {
+    combine_atomics(skeleton, program, device, launch_tally_bytes);
+  }
+  if (!program.hooks.front().obstacle.empty()) skeleton.pack = 1;
+  const Facts& facts = program.facts;
+  const Fact& width = facts[Size::grid_x];
+  if (!width.is_literal()) return false;
+  if (device.gpu && skeleton.constant("ROUNDED") != 0) {
+    const std::size_t items = width.value * facts[Size::grid_y].value * facts[Size::grid_z].value;
+    skeleton.pack = window_pack(program, program.hooks, width.value, items, device);
+  }
+  skeleton.define({"TAIL", width.value % skeleton.pack != 0});
+  return device.gpu && skeleton.pack > 1;
+}
+
+SmallVector<LaunchSize, 11> sizes_of(const Grid& grid) {
+  SmallVector<LaunchSize, 11> sizes = {{Size::elements, grid.extents()[0]}};
+  for (std::size_t d = 0; d < 3; ++d) {
+    sizes.emplace_back(Size::grid_x + d, grid.extents()[d]);
+    if (grid.has_group()) sizes.emplace_back(Size::group_x + d, grid.group()[d]);
+  }
+  return sizes;
 }
 
 // The largest group that divides the grid if `exact`, and else one that wastes few items.
 Shape choose_group(const Shape& extents, std::size_t room, bool exact, const DeviceTraits& device) {
+  const std::size_t rows = std::bit_ceil(extents[1]) * std::bit_ceil(extents[2]);
+  const std::size_t widest = device.gpu && !exact ? std::max(launch_group_width, room / rows) : room;
   Shape group;
   for (std::size_t d = 0; d < group.size(); ++d) {
     group[d] =
-        std::min({room, device.max_item_sizes[d], exact ? extents[d] : std::bit_ceil(extents[d])});
+        std::min({d == 0 ? widest : room, room, device.max_item_sizes[d], exact ? extents[d] : std::bit_ceil(extents[d])});
     while (exact && extents[d] % group[d] != 0) --group[d];
     room /= group[d];
   }
@@ -77,25 +112,29 @@ void run_launch(Trace& trace, const Grid& grid, CallSite site) {
   SkeletonProgram program(executor, trace,
                           {.name = "launch",
                            .sources = {embedded::launch},
-                           .constants = {{"CHUNKED", chunked}, {"ROUNDED", !exact}},
+                           .constants = {{"CHUNKED", chunked}, {"ROUNDED", !exact}, {"TAIL", true}},
                            .pack = chunked ? device.lanes : 1,
                            .may_overlap = true,
+                           .writes_through_hooks = true,
+                           .work = volume(extents),
+                           .sizes = sizes_of(grid),
+                           .adapt = adapt_launch,
                            .site = site});
   const std::size_t limit = std::min(program.max_group_size("launch"), device.max_group_size);
-  const std::size_t chunk = chunked ? chunk_for(trace, device, volume(extents), device.lanes) : 1;
+  const std::size_t chunk = chunked ? chunk_for(trace, device, volume(extents), device.lanes) : program.pack();
+  Shape global = {divide_up(extents[0], chunk), extents[1], extents[2]};
   const Shape group = grid.has_group() ? grid.group()
                       : chunked
                           ? Shape{1, 1, 1}
-                          : choose_group(extents, std::min(launch_group, limit), exact, device);
+                          : choose_group(global, std::min(launch_group, limit), exact, device);
   check_group(group, limit, device);
   check_local_memory(trace.recording(), volume(group), device);
 
-  Shape global = {divide_up(extents[0], chunk), extents[1], extents[2]};
   for (std::size_t d = 0; d < global.size(); ++d)
     global[d] = divide_up(global[d], group[d]) * group[d];
   program.run(
       {.kernel = "launch", .dimensions = grid.dimensions(), .global = global, .group = group},
-      extents[0], extents[1], extents[2], chunk);
+      extents[0], extents[1], extents[2], std::min(chunk, extents[0]));
 }
 
 }  // namespace kiln::detail

@@ -1,6 +1,8 @@
 // Finds inputs that overlap outputs, and copies those that must be.
 #include "algorithms/overlap.hpp"
 
+#include <algorithm>
+
 namespace kiln::detail {
 namespace {
 
@@ -44,6 +46,13 @@ void resolve_overlap(Recording& recording, const Skeleton& skeleton) {
     resource.first = 0;
     resource.changes = false;
     resource.twin = -1;
+  }
+  for (Resource& resource : recording.resources) {
+    resource.aliased =
+        resource.written && resource.space == Resource::Space::global &&
+        std::ranges::any_of(recording.resources, [&](const Resource& other) {
+          return &other != &resource && (other.read || other.written) && overlap(resource, other);
+        });
   }
 }
 

@@ -56,7 +56,7 @@ class KeyWriter {
 void write_skeleton(KeyWriter& out, const Skeleton& skeleton) {
   out.numbers(skeleton.pack, skeleton.planar != nullptr, skeleton.max_registers,
               length_of(skeleton.sources), length_of(skeleton.types),
-              length_of(skeleton.constants));
+              length_of(skeleton.constants), length_of(skeleton.sizes));
   for (const std::string_view source : skeleton.sources) {
     if (source.size() < short_source) {
       out.text(source);
@@ -78,16 +78,24 @@ void write_resource(KeyWriter& out, const Resource& r, const DeviceTraits& devic
   out.numbers(r.space);
   if (r.space == Resource::Space::handle) return out.text(r.handle_type);
   const std::uint8_t flags =
-      r.written | r.changes << 1 | r.output << 2 | is_pack_aligned(r, device) << 3;
+      r.written | r.changes << 1 | r.output << 2 | is_pack_aligned(r, device) << 3 | r.aliased << 4;
   out.numbers(r.type->id, flags, r.twin, r.space == Resource::Space::global ? 0 : r.count);
 }
 
 }  // namespace
 
+Alignment alignment_of(const Resource& resource) {
+  const std::size_t size = resource.type->size;
+  if (!resource.owner || resource.first * size % 16 != 0 ||
+      !is_aligned(*static_cast<const Storage*>(resource.owner.get()))) {
+    return Alignment::none;
+  }
+  return resource.count * size % 16 == 0 ? Alignment::both_ends : Alignment::start;
+}
+
 bool is_pack_aligned(const Resource& resource, const DeviceTraits& device) {
   return device.gpu && resource.space == Resource::Space::global && !resource.irregular &&
-         resource.first * resource.type->size % 16 == 0 && resource.owner &&
-         is_aligned(*static_cast<const Storage*>(resource.owner.get()));
+         alignment_of(resource) != Alignment::none;
 }
 
 ProgramKey program_key(const Recording& recording, const Skeleton& skeleton,

@@ -10,7 +10,9 @@ namespace kiln::detail {
 
 using ProgramKey = SmallVector<std::byte, 4096>;
 
-/// Whether the printer may take the resource's first element to be on a 16-byte boundary.
+Alignment alignment_of(const Resource& resource);
+
+/// Whether the general program may take the resource's first element to be on a 16-byte boundary.
 bool is_pack_aligned(const Resource& resource, const DeviceTraits& device);
 
 /// The tape goes in as it was recorded, so a hit costs no pass over the IR.

@@ -68,6 +68,8 @@ Span run_reduce(Trace& trace, std::size_t n, const Type& accumulator, const Type
                                          {"COUNT_BYTES", reduce_count_bytes}},
                            .pack = pack,
                            .planar = commutative ? &accumulator : nullptr,
+                           .work = n,
+                           .sizes = {{Size::elements, n}},
                            .site = site});
   Span total = allocate_span(executor, result, 1);
   const std::size_t partial_bytes = groups == 1 ? 0 : groups * accumulator.size;

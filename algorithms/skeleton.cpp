@@ -1,4 +1,4 @@
-// Prints, finds, binds and launches the program of a skeleton.
+// Finds, binds and launches the program of a skeleton.
 #include "algorithms/skeleton.hpp"
 
 #include <fmt/core.h>
@@ -12,7 +12,9 @@
 #include <kiln/ocl/context.hpp>
 
 #include "algorithms/overlap.hpp"
+#include "algorithms/printing.hpp"
 #include "algorithms/program_key.hpp"
+#include "algorithms/specialise/specialiser.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -29,63 +31,19 @@ bool is_streamed(const Resource& r) {
   return r.space == Resource::Space::global && !r.irregular && (r.read || r.written);
 }
 
-// Oclgrind cannot run some of what LLVM makes when it inlines or optimises.
-bool optimises(const DeviceTraits& device) {
-  return device.driver != DeviceTraits::Driver::oclgrind;
-}
+// What is kept with a key: its general program's variant, and the way to its specialised ones.
+struct KeyNotes : Variant {
+  std::unique_ptr<Specialiser> specialiser;
+};
 
-// Where Kiln's functions were measured to beat the driver's.
-std::span<const Builtin> own_math_for(const DeviceTraits& device) {
-  static constexpr Builtin functions[] = {Builtin::erfc, Builtin::exp, Builtin::log, Builtin::sin,
-                                          Builtin::cos};
-  if (!device.gpu && device.lanes > 1) return functions;
-  return std::span(functions).first(device.driver == DeviceTraits::Driver::nvidia ? 1 : 0);
-}
-
-Target target_of(const Executor& executor) {
-  const DeviceTraits& device = traits_of(executor);
-  return {.device_name = device.name,
-          .widen = !device.gpu,
-          .own_math = own_math_for(device),
-          .inlines = optimises(device),
-          .unroll_in_groups = !device.gpu && device.driver == DeviceTraits::Driver::pocl,
-          .group_form = static_cast<Target::GroupForm>(device.group_form),
-          .fp64 = device.fp64,
-          .int64_atomics = device.int64_atomics,
-          .checked = executor.checked(),
-          .contract = executor.math() != Executor::Math::exact,
-          .max_parameter_bytes = device.max_parameter_bytes};
-}
-
-// Warnings about generated code are of no use to users, and some drivers print them.
-std::string options_of(const Executor& executor) {
-  if (!optimises(traits_of(executor))) return "-w -cl-opt-disable";
-  if (executor.math() == Executor::Math::fast) return "-w -cl-fast-relaxed-math";
-  return traits_of(executor).rounded_divide ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
-}
-
-std::string register_option(const Skeleton& skeleton, const DeviceTraits& device) {
-  if (skeleton.max_registers == 0 || device.driver != DeviceTraits::Driver::nvidia) return "";
-  return fmt::format(" -cl-nv-maxrregcount={}", skeleton.max_registers);
-}
-
-ProgramSource print(const Recording& recording, const Skeleton& skeleton,
-                    const Executor& executor) {
-  std::vector<bool> aligned;
-  for (const Resource& r : recording.resources) {
-    aligned.push_back(is_pack_aligned(r, traits_of(executor)));
-  }
-  const SkeletonText text = {{skeleton.sources.data(), skeleton.sources.size()},
-                             {skeleton.types.data(), skeleton.types.size()},
-                             {skeleton.constants.data(), skeleton.constants.size()},
-                             skeleton.pack,
-                             skeleton.planar};
-  auto printed = std::make_shared<PrintedProgram>(
-      print_program(recording, text, target_of(executor), aligned));
-  return {.name = std::string(skeleton.name),
-          .text = std::move(printed->text),
-          .options = options_of(executor) + register_option(skeleton, traits_of(executor)),
-          .notes = printed};
+ProgramSource print_general(const Specialiser::Call& call) {
+  const LoweredProgram lowered = lower_for(call.executor, call.recording);
+  ProgramSource source = print_for(call.executor, lowered, call.skeleton);
+  const std::shared_ptr<const Variant> notes = std::make_shared<KeyNotes>(
+      KeyNotes{*static_cast<const Variant*>(source.notes.get()),
+               call.skeleton.work != 0 ? std::make_unique<Specialiser>(call, lowered) : nullptr});
+  source.notes = notes;
+  return source;
 }
 
 StorageHandle upload(const Executor& executor, const void* data, std::size_t bytes) {
@@ -95,6 +53,16 @@ StorageHandle upload(const Executor& executor, const void* data, std::size_t byt
 }
 
 }  // namespace
+
+std::size_t Skeleton::constant(std::string_view macro) const {
+  return std::ranges::find(constants, macro, &NamedConstant::name)->value;
+}
+
+void Skeleton::define(const NamedConstant& constant) {
+  const auto known = std::ranges::find(constants, constant.name, &NamedConstant::name);
+  if (known == constants.end()) return constants.push_back(constant);
+  *known = constant;
+}
 
 Executor executor_of(const Trace& trace) {
   const Executor* found = nullptr;
@@ -142,33 +110,42 @@ SkeletonProgram::SkeletonProgram(const Executor& executor, Trace& trace, const S
     : executor_(executor), recording_(trace.recording()), site_(skeleton.site) {
   resolve_overlap(recording_, skeleton);
   const ProgramKey key = program_key(recording_, skeleton, executor);
+  const Specialiser::Call call = {executor, recording_, skeleton};
   program_ = find_program(
-      executor, {key.data(), key.size()}, [&] { return print(recording_, skeleton, executor); },
-      site_);
-  note_source(*program_.program);
-
-  if (const auto& spilled = layout().spilled; !spilled.empty()) {
-    std::vector<std::uint64_t> words(spilled.size());
-    for (std::size_t k = 0; k < words.size(); ++k) std::memcpy(&words[k], scalar(spilled[k]), 8);
-    spill_ = upload(executor, words.data(), 8 * words.size());
+      executor, {key.data(), key.size()}, [&] { return print_general(call); }, site_);
+  if (const auto& specialiser = static_cast<const KeyNotes&>(variant()).specialiser) {
+    CachedProgram special = specialiser->choose(call, *program_.program);
+    if (special.program) program_ = std::move(special);
   }
+  note_source(*program_.program);
+  if (!layout().tabled.empty() || !layout().spilled.empty()) spill();
 }
 
-const PrintedProgram& SkeletonProgram::layout() const {
-  return *static_cast<const PrintedProgram*>(program_.notes.get());
+void SkeletonProgram::spill() {
+  std::vector<std::uint64_t> words;
+  for (const Node& entry : layout().tabled) {
+    words.push_back(entry.op == Op::slot ? recording_.slots[entry.imm].bits : entry.imm);
+  }
+  for (const Binding binding : layout().spilled) std::memcpy(&words.emplace_back(), scalar(binding), 8);
+  spill_ = upload(executor_, words.data(), 8 * words.size());
+}
+
+std::size_t SkeletonProgram::constant(std::string_view name) const {
+  const auto found = std::ranges::find(variant().constants, name, &NamedConstant::name);
+  return found != variant().constants.end() ? found->value : 0;
 }
 
 const void* SkeletonProgram::scalar(Binding binding) const {
   if (binding.what == Binding::What::slot) return &recording_.slots[binding.number].bits;
+  static constexpr std::uint64_t zero = 0;
+  if (binding.what == Binding::What::zero) return &zero;
   const Resource& resource = recording_.resources[binding.number];
   return binding.what == Binding::What::offset ? &resource.first : &resource.count;
 }
 
 Argument SkeletonProgram::bind(Binding binding, std::size_t group_items) {
   if (binding.is_scalar()) {
-    const bool slot = binding.what == Binding::What::slot;
-    return {.value = scalar(binding),
-            .size = slot ? size_of(recording_.slots[binding.number].kind) : sizeof(std::int64_t)};
+    return {.value = scalar(binding), .size = size_of(kind_of_scalar(binding, recording_))};
   }
   if (binding.what == Binding::What::spill) return argument(*spill_);
   if (binding.what == Binding::What::fault) {

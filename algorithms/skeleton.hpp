@@ -22,6 +22,14 @@ namespace kiln::detail {
 template <class T, std::size_t N>
 using SmallVector = boost::container::small_vector<T, N>;
 
+struct LaunchSize {
+  template <class Integer>
+  LaunchSize(Size which, Integer number) : size(which), value(static_cast<std::uint64_t>(number)) {}
+
+  Size size;
+  std::uint64_t value;
+};
+
 struct Skeleton {
   std::string_view name;
   /// Joined in order. A long one is known by its address, so it must have static storage.
@@ -38,7 +46,31 @@ struct Skeleton {
   bool may_overlap = false;
   /// The most registers for each work-item, where the driver takes such a limit. Zero sets none.
   std::size_t max_registers = 0;
+  /// See `SkeletonText` for these two.
+  bool writes_through_hooks = false;
+  std::size_t tally_bytes = 0;
+  /// About how many times this call runs its hooks. With zero, the program is never specialised.
+  std::size_t work = 0;
+  /// What a specialised program may learn of the launch. The same key must list the same sizes.
+  SmallVector<LaunchSize, 11> sizes = {};
+  /// Fits the form to the lowered hooks, before a program is printed. It may go by the device, the
+  /// code and its facts, and what the key holds, but not by `work` or `sizes`. Returns whether a
+  /// specialised program got a form that is worth a build by itself.
+  bool (*adapt)(Skeleton&, const LoweredProgram&, const DeviceTraits&) = nullptr;
   CallSite site = CallSite::unknown();
+
+  /// The value of one of `constants`.
+  [[nodiscard]] std::size_t constant(std::string_view macro) const;
+  /// Adds or changes one.
+  void define(const NamedConstant& constant);
+};
+
+/// What is kept of a printed program: how to bind it, and the form that it was given.
+struct Variant {
+  PrintedProgram layout;
+  std::size_t pack = 1;
+  std::vector<NamedConstant> constants;
+  bool better_form = false;  ///< What `Skeleton::adapt` returned.
 };
 
 /// The bytes of all the elements that the trace's hooks reach at their own index.
@@ -56,7 +88,8 @@ void note_source(const BuiltProgram& program);
 
 class SkeletonProgram {
  public:
-  /// Copies each input that an output would overwrite too early, and builds on a cache miss.
+  /// Copies each input that an output would overwrite too early, and builds on a cache miss or
+  /// when the kernel has become hot.
   SkeletonProgram(const Executor& executor, Trace& trace, const Skeleton& skeleton);
 
   /// Queues `kernel` on the hooks' arguments and then on `own`: storage, which may be null, or
@@ -72,6 +105,10 @@ class SkeletonProgram {
   }
 
   void launch(Launch launch, std::span<const Argument> own);
+
+  /// The form, as `Skeleton::adapt` left it. A constant that it lacks is zero.
+  [[nodiscard]] std::size_t pack() const { return variant().pack; }
+  [[nodiscard]] std::size_t constant(std::string_view name) const;
 
   /// Tells profiles how many bytes the next launch moves.
   void moves(std::size_t bytes) { bytes_moved_ = bytes; }
@@ -92,7 +129,11 @@ class SkeletonProgram {
     return {.value = &value, .size = sizeof value};
   }
 
-  [[nodiscard]] const PrintedProgram& layout() const;
+  [[nodiscard]] const Variant& variant() const {
+    return *static_cast<const Variant*>(program_.notes.get());
+  }
+  [[nodiscard]] const PrintedProgram& layout() const { return variant().layout; }
+  void spill();
   [[nodiscard]] const void* scalar(Binding binding) const;
   Argument bind(Binding binding, std::size_t group_items);
   void throw_if_faulted(std::string_view kernel);

@@ -4,6 +4,7 @@
 #include <embedded/algorithms/transform.hpp>
 
 #include "algorithms/chunks.hpp"
+#include "algorithms/forms.hpp"
 #include "algorithms/program_key.hpp"
 
 namespace kiln::detail {
@@ -13,6 +14,9 @@ namespace {
 constexpr std::size_t transform_group = 256;
 // Below this many elements for each compute unit, double packs leave too few waves of groups.
 constexpr std::size_t doubled_from = std::size_t{1} << 17;
+// A group that combines atomics takes many elements, and there are this many for each compute unit.
+constexpr std::size_t tallying_groups_per_unit = 12;
+constexpr std::size_t transform_tally_bytes = 32 << 10;
 
 // Without wide accesses, neighbouring items do better on neighbouring elements.
 bool has_unaligned_stream(const Trace& trace, const DeviceTraits& device) {
@@ -27,6 +31,20 @@ bool is_math_heavy(const Trace& trace) {
     return node.op == Op::builtin && node.kind == Kind::f32;
   });
   return calls >= 3 && calls <= 8;
+}
+
+bool adapt_transform(Skeleton& skeleton, const LoweredProgram& program, const DeviceTraits& device) {
+  if (combine_atomics(skeleton, program, device, transform_tally_bytes)) skeleton.define({"CHUNKED", true});
+  const Fact& n = program.facts[Size::elements];
+  const bool heavy = is_heavy(program.cost({}));
+  // Lanes that are not widened gain nothing from a pack.
+  if (device.gpu ? heavy : !program.hooks.front().obstacle.empty()) skeleton.pack = 1;
+  const std::size_t wide = device.gpu && skeleton.pack == 1 && n.is != Fact::Is::unknown
+                               ? window_pack(program, program.hooks, 0, n.value, device)
+                               : 1;
+  skeleton.pack = std::max(skeleton.pack, wide);
+  if (n.is_literal() && n.value % skeleton.pack == 0) skeleton.define({"TAIL", false});
+  return wide > 1;
 }
 
 }  // namespace
@@ -44,18 +62,25 @@ void run_elementwise(Trace& trace, std::size_t n, CallSite site, Overlap overlap
   SkeletonProgram program(executor, trace,
                           {.name = "transform",
                            .sources = {embedded::transform},
-                           .constants = {{"CHUNKED", chunked}},
+                           .constants = {{"CHUNKED", chunked}, {"GPU", device.gpu}, {"TAIL", true}},
                            .pack = pack,
                            .in_place = true,
                            .may_overlap = overlap == Overlap::allowed,
+                           .writes_through_hooks = true,
+                           .work = n,
+                           .sizes = {{Size::elements, n}},
+                           .adapt = adapt_transform,
                            .site = site});
+  pack = program.pack();
   program.moves(streamed_bytes(trace));
-  if (chunked) {
-    const std::size_t chunk = chunk_for(trace, device, n, pack);
-    return program.run("transform", divide_up(n, chunk), 1, chunk, n);
-  }
   const std::size_t group =
       group_for(device, device.tuning.value(Knob::transform_group, transform_group));
+  if (program.constant("CHUNKED") != 0) {
+    const std::size_t groups = tallying_groups_per_unit * device.compute_units;
+    const std::size_t chunk = device.gpu ? divide_up(n, groups * group * pack) * group * pack
+                                         : chunk_for(trace, device, n, pack);
+    return program.run("transform", divide_up(n, chunk), device.gpu ? group : 1, chunk, n);
+  }
   for (std::size_t first = 0; first < n; first += max_items_per_launch * pack) {
     const std::size_t items = std::min(divide_up(n - first, pack), max_items_per_launch);
     program.run("transform", divide_up(items, group), group, first, n);

@@ -102,3 +102,12 @@ foreach(folder IN LISTS folders)
   # What else a folder needs, for the targets above.
   include(cases/${folder}/extra.cmake OPTIONAL)
 endforeach()
+
+# kiln-lambdas: plainly written lambdas beside their twins in OpenCL C.
+file(GLOB lambda_sources CONFIGURE_DEPENDS lambdas/*.cpp)
+file(GLOB lambda_twins CONFIGURE_DEPENDS lambdas/twins/*.cl)
+add_executable(kiln-lambdas ${lambda_sources})
+target_link_libraries(kiln-lambdas PRIVATE kiln::kiln fmt::fmt)
+kiln_embed_cl(kiln-lambdas ${lambda_twins} BASE_DIR lambdas/twins)
+kiln_set_warnings(kiln-lambdas)
+kiln_share_headers(kiln-lambdas kiln_bench_headers)

@@ -13,12 +13,15 @@
 #include "codegen/expression.hpp"
 #include "codegen/lanes.hpp"
 #include "codegen/literal.hpp"
+#include "codegen/tally.hpp"
 #include "codegen/uses.hpp"
 
 namespace kiln::detail {
 namespace {
 
 constexpr std::size_t max_inlined_length = 72;
+constexpr std::string_view item_queries[] = {"global_id",   "local_id",   "group_id",
+                                             "global_size", "local_size", "num_groups"};
 
 class Printer {
  public:
@@ -84,7 +87,10 @@ class Printer {
   }
 
   void define(Id id, const Text& x) {
-    texts_[id] = inlinable_[id] && x.source.size() <= max_inlined_length ? x : named(x);
+    // A driver fuses a product only within its expression, so the length of names must not decide.
+    const bool fuses = symbols_.target.contract && code_[id].op == Op::multiply && is_float(x.kind);
+    const bool fits = x.source.size() <= max_inlined_length * (fuses ? 16 : 1);
+    texts_[id] = inlinable_[id] && fits ? x : named(x);
   }
 
   Text leaf(Id id) {
@@ -98,10 +104,8 @@ class Printer {
       case Op::parameter: return parameter(node);
       default: break;
     }
-    constexpr std::string_view queries[] = {"global_id",   "local_id",   "group_id",
-                                            "global_size", "local_size", "num_groups"};
-    const std::string name = fmt::format("{}{}", queries[node.imm], node.leaf);
-    line(fmt::format("const long {} = get_{}({});", name, queries[node.imm], node.leaf));
+    const std::string name = fmt::format("{}{}", item_queries[node.imm], node.leaf);
+    line(fmt::format("const long {} = {};", name, item_call(node)));
     return {name, Kind::i64};
   }
 
@@ -133,10 +137,11 @@ class Printer {
       case Op::list: return;
       case Op::member: return member(id);
       case Op::read: return define(id, texts_[node.in[0]]);
+      case Op::table: return table(id);
       case Op::load: return load(id);
       case Op::variable: return declare(id);
       case Op::assign: return assign(node);
-      case Op::store: return store(elements(node), texts_[node.in[1]]);
+      case Op::store: return store(elements(id), texts_[node.in[1]]);
       case Op::atomic: return atomic(id);
       case Op::call: return call(id);
       case Op::barrier: return line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
@@ -154,8 +159,19 @@ class Printer {
     }
   }
 
+  void table(Id id) {
+    const Node& node = code_[id];
+    const std::string position = texts_[node.in[0]].at(Text::product);
+    define(id, from_memory(symbols_.table_entry(code_.tables[node.imm], position), node.kind, 1));
+  }
+
+  // A ramp is a long, whatever the kind of its lanes.
   void follow_ramp(Id id, std::span<Text> operands) {
     const Node& node = code_[id];
+    if (node.op == Op::cast) {
+      ramps_[id] = ramps_[node.in[0]];
+      return;
+    }
     std::array<Text, 2> firsts;
     std::array<Text, 2> steps;
     for (std::size_t k = 0; k < 2; ++k) {
@@ -165,7 +181,10 @@ class Printer {
       } else {
         // It is named, since this may be used after a variable in it changes.
         firsts[k] = operands[k] = named(operands[k]);
-        steps[k] = node.op == Op::multiply ? operands[k] : constant_text(Kind::i64, 0);
+        if (firsts[k].kind != Kind::i64) {
+          firsts[k] = operation_text({.op = Op::cast, .kind = Kind::i64}, {{operands[k]}});
+        }
+        steps[k] = node.op == Op::multiply ? firsts[k] : constant_text(Kind::i64, 0);
       }
     }
     const bool shifted = node.op != Op::multiply && !varying(node.in[1]);
@@ -191,19 +210,22 @@ class Printer {
     if (can_fault(node) && varying(id) && mask() != nullptr) {
       operands[1] = select_text(*mask(), operands[1], constant_text(node.kind, 1));
     }
+    if (node.op == Op::builtin) operands[0] = widened(operands[0], lanes(id));
     const bool own = symbols_.target.takes_own_math(node);
     define(id, own ? own_math_text(node, operands[0]) : operation_text(node, operands));
   }
 
-  Elements elements(const Node& node) {
+  Elements elements(Id access) {
+    const Node& node = code_[access];
     const std::size_t r = resource_of(node);
     const Leaf& leaf = recording_.resources[r].type->leaves[node.leaf];
     const Id index = node.in[0];
-    if (form_.streams && code_[index].op == Op::index) {
-      const auto& packs = node.op == Op::load ? form_.streams->inputs : form_.streams->outputs;
-      if (std::ranges::count(packs, r) != 0) {
-        return {symbols_.resource(r) + "_pack.items", leaf.kind, leaf.path, {"lane"}};
-      }
+    if (form_.windows && form_.windows->places.contains(access)) {
+      const auto [window, element] = form_.windows->places.at(access);
+      return {window_name(*form_.windows, window, symbols_) + ".items",
+              leaf.kind,
+              leaf.path,
+              {element == 0 ? "lane" : fmt::format("lane + {}", element)}};
     }
     if (!form_.widening) return {symbols_.resource(r), leaf.kind, leaf.path, texts_[index]};
     if (form_.widening->linear[index]) {
@@ -218,7 +240,7 @@ class Printer {
   }
 
   void load(Id id) {
-    const Elements from = elements(code_[id]);
+    const Elements from = elements(id);
     if (!varying(id) || (mask() == nullptr && !from.may_be_vector()))
       return define(id, load_text(from, lanes(id)));
     const Text into = {fresh('t'), from.kind == Kind::boolean ? Kind::u8 : from.kind, form_.lanes};
@@ -237,7 +259,7 @@ class Printer {
     const Leaf& leaf = hook_.result->leaves[node.leaf];
     const Text& value = texts_[node.in[0]];
     if (form_.widening) return store(in_pack("result", *hook_.result, leaf), value);
-    const bool returns = leaf.path.empty() && !form_.streams;
+    const bool returns = leaf.path.empty() && !form_.windows;
     line(fmt::format("{} {};", returns ? "return" : "result" + leaf.path + " =", value.source));
   }
 
@@ -264,9 +286,12 @@ class Printer {
 
   void atomic(Id id) {
     const Node& node = code_[id];
+    if (symbols_.tallied.contains(resource_of(node))) {
+      return line(tally_update(node, texts_[node.in[0]], texts_[node.in[1]], symbols_));
+    }
     const Resource& resource = recording_.resources[resource_of(node)];
     const auto* space = resource.space == Resource::Space::local ? "local" : "global";
-    const Elements target = elements(node);
+    const Elements target = elements(id);
     std::string address = fmt::format("&{}[{}]", target.array, target.index.source);
     // A lane of a vector has no address of its own, so members are reached by their offsets.
     if (!target.path.empty()) {
@@ -398,6 +423,17 @@ std::string parameter_name(const Recording& recording, const Hook& hook, std::si
   if (parameters[position] == nullptr) return position == 0 ? "i" : fmt::format("i{}", position);
   const auto rank = position - std::ranges::count(parameters.first(position), nullptr);
   return rank < 8 ? std::string(1, "abcdefgh"[rank]) : fmt::format("p{}", rank);
+}
+
+std::string window_name(const Windows& windows, std::size_t number, Symbols& symbols) {
+  const std::size_t resource = windows.list[number].resource;
+  const std::size_t rank =
+      number - (std::ranges::find(windows.list, resource, &Window::resource) - windows.list.begin());
+  return symbols.resource(resource) + "_pack" + (rank == 0 ? "" : std::to_string(rank));
+}
+
+std::string item_call(const Node& item) {
+  return fmt::format("get_{}({})", item_queries[item.imm], item.leaf);
 }
 
 std::string print_body(const Code& code, const Hook& hook, Symbols& symbols, const BodyForm& form) {

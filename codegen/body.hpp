@@ -6,6 +6,7 @@
 
 #include "codegen/lanes.hpp"
 #include "codegen/symbols.hpp"
+#include "codegen/windows.hpp"
 #include "dsl/ir.hpp"
 
 namespace kiln::detail {
@@ -17,12 +18,18 @@ struct BodyForm {
   std::size_t lanes = 1;
   /// Arrays of this type hold all lanes of its first scalar, then all of the next, and so on.
   const Type* planar = nullptr;
-  /// If set, the body is that of a loop over `lane`, and these resources are in packs.
-  const Streams* streams = nullptr;
+  /// If set, the body is that of a loop over `lane`, and these accesses go to registers.
+  const Windows* windows = nullptr;
   std::size_t indent = 1;
 };
 
 std::string parameter_name(const Recording& recording, const Hook& hook, std::size_t position);
+
+/// The name of a window's union of `words` and `items`.
+std::string window_name(const Windows& windows, std::size_t number, Symbols& symbols);
+
+/// The call that answers the query `item`.
+std::string item_call(const Node& item);
 
 std::string print_body(const Code& code, const Hook& hook, Symbols& symbols, const BodyForm& form);
 

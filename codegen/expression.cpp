@@ -168,6 +168,10 @@ Text operation_text(const Node& node, std::span<const Text> operands) {
     case Op::cast: return cast(x, node.kind);
     case Op::saturate: return call("convert_" + type + "_sat", x.source, node.kind, x.lanes);
     case Op::bit_cast: return call("as_" + type, x.source, node.kind, x.lanes);
+    case Op::opaque:
+      return call("as_" + type,
+                  fmt::format("as_{}({}) ^ kiln_zero", bits_type(node.kind, x.lanes), x.source),
+                  node.kind, x.lanes);
     case Op::builtin:
       return builtin(node, operands, std::ranges::max(operands, {}, &Text::lanes).lanes);
     default: return binary(node.op, x, operands[1]);

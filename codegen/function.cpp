@@ -10,7 +10,6 @@
 #include "codegen/access.hpp"
 #include "codegen/body.hpp"
 #include "codegen/literal.hpp"
-#include "dsl/passes.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -36,7 +35,7 @@ class Frame {
     const bool spills = !passing.spilled.empty();
     if (spills) pass({What::spill}, "kiln_spill");
     for (const Binding binding : hook.bindings) {
-      if (binding.what == What::offset) continue;
+      if (binding.what == What::offset || (spills && binding.what == What::spill)) continue;
       if (binding.is_scalar() && (spills || passing.baked)) {
         prologue +=
             fmt::format("  const {} = {};\n", symbols.declaration(binding), scalar(binding));
@@ -88,13 +87,13 @@ class Frame {
   }
 
   std::string scalar(Binding binding) {
-    const Kind kind = symbols_.kind_of_scalar(binding);
+    const Kind kind = kind_of_scalar(binding, symbols_.recording);
     if (passing_.baked) return literal(kind, symbols_.recording.slots[binding.number].bits);
     if (passing_.spilled.empty()) return symbols_.name(binding);
     // Bindings are sorted, so this takes no time that grows with their number.
     const auto position = std::ranges::lower_bound(passing_.spilled, binding);
     return fmt::format("*(global const {}*)(kiln_spill + {})", memory_type(kind),
-                       position - passing_.spilled.begin());
+                       symbols_.tabled.size() + (position - passing_.spilled.begin()));
   }
 
   const Hook& hook_;
@@ -105,46 +104,44 @@ class Frame {
   Names arguments_;
 };
 
-// The widest unit, up to 16 bytes, in which a pack of a resource can be moved.
-struct PackWords {
-  PackWords(const Type& type, std::size_t lanes) {
-    const std::size_t bytes = type.size * lanes;
-    const std::size_t unit = std::min<std::size_t>(16, bytes & -bytes);
-    name = unit == 1 ? "uchar" : unit == 2 ? "ushort" : memory_type(Kind::u32, unit / 4);
-    count = bytes / unit;
-  }
-
-  std::string name;
-  std::size_t count;
-};
-
 std::string over_lanes(std::size_t lanes, bool unroll, const std::string& body) {
   return fmt::format("{}  for (int lane = 0; lane < {}; ++lane) {{\n{}  }}\n",
                      unroll ? "#pragma unroll\n" : "", lanes, body);
 }
 
-// Loads the input packs, runs the scalar code on each lane, and stores the output packs.
-std::string streamed_body(const HookCode& hook, const Frame& frame, Symbols& symbols,
-                          const Streams& streams, std::size_t lanes) {
+// Where a window starts, in a function whose pack starts at `first`.
+std::string start_of(const Window& window, const HookCode& hook, Symbols& symbols) {
+  std::string text = symbols.resource(window.resource) + " + first";
+  for (const auto [id, factor] : window.offset.multiples) {
+    const Node& leaf = hook.code[id];
+    text += fmt::format(" + {} * {}",
+                        leaf.op == Op::item ? "(long)" + item_call(leaf)
+                                            : parameter_name(symbols.recording, hook.hook, leaf.imm),
+                        literal(Kind::i64, factor));
+  }
+  return window.offset.constant == 0 ? text : text + " + " + literal(Kind::i64, window.offset.constant);
+}
+
+// Loads the windows, runs the scalar code on each lane, and stores the windows that changed.
+std::string windowed_body(const HookCode& hook, const Frame& frame, Symbols& symbols,
+                          const Windows& windows, std::size_t lanes) {
   std::string before = frame.prologue;
   std::string after;
-  for (const auto* list : {&streams.inputs, &streams.outputs}) {
-    for (const std::size_t r : *list) {
-      const Type& type = *symbols.recording.resources[r].type;
-      const std::string& name = symbols.resource(r);
-      const PackWords words(type, lanes);
-      before += fmt::format("  union {{ {} words[{}]; {} items[{}]; }} {}_pack;\n", words.name,
-                            words.count, symbols.types.name(type), lanes, name);
-      for (std::size_t w = 0; w < words.count; ++w) {
-        if (list == &streams.inputs) {
-          before +=
-              fmt::format("  {0}_pack.words[{1}] = ((global const {2}*)({0} + first))[{1}];\n",
-                          name, w, words.name);
-        } else {
-          after += fmt::format("  ((global {2}*)({0} + first))[{1}] = {0}_pack.words[{1}];\n", name,
-                               w, words.name);
-        }
-      }
+  for (std::size_t k = 0; k < windows.list.size(); ++k) {
+    const Window& window = windows.list[k];
+    const Type& type = *symbols.recording.resources[window.resource].type;
+    const std::string name = window_name(windows, k, symbols);
+    const std::string start = start_of(window, hook, symbols);
+    const std::size_t unit = word_bytes(type, lanes);
+    const std::string word = unit == 1 ? "uchar" : unit == 2 ? "ushort" : memory_type(Kind::u32, unit / 4);
+    const std::size_t words = window.elements * type.size / unit;
+    before += fmt::format("  union {{ {} words[{}]; {} items[{}]; }} {};\n", word, words,
+                          symbols.types.name(type), window.elements, name);
+    for (const std::size_t w : window.loaded) {
+      before += fmt::format("  {0}.words[{1}] = ((global const {2}*)({3}))[{1}];\n", name, w, word, start);
+    }
+    for (std::size_t w = 0; window.stored && w < words; ++w) {
+      after += fmt::format("  ((global {2}*)({3}))[{1}] = {0}.words[{1}];\n", name, w, word, start);
     }
   }
   std::string body;
@@ -156,16 +153,16 @@ std::string streamed_body(const HookCode& hook, const Frame& frame, Symbols& sym
   });
   const Type* result = hook.hook.result;
   if (result != nullptr) body += fmt::format("    {} result;\n", symbols.types.name(*result));
-  body += print_body(hook.code, hook.hook, symbols, {.streams = &streams, .indent = 2});
+  body += print_body(hook.code, hook.hook, symbols, {.windows = &windows, .indent = 2});
   if (result != nullptr) body += "    results[lane] = result;\n";
   return before + over_lanes(lanes, true, body) + after;
 }
 
 }  // namespace
 
-HookCode lower_hook(const Hook& hook, Symbols& symbols) {
+HookCode bind_hook(const LoweredHook& hook, Symbols& symbols) {
   const Recording& recording = symbols.recording;
-  HookCode lowered = {hook, lower(recording, hook, symbols.target.checked), {}, {}};
+  HookCode lowered = {*hook.hook, hook.code, hook.obstacle, {}, {}};
   std::set<Binding> seen;
   const auto need = [&](What what, std::size_t number) {
     const Binding binding = {what, static_cast<std::uint32_t>(number)};
@@ -181,6 +178,11 @@ HookCode lower_hook(const Hook& hook, Symbols& symbols) {
   for (const Node& node : lowered.code.nodes) {
     if (node.op == Op::slot) need(What::slot, node.imm);
     if (node.op == Op::count) need(What::count, node.imm);
+    if (node.op == Op::opaque) need(What::zero, 0);
+    if (node.op == Op::table) {
+      symbols.add_table(hook.code.tables[node.imm]);
+      if (has_slots(hook.code.tables[node.imm])) need(What::spill, 0);
+    }
     if (node.op == Op::report) need(What::fault, 0);
     if (node.op == Op::call) {
       for (const std::uint32_t r : recording.calls[node.imm].handles) need(What::resource, r);
@@ -189,6 +191,10 @@ HookCode lower_hook(const Hook& hook, Symbols& symbols) {
       const std::size_t r = resource_of(node);
       need(What::resource, r);
       if (recording.resources[r].space == Resource::Space::global) need(What::offset, r);
+      if (symbols.tallied.contains(r)) {
+        need(What::tally, r);
+        need(What::count, r);
+      }
     }
   }
   return lowered;
@@ -213,9 +219,7 @@ PrintedFunction print_scalar(const HookCode& hook, const std::string& name, Symb
 PrintedFunction print_pack(const HookCode& hook, const std::string& scalar_name, Symbols& symbols,
                            const Passing& passing, const PackForm& form) {
   const bool several = form.lanes > 1;
-  const Widening widening =
-      form.widen && several ? plan_widening(hook.code, symbols.recording) : Widening{};
-  const bool wide = form.widen && several && widening.obstacle.empty();
+  const bool wide = form.widen && several && hook.obstacle.empty();
 
   Frame frame(hook, symbols, passing);
   Names lane_arguments = frame.passed;
@@ -236,17 +240,19 @@ PrintedFunction print_pack(const HookCode& hook, const std::string& scalar_name,
     frame.add_parameter(fmt::format("{}* {}", symbols.types.name(*result), name), name);
   }
 
-  const Streams streams =
-      form.widen || !several ? Streams{} : find_streams(hook.code, symbols.recording, form.aligned);
+  const Windows windows =
+      form.widen || !several ? Windows{}
+                             : find_windows(hook.code, symbols.recording, form.alignments, form.lanes);
   std::string body;
   if (wide) {
+    const Widening widening = plan_widening(hook.code, symbols.recording);
     body = frame.prologue +
            print_body(hook.code, hook.hook, symbols,
                       {.widening = &widening, .lanes = form.lanes, .planar = form.planar});
-  } else if (!streams.inputs.empty() || !streams.outputs.empty()) {
-    body = streamed_body(hook, frame, symbols, streams, form.lanes);
+  } else if (!windows.list.empty()) {
+    body = windowed_body(hook, frame, symbols, windows, form.lanes);
   } else {
-    if (!widening.obstacle.empty()) body = "  // Not widened: " + widening.obstacle + ".\n";
+    if (!hook.obstacle.empty()) body = "  // Not widened: " + hook.obstacle + ".\n";
     body += over_lanes(form.lanes, !form.widen,
                        fmt::format("    {}{}({});\n", result != nullptr ? "results[lane] = " : "",
                                    scalar_name, fmt::join(lane_arguments, ", ")));

@@ -5,20 +5,22 @@
 #include <string>
 #include <vector>
 
+#include "codegen/lowering.hpp"
 #include "codegen/symbols.hpp"
 #include "dsl/ir.hpp"
 
 namespace kiln::detail {
 
-/// A lowered hook.
+/// A lowered hook, and what it needs.
 struct HookCode {
   const Hook& hook;
-  Code code;
+  const Code& code;
+  const std::string& obstacle;
   std::vector<Binding> bindings;  ///< What it needs from the host, in the order of first use.
   std::vector<std::size_t> private_arrays;
 };
 
-HookCode lower_hook(const Hook& hook, Symbols& symbols);
+HookCode bind_hook(const LoweredHook& hook, Symbols& symbols);
 
 /// How the bindings reach a function.
 struct Passing {
@@ -31,7 +33,7 @@ struct Passing {
 struct PackForm {
   std::size_t lanes;
   bool widen;                        ///< To vector types, rather than a loop over the lanes.
-  const std::vector<bool>& aligned;  ///< By resource.
+  const std::vector<Alignment>& alignments;  ///< By resource.
   const Type* planar = nullptr;      ///< See `BodyForm::planar`.
 };
 

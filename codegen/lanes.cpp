@@ -2,9 +2,9 @@
 #include "codegen/lanes.hpp"
 
 #include <algorithm>
-#include <map>
-#include <set>
 #include <utility>
+
+#include "dsl/optimise/cost.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -52,14 +52,6 @@ bool has_buried_break(const Code& code) {
     }
   }
   return false;
-}
-
-std::string find_obstacle(const Code& code, const Recording& recording) {
-  if (code.order.size() > max_widened_nodes) return "it is too long";
-  for (const Node& node : code.nodes) {
-    if (std::string obstacle = obstacle_in(node, recording); !obstacle.empty()) return obstacle;
-  }
-  return has_buried_break(code) ? "a condition goes on after a break inside it" : "";
 }
 
 class Spreader {
@@ -119,17 +111,20 @@ void classify_indices(const Code& code, Widening& plan) {
   auto &linear = plan.linear, &adjacent = plan.adjacent;
   for (const Id id : code.order) {
     const auto [a, b, c] = code[id].in;
+    const bool whole =
+        is_integer(code[id].kind) && (size_of(code[id].kind) == 8 || code[id].leaf == never_wraps);
     const bool mixed = (linear[a] && !plan.varying[b]) || (linear[b] && !plan.varying[a]);
     switch (code[id].op) {
-      case Op::multiply: linear[id] = mixed; break;
+      case Op::multiply: linear[id] = whole && mixed; break;
       case Op::add:
       case Op::subtract:
-        linear[id] = mixed || (linear[a] && linear[b]);
+        linear[id] = whole && (mixed || (linear[a] && linear[b]));
         adjacent[id] = adjacent[a] || (adjacent[b] && code[id].op == Op::add);
         break;
       case Op::select: adjacent[id] = adjacent[b] || adjacent[c]; break;
       case Op::assign: adjacent[a] = adjacent[a] || adjacent[b]; break;
-      case Op::cast:
+      case Op::bit_and: adjacent[id] = adjacent[a] && !plan.varying[b]; break;
+      case Op::cast: linear[id] = whole && linear[a]; [[fallthrough]];
       case Op::remainder:
       case Op::variable:
       case Op::read:
@@ -161,23 +156,26 @@ bool walks_apart(const Code& code, const Widening& plan) {
 
 }  // namespace
 
-bool is_slow_math(const Node& node) {
-  using enum Builtin;
-  static constexpr Builtin quick[] = {ceil,    floor,    rint, trunc,  fabs,     copysign, fmin,
-                                      fmax,    fma,      sqrt, rsqrt,  isfinite, isinf,    isnan,
-                                      signbit, popcount, clz,  mul_hi, rotate};
-  return node.op == Op::builtin && std::ranges::count(quick, builtin_of(node)) == 0;
+std::string find_obstacle(const Code& code, const Recording& recording) {
+  if (code.order.size() > max_widened_nodes) return "it is too long";
+  for (const Node& node : code.nodes) {
+    if (std::string obstacle = obstacle_in(node, recording); !obstacle.empty()) return obstacle;
+  }
+  if (has_buried_break(code)) return "a condition goes on after a break inside it";
+  const bool apart = std::ranges::none_of(code.nodes, is_slow_math) &&
+                     walks_apart(code, plan_widening(code, recording));
+  return apart ? "each element loops over memory of its own" : "";
 }
 
 Widening plan_widening(const Code& code, const Recording& recording) {
   const std::vector<bool> none(code.nodes.size());
-  Widening plan = {find_obstacle(code, recording), none, none, none, none};
-  if (!plan.obstacle.empty()) return plan;
+  Widening plan = {none, none, none, none};
   for (Id id = 0; id < code.nodes.size(); ++id) {
     const Node& node = code[id];
     plan.linear[id] = plan.adjacent[id] = node.op == Op::index;
     // Lanes stand for work-items, each of which must see its own stores.
     plan.varying[id] = node.op == Op::index ||
+                       (node.op == Op::builtin && (node.leaf & MathFlags::on_all_lanes) != 0) ||
                        (node.op == Op::parameter && node.leaf != uniform_parameter) ||
                        (node.op == Op::load && recording.resources[resource_of(node)].written);
   }
@@ -185,9 +183,6 @@ Widening plan_widening(const Code& code, const Recording& recording) {
   while (spreader.sweep()) {
   }
   classify_indices(code, plan);
-  if (walks_apart(code, plan) && std::ranges::none_of(code.nodes, is_slow_math)) {
-    plan.obstacle = "each element loops over memory of its own";
-  }
   return plan;
 }
 
@@ -202,39 +197,6 @@ bool is_inner_loop_of_group(const Code& code, Id loop) {
       return false;
   }
   return std::ranges::find(code.nodes, Op::barrier, &Node::op) != code.nodes.end();
-}
-
-Streams find_streams(const Code& code, const Recording& recording,
-                     const std::vector<bool>& aligned) {
-  Streams streams;
-  std::set<std::size_t> irregular;
-  std::map<std::size_t, std::set<std::uint16_t>> stored_leaves;
-  int depth = 0;
-  bool stored = false;
-  for (const Id id : code.order) {
-    const Node& node = code[id];
-    depth += opens_region(node.op) ? 1 : node.op == Op::end ? -1 : 0;
-    if (!touches_memory(node.op)) continue;
-    const std::size_t r = resource_of(node);
-    const Resource& resource = recording.resources[r];
-    // Only an access that every lane makes is sure to be in range for the whole pack.
-    const bool regular = depth == 0 && code[node.in[0]].op == Op::index && aligned[r];
-    if (node.op == Op::load) {
-      if (resource.written || (stored && resource.changes)) irregular.insert(r);
-      if (regular && std::ranges::count(streams.inputs, r) == 0) streams.inputs.push_back(r);
-      continue;
-    }
-    stored = true;
-    if (!regular || node.op != Op::store || !resource.output) irregular.insert(r);
-    auto& leaves = stored_leaves[r];
-    if (leaves.insert(node.leaf).second && leaves.size() == resource.type->leaves.size()) {
-      streams.outputs.push_back(r);
-    }
-  }
-  for (auto* list : {&streams.inputs, &streams.outputs}) {
-    std::erase_if(*list, [&](std::size_t r) { return irregular.contains(r); });
-  }
-  return streams;
 }
 
 }  // namespace kiln::detail

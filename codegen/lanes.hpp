@@ -12,7 +12,6 @@ namespace kiln::detail {
 
 /// How a function maps to vector types, on a CPU.
 struct Widening {
-  std::string obstacle;  ///< Why it cannot be widened; empty if it can.
   /// By node: a value or variable that differs between lanes.
   std::vector<bool> varying;
   /// By node: a condition at which lanes part ways, or a loop that they leave at different times.
@@ -24,23 +23,13 @@ struct Widening {
   std::vector<bool> adjacent;
 };
 
-/// Whether `node` is a function that takes about as long for one lane as for all.
-bool is_slow_math(const Node& node);
+/// Why a function cannot be widened, or is faster without; empty if there is no such reason.
+std::string find_obstacle(const Code& code, const Recording& recording);
 
+/// For a function without an obstacle.
 Widening plan_widening(const Code& code, const Recording& recording);
 
 /// Whether `loop` is a short one, with constant bounds and no region in it, between barriers.
 bool is_inner_loop_of_group(const Code& code, Id loop);
-
-/// The resources whose elements at the function's own index can be moved as whole packs, before and
-/// after the lanes run, on a GPU.
-struct Streams {
-  std::vector<std::size_t> inputs;
-  std::vector<std::size_t> outputs;
-};
-
-/// `aligned` says, by resource, whether its first element is on a 16-byte boundary.
-Streams find_streams(const Code& code, const Recording& recording,
-                     const std::vector<bool>& aligned);
 
 }  // namespace kiln::detail

@@ -16,6 +16,9 @@ std::string value_type(Kind kind, std::size_t lanes = 1);
 /// The type of a value in memory or in a kernel's parameter, where a bool is a byte.
 std::string memory_type(Kind kind, std::size_t lanes = 1);
 
+/// The unsigned type that is as large as `kind` in memory.
+std::string bits_type(Kind kind, std::size_t lanes = 1);
+
 /// An expression of exactly this type and these bits, whatever the process's locale.
 std::string literal(Kind kind, std::uint64_t bits);
 

@@ -10,6 +10,7 @@
 #include <embedded/codegen/lanes.hpp>
 #include <embedded/codegen/masks.hpp>
 #include <embedded/codegen/report.hpp>
+#include <embedded/codegen/tally.hpp>
 #include <embedded/codegen/vector_division.hpp>
 #include <embedded/codegen/vector_math.hpp>
 #include <iterator>
@@ -19,8 +20,9 @@
 
 #include "codegen/access.hpp"
 #include "codegen/function.hpp"
-#include "codegen/lanes.hpp"
 #include "codegen/literal.hpp"
+#include "codegen/tally.hpp"
+#include "dsl/passes.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -122,7 +124,7 @@ void check_support(const Needs& needs, const TypeTable& types, const Target& tar
 }
 
 // A local array of a known size is declared in the kernel, where the compiler sees its alignment.
-bool is_declared(Binding binding, const Recording& recording) {
+bool is_local_array(Binding binding, const Recording& recording) {
   if (binding.what != Binding::What::resource) return false;
   const Resource& r = recording.resources[binding.number];
   return r.space == Resource::Space::local && r.count != Resource::per_item;
@@ -132,7 +134,7 @@ std::string local_arrays(const std::vector<HookCode>& hooks, Symbols& symbols) {
   std::string text;
   for (const HookCode& hook : hooks) {
     for (const Binding binding : hook.bindings) {
-      if (!is_declared(binding, symbols.recording)) continue;
+      if (!is_local_array(binding, symbols.recording)) continue;
       const Resource& r = symbols.recording.resources[binding.number];
       text += fmt::format(" \\\n  local {} {}[{}] __attribute__((aligned({})));",
                           symbols.types.name(*r.type), symbols.name(binding), r.count,
@@ -148,7 +150,7 @@ void choose_parameters(const std::vector<HookCode>& hooks, const Recording& reco
   std::set<Binding> seen;
   for (const HookCode& hook : hooks) {
     for (const Binding binding : hook.bindings) {
-      if (is_declared(binding, recording)) continue;
+      if (is_local_array(binding, recording) || binding.what == Binding::What::tally) continue;
       if (seen.insert(binding).second) program.parameters.push_back(binding);
     }
   }
@@ -156,7 +158,9 @@ void choose_parameters(const std::vector<HookCode>& hooks, const Recording& reco
   const std::size_t room = (target.max_parameter_bytes - skeleton_parameter_bytes) / 8;
   if (program.parameters.size() <= room) return;
   std::ranges::copy_if(seen, std::back_inserter(program.spilled), &Binding::is_scalar);
-  std::erase_if(program.parameters, [](Binding binding) { return binding.is_scalar(); });
+  std::erase_if(program.parameters, [](Binding binding) {
+    return binding.is_scalar() || binding.what == Binding::What::spill;
+  });
   if (program.parameters.size() >= room) {
     throw UnsupportedError(fmt::format(
         "This kernel uses {} buffers. The {} bytes of kernel arguments that {} allows "
@@ -166,12 +170,21 @@ void choose_parameters(const std::vector<HookCode>& hooks, const Recording& reco
   program.parameters.push_back({Binding::What::spill});
 }
 
-std::string parameter_macros(const std::vector<Binding>& parameters, Symbols& symbols) {
+// `restrict` lets a driver share and reorder the loads of neighbouring elements across stores.
+std::string parameter_declaration(Binding binding, bool restricts, Symbols& symbols) {
+  std::string text = symbols.declaration(binding);
+  if (!restricts || binding.what != Binding::What::resource) return text;
+  const Resource& r = symbols.recording.resources[binding.number];
+  const bool constant = r.space == Resource::Space::global && r.irregular && !r.changes;
+  return constant ? text.insert(text.rfind(' '), " restrict") : text;
+}
+
+std::string parameter_macros(const std::vector<Binding>& parameters, bool restricts, Symbols& symbols) {
   std::string declared = "#define KILN_PARAMS";
   std::string passed = "#define KILN_ARGS";
   for (const Binding binding : parameters) {
     const bool same_line = binding.what == Binding::What::offset;
-    declared += fmt::format("{}{},", same_line ? " " : " \\\n  ", symbols.declaration(binding));
+    declared += fmt::format("{}{},", same_line ? " " : " \\\n  ", parameter_declaration(binding, restricts, symbols));
     passed += fmt::format(" {},", symbols.name(binding));
   }
   return declared + "\n" + passed + "\n";
@@ -209,8 +222,9 @@ std::string drop_twins(std::vector<Binding>& parameters, Symbols& symbols) {
 
 }  // namespace
 
-PrintedProgram print_program(const Recording& recording, const SkeletonText& skeleton,
-                             const Target& target, const std::vector<bool>& aligned) {
+PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& skeleton,
+                             const Target& target) {
+  const Recording& recording = *lowered.recording;
   const auto mentioned = [&](const std::string& word) {
     return std::ranges::any_of(skeleton.sources, [&](std::string_view source) {
       return source.find(word) != std::string_view::npos;
@@ -219,18 +233,21 @@ PrintedProgram print_program(const Recording& recording, const SkeletonText& ske
   Symbols symbols(recording, target);
   Needs needs;
   std::vector<HookCode> hooks;
-  for (const Hook& hook : recording.hooks) {
-    needs.add(hooks.emplace_back(lower_hook(hook, symbols)), recording);
+  const std::vector<Node> tallies = skeleton.tally_bytes != 0 ? find_tallies(lowered) : std::vector<Node>{};
+  for (const Node& tally : tallies) symbols.tallied.insert(resource_of(tally));
+  for (const LoweredHook& hook : lowered.hooks) {
+    needs.add(hooks.emplace_back(bind_hook(hook, symbols)), recording);
     needs.add_own_math(hooks.back(), target, target.widen ? skeleton.pack : 1);
   }
   PrintedProgram program;
   choose_parameters(hooks, recording, target, program);
+  program.tabled = symbols.tabled;
 
   std::string functions;
   for (const Binding binding : program.parameters) symbols.name(binding);  // Numbers them in order.
   const std::string inputs = inputs_macro(program, symbols);
   std::string macros = drop_twins(program.parameters, symbols);
-  macros += parameter_macros(program.parameters, symbols);
+  macros += parameter_macros(program.parameters, skeleton.writes_through_hooks, symbols);
   if (const std::string locals = local_arrays(hooks, symbols); mentioned("KILN_LOCALS")) {
     macros += fmt::format("#define KILN_LOCALS{}\n", locals);
   } else if (!locals.empty()) {
@@ -239,6 +256,15 @@ PrintedProgram print_program(const Recording& recording, const SkeletonText& ske
         "kiln::PrivateArray for memory of one element's own.");
   }
   if (mentioned("KILN_INPUTS")) macros += inputs;
+  if (mentioned("KILN_TALLIES_BEGIN")) {
+    const PrintedTallies printed = print_tallies(tallies, skeleton.tally_bytes, symbols);
+    for (const Node& tally : tallies) {
+      if (!target.widen) needs.add(atomic_definition(tally, "local"));
+      needs.add(fmt::format("#define KILN_ALONE {:d}\n{}", target.widen, embedded::tally));
+    }
+    needs.add(printed.definitions);
+    macros += printed.macros;
+  }
   const auto add = [&](const PrintedFunction& function) {
     functions += function.definition;
     macros += function.macro;
@@ -249,7 +275,7 @@ PrintedProgram print_program(const Recording& recording, const SkeletonText& ske
   const bool planar =
       skeleton.planar != nullptr && skeleton.planar->leaves.size() > 1 && target.widen &&
       skeleton.pack > 1 && std::ranges::all_of(hooks, [&](const HookCode& hook) {
-        return !has_pack(hook) || plan_widening(hook.code, recording).obstacle.empty();
+        return !has_pack(hook) || hook.obstacle.empty();
       });
   if (planar) add(print_from_planes(*skeleton.planar, skeleton.pack, symbols));
   for (const HookCode& hook : hooks) {
@@ -257,7 +283,7 @@ PrintedProgram print_program(const Recording& recording, const SkeletonText& ske
     add(print_scalar(hook, name, symbols, {program.spilled}));
     if (has_pack(hook)) {
       add(print_pack(hook, name, symbols, {program.spilled},
-                     {skeleton.pack, target.widen, aligned, planar ? skeleton.planar : nullptr}));
+                     {skeleton.pack, target.widen, lowered.facts.alignments, planar ? skeleton.planar : nullptr}));
     }
   }
   const auto used = [&](std::string_view word) {
@@ -287,7 +313,7 @@ PrintedProgram print_program(const Recording& recording, const SkeletonText& ske
       symbols.types.has_double() || !needs.a_double.empty() ? enable_fp64 : "",
       target.inlines ? " inline __attribute__((always_inline))" : "", target.group_form == ptx,
       target.group_form == sub_groups, target.group_form == local_memory,
-      symbols.types.definitions(), needs.text, functions, macros,
+      symbols.types.definitions(), needs.text + symbols.constant_tables, functions, macros,
       fmt::join(skeleton.sources, "\n"));
   return program;
 }
@@ -295,7 +321,9 @@ PrintedProgram print_program(const Recording& recording, const SkeletonText& ske
 std::string print_function(const Recording& recording, const std::string& name) {
   const Target any_device;
   Symbols symbols(recording, any_device);
-  const HookCode hook = lower_hook(recording.hooks.front(), symbols);
+  const Hook& traced = recording.hooks.front();
+  const LoweredHook lowered = {&traced, lower(recording, traced, {}), ""};
+  const HookCode hook = bind_hook(lowered, symbols);
   if (std::ranges::any_of(hook.bindings, [](Binding b) { return b.what != Binding::What::slot; })) {
     throw UsageError(fmt::format(
         "The function exported as {} captures a buffer, which OpenCL C has no way to pass to it. "

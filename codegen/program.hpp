@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "codegen/lowering.hpp"
 #include "codegen/symbols.hpp"
 #include "codegen/target.hpp"
 #include "dsl/recording.hpp"
@@ -37,18 +38,22 @@ struct SkeletonText {
   /// A type whose packs the skeleton only passes from hook to hook, so that each member may have a
   /// vector of its own. If they do, `KILN_FROM_PLANES(pack)` is defined, and puts one in order.
   const Type* planar = nullptr;
+  /// Whether its kernels write only through hooks, so that what those only read is `restrict`.
+  bool writes_through_hooks = false;
+  /// The local memory in which atomic updates may be combined: see `print_tallies`.
+  std::size_t tally_bytes = 0;
 };
 
 struct PrintedProgram {
   std::string text;
   std::vector<Binding> parameters;  ///< What `KILN_PARAMS` declares.
-  std::vector<Binding> spilled;     ///< What the spill buffer holds.
+  std::vector<Node> tabled;  ///< The slots and constants that the spill buffer starts with.
+  std::vector<Binding> spilled;     ///< What follows them.
 };
 
-/// `aligned` says, by resource, whether its first element is on a 16-byte boundary. Throws
-/// `UnsupportedError` if the target cannot run the program.
-PrintedProgram print_program(const Recording& recording, const SkeletonText& skeleton,
-                             const Target& target, const std::vector<bool>& aligned);
+/// Throws `UnsupportedError` if the target cannot run the program.
+PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& skeleton,
+                             const Target& target);
 
 /// The recording's only hook as a free-standing function, for hand-written sources. Host scalars
 /// become literals, and a captured buffer is a `UsageError`.

@@ -5,7 +5,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
+#include <vector>
 
 #include "codegen/target.hpp"
 #include "codegen/types.hpp"
@@ -19,17 +21,28 @@ struct Binding {
     slot,      ///< A host scalar.
     offset,    ///< The first element of a resource.
     count,     ///< Its number of elements.
+    zero,      ///< A zero that the driver's compiler cannot see.
     resource,  ///< Its memory or handle.
-    spill,     ///< A buffer of the scalars that the kernel has no room for, 8 bytes each.
+    tally,     ///< The local memory in which its atomic updates are combined.
+    spill,     ///< A buffer of tables, and of scalars that the kernel has no room for: 8 bytes each.
     fault,     ///< A buffer for the report of a bad index.
   };
 
   What what;
   std::uint32_t number = 0;  ///< Of the slot or resource in the recording.
 
-  [[nodiscard]] bool is_scalar() const { return what <= What::count; }
+  [[nodiscard]] bool is_scalar() const { return what <= What::zero; }
   friend auto operator<=>(const Binding&, const Binding&) = default;
 };
+
+inline Kind kind_of_scalar(Binding binding, const Recording& recording) {
+  if (binding.what == Binding::What::slot) return recording.slots[binding.number].kind;
+  return binding.what == Binding::What::zero ? Kind::u32 : Kind::i64;
+}
+
+inline bool has_slots(const std::vector<Node>& table) {
+  return std::ranges::find(table, Op::slot, &Node::op) != table.end();
+}
 
 /// Names things in the order in which they are first asked for, which does not depend on the order
 /// in which they were recorded.
@@ -44,14 +57,24 @@ class Symbols {
   }
   /// As a parameter: "global const float* buf0".
   std::string declaration(Binding binding);
-  [[nodiscard]] Kind kind_of_scalar(Binding binding) const;
+
+  /// The entry of a table at `position`, which is an int.
+  std::string table_entry(const std::vector<Node>& entries, const std::string& position);
 
   const Recording& recording;
   const Target& target;
   TypeTable types;
+  std::set<std::size_t> tallied;  ///< The resources that have a tally.
+  /// The spill buffer starts with these slots and constants.
+  std::vector<Node> tabled;
+  std::string constant_tables;  ///< Their definitions.
+
+  /// Gives a table its place: in the spill buffer, unless it has only constants.
+  void add_table(const std::vector<Node>& entries);
 
  private:
   std::map<Binding, std::string> names_;
+  std::vector<std::pair<std::vector<Node>, std::string>> tables_;  ///< With each, its start.
   std::size_t scalars_ = 0;
   std::size_t resources_ = 0;
 };

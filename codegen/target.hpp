@@ -24,8 +24,10 @@ struct Target {
   GroupForm group_form = GroupForm::local_memory;
   bool fp64 = true;
   bool int64_atomics = true;
+  bool rounded_divide = true;  ///< Whether float division and square roots round as the host's do.
   bool checked = false;
   bool contract = false;
+  bool relaxed = false;  ///< Whether the driver may also reorder float operations.
   std::size_t max_parameter_bytes = 1024;
 
   [[nodiscard]] bool takes_own_math(const Node& node) const {

@@ -51,12 +51,6 @@ To saturate(From x) {
 }
 
 template <Integer T>
-T high_product(T a, T b) {
-  __extension__ using Wide = std::conditional_t<std::is_signed_v<T>, __int128, unsigned __int128>;
-  return static_cast<T>(Wide{a} * Wide{b} >> (8 * sizeof(T)));
-}
-
-template <Integer T>
 std::uint64_t compute(const Node& node, T a, T b, const Bits&) {
   using U = std::make_unsigned_t<T>;
   const std::uint64_t x = static_cast<U>(a);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstdint>
 
 #include "dsl/ir.hpp"
@@ -15,6 +16,13 @@ std::uint64_t convert_between(std::uint64_t bits, Kind from, Kind to);
 /// `static_cast`, on the bits of a value.
 inline std::uint64_t convert_bits(std::uint64_t bits, Kind from, Kind to) {
   return from == to ? bits : convert_between(bits, from, to);
+}
+
+/// The upper half of a product.
+template <std::integral T>
+T high_product(T a, T b) {
+  __extension__ using Wide = std::conditional_t<std::is_signed_v<T>, __int128, unsigned __int128>;
+  return static_cast<T>(Wide{a} * Wide{b} >> (8 * sizeof(T)));
 }
 
 /// The value of a pure `node` whose operands have the kind `type`. Signed overflow wraps and shift

@@ -16,21 +16,12 @@ class Interpreter {
   Interpreter(const Recording& recording, std::span<Term> outputs)
       : recording_(recording),
         outputs_(outputs),
-        code_(lower(recording, recording.hooks.front(), false)),
+        code_(lower(recording, recording.hooks.front(), {})),
         bits_(code_.nodes.size()),
-        closer_(code_.order.size()) {
+        closer_(find_closers(code_)) {
     for (Id id = 1; id < bits_.size(); ++id) {
       if (code_[id].op == Op::constant) bits_[id] = code_[id].imm;
       if (code_[id].op == Op::slot) bits_[id] = recording.slots[code_[id].imm].bits;
-    }
-    std::vector<std::size_t> open;
-    for (std::size_t at = 0; at < closer_.size(); ++at) {
-      const Op op = code_[code_.order[at]].op;
-      if (op == Op::begin_else || op == Op::end) {
-        closer_[open.back()] = at;
-        open.pop_back();
-      }
-      if (op == Op::begin_else || opens_region(op)) open.push_back(at);
     }
   }
 

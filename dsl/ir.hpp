@@ -26,7 +26,9 @@ using Id = std::uint32_t;
 /// | parameter  |                        | position  | leaf           |
 /// | count      |                        | resource  |                |
 /// | item       |                        | ItemQuery | dimension      |
-/// | builtin    | arguments              | Builtin   |                |
+/// | builtin    | arguments              | Builtin   | MathFlags      |
+/// | opaque     | value                  |           |                |
+/// | table      | position, an int       | table     |                |
 /// | list       | value, rest            |           |                |
 /// | member     | call                   |           | leaf           |
 /// | read       | variable               |           |                |
@@ -47,6 +49,7 @@ using Id = std::uint32_t;
 /// | bound      | index                  | resource  | site           |
 /// | declare    |                        | resource  |                |
 ///
+/// `opaque` is its operand, in a form that no compiler can take for a constant.
 /// `begin_for` is also its counter. A `branch` is an `if` whose arms run to the end of their scope.
 struct Node {
   Op op = Op::none;
@@ -70,6 +73,7 @@ constexpr bool is_leaf(Op op) { return op >= Op::constant && op <= Op::item; }
 constexpr bool is_pure(Op op) { return op >= Op::negate && op <= Op::member; }
 constexpr bool is_statement(Op op) { return op >= Op::variable; }
 constexpr bool opens_region(Op op) { return op >= Op::begin_if && op <= Op::begin_loop; }
+constexpr bool opens_loop(Op op) { return op == Op::begin_for || op == Op::begin_loop; }
 constexpr bool writes_memory(Op op) { return op == Op::store || op == Op::atomic; }
 constexpr bool touches_memory(Op op) { return op == Op::load || writes_memory(op); }
 
@@ -84,6 +88,18 @@ constexpr bool can_fault(const Node& node) {
 
 /// As the leaf of a parameter: an index that is the same in all lanes.
 inline constexpr std::uint16_t uniform_parameter = 0xffff;
+
+/// As the leaf of an integer sum, difference, product, shift or cast: its value is the
+/// mathematical one, since it was proven not to wrap.
+inline constexpr std::uint16_t never_wraps = 1;
+
+/// The leaf of a math function, whose rounding may depend on how the driver meets it.
+struct MathFlags {
+  /// It takes its vector form in a widened function, even if all lanes have the same operands.
+  static constexpr std::uint16_t on_all_lanes = 1;
+  /// Shifted left by an operand's position: the general program does not know that operand.
+  static constexpr std::uint16_t unknown_operand = 2;
+};
 
 /// Whether `node` depends on how items are laid out, beyond their place in the grid.
 constexpr bool works_with_group(const Node& node) {
@@ -107,6 +123,8 @@ using Sequence = std::vector<Id>;
 struct Code {
   std::vector<Node> nodes = {Node{}};
   Sequence order;
+  /// What `table` nodes choose from: constants and slots of one kind.
+  std::vector<std::vector<Node>> tables;
 
   Node& operator[](Id id) { return nodes[id]; }
   const Node& operator[](Id id) const { return nodes[id]; }
@@ -116,8 +134,17 @@ struct Code {
     return static_cast<Id>(nodes.size() - 1);
   }
 
+  Id constant(Kind kind, std::uint64_t bits) {
+    const std::uint64_t mask = ~std::uint64_t{0} >> (64 - 8 * size_of(kind));
+    return add({.op = Op::constant, .kind = kind, .imm = bits & mask});
+  }
+
   /// Adds `node` and lists it at the end of `sequence`.
   Id append(Sequence& sequence, const Node& node) { return sequence.emplace_back(add(node)); }
 };
+
+/// By position in `code.order`: for the start of a region or of its else arm, the position of the
+/// `begin_else` or `end` that closes it.
+std::vector<std::size_t> find_closers(const Code& code);
 
 }  // namespace kiln::detail

@@ -8,8 +8,14 @@
 
 namespace kiln::detail {
 
-/// Runs the passes below, in their order. With `checked`, indices are tested before use.
-Code lower(const Recording& recording, const Hook& hook, bool checked);
+struct Lowering {
+  bool checked = false;  ///< Whether indices are tested before use.
+  /// Repeated code is rolled into a loop if that removes this much. Zero rolls nothing.
+  std::size_t least_rolled = 0;
+};
+
+/// Runs the passes below, in their order.
+Code lower(const Recording& recording, const Hook& hook, const Lowering& options);
 
 /// Reads a hook's tree of paths off the tape as structured code.
 Code structure(const Recording& recording, const Hook& hook, bool checked);
@@ -23,6 +29,16 @@ Sequence differentiate(Code& code, const Sequence& body, std::size_t seeds);
 
 /// Folds constants, shares repeated pure nodes and drops what cannot run.
 void simplify(Code& code, const Recording& recording);
+
+/// Drops what has no effect.
+void drop_dead_code(Code& code);
+
+/// Turns what a host loop unrolled back into a loop, wherever that takes `least_saved` off the
+/// `size_of` the code. Slots and constants that differ between the passes move into tables.
+void roll_loops(Code& code, std::size_t least_saved);
+
+/// How long a driver takes over `node`, in units of one addition.
+std::size_t size_of(const Node& node);
 
 /// Drops what has no effect, and orders the rest by its uses. Two tapes that differ only in the
 /// order in which a compiler evaluated operands give the same code, node for node.

@@ -13,6 +13,7 @@
 #include <kiln/dsl/memory.hpp>
 
 #include "dsl/ir.hpp"
+#include "dsl/optimise/interval.hpp"
 
 namespace kiln::detail {
 
@@ -55,7 +56,7 @@ struct NotedCoordinate {
   std::size_t axis;
   std::size_t extent;
   AxisUse* own;
-  std::int64_t shift;
+  Interval shift;
 };
 
 /// The tape holds the tree of all paths, depth first: `branch`, the rest of the body if it is true,
@@ -93,7 +94,7 @@ struct Recording {
 
   std::vector<Decision> decisions;
   std::vector<Frame> frames;
-  std::vector<NotedCoordinate> coordinates;
+  std::vector<NotedCoordinate> coordinates;  ///< By index.
   Id cursor = 0;  ///< Short of the tape's end while a path's known beginning is replayed.
   std::size_t loops = 0;
   using Table = std::pmr::unordered_map<std::uint64_t, std::uint32_t>;

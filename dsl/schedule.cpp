@@ -38,24 +38,27 @@ std::vector<bool> find_live(const Code& code) {
   return live;
 }
 
+Sequence live_order(const Code& code) {
+  const std::vector<bool> live = find_live(code);
+  Sequence order;
+  Sequence open;
+  for (const Id id : code.order) {
+    const Op op = code[id].op;
+    if (opens_region(op)) open.push_back(id);
+    const bool marker = op == Op::begin_else || op == Op::end;
+    if (live[marker ? open.back() : id]) order.push_back(id);
+    if (op == Op::end) open.pop_back();
+  }
+  return order;
+}
+
 class Scheduler {
  public:
   Scheduler(const Code& code, const Recording& recording)
-      : old_(code),
-        recording_(recording),
-        live_(find_live(code)),
-        placed_(code.nodes.size()),
-        depth_(code.nodes.size()) {}
+      : old_(code), recording_(recording), placed_(code.nodes.size()), depth_(code.nodes.size()) {}
 
   Code run() && {
-    Sequence open;
-    for (const Id id : old_.order) {
-      const Op op = old_[id].op;
-      if (opens_region(op)) open.push_back(id);
-      const bool marker = op == Op::begin_else || op == Op::end;
-      if (live_[marker ? open.back() : id]) visit(id);
-      if (op == Op::end) open.pop_back();
-    }
+    for (const Id id : live_order(old_)) visit(id);
     return renumbered(blocks_.front().order);
   }
 
@@ -131,6 +134,7 @@ class Scheduler {
 
   [[nodiscard]] Code renumbered(const Sequence& order) const {
     Code code;
+    code.tables = old_.tables;
     std::vector<Id> ids(old_.nodes.size());
     for (const Id id : order) {
       Node node = old_[id];
@@ -146,7 +150,6 @@ class Scheduler {
 
   const Code& old_;
   const Recording& recording_;
-  std::vector<bool> live_;
   std::vector<bool> placed_;
   std::vector<std::uint32_t> depth_;
   std::vector<Block> blocks_ = std::vector<Block>(1);
@@ -154,6 +157,8 @@ class Scheduler {
 };
 
 }  // namespace
+
+void drop_dead_code(Code& code) { code.order = live_order(code); }
 
 Code schedule(const Code& code, const Recording& recording) {
   return Scheduler(code, recording).run();

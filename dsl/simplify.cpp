@@ -104,7 +104,9 @@ class Simplifier {
     // A list shared by two calls would hide that its values are used twice.
     if (node.op == Op::list) return 0;
     if (const Id simpler = identity(id)) return simpler;
-    if (const auto bits = folded(code_[id])) return constant(node.kind, *bits);
+    if (const auto bits = folded(code_[id])) {
+      return leaf({.op = Op::constant, .kind = node.kind, .imm = *bits});
+    }
     const auto [entry, added] = known_.try_emplace(code_[id], id);
     if (!added) return entry->second;
     if (!blocks_.empty()) blocks_.back().shared.push_back(code_[id]);
@@ -126,6 +128,9 @@ class Simplifier {
                           code_[source].kind == node.kind && !is_float(node.kind) &&
                           is_integer(code_[a].kind) && size_of(code_[a].kind) >= size_of(node.kind);
       return undoes ? source : 0;
+    }
+    if (node.op == Op::table && code_[a].op == Op::constant) {
+      return leaf(code_.tables[node.imm][code_[a].imm]);
     }
     if (node.op == Op::complement && code_[a].op == Op::complement) return code_[a].in[0];
     if (node.op == Op::select) return select_identity(node);
@@ -169,8 +174,8 @@ class Simplifier {
     return evaluate(node, operand_type(code_, node), bits);
   }
 
-  Id constant(Kind kind, std::uint64_t bits) {
-    const auto [entry, added] = known_.try_emplace({.op = Op::constant, .kind = kind, .imm = bits});
+  Id leaf(const Node& node) {
+    const auto [entry, added] = known_.try_emplace(node);
     if (added) entry->second = code_.add(entry->first);
     return entry->second;
   }

@@ -124,9 +124,10 @@ Code structure(const Recording& recording, const Hook& hook, bool checked) {
   return Reader(recording, hook, checked).read();
 }
 
-Code lower(const Recording& recording, const Hook& hook, bool checked) {
-  Code code = structure(recording, hook, checked);
+Code lower(const Recording& recording, const Hook& hook, const Lowering& options) {
+  Code code = structure(recording, hook, options.checked);
   simplify(code, recording);
+  if (options.least_rolled != 0) roll_loops(code, options.least_rolled);
   code = schedule(code, recording);
   verify(code, recording);
   return code;

@@ -26,10 +26,12 @@ bool well_typed(const Code& code, const Recording& recording, const Node& node) 
   switch (node.op) {
     case Op::negate:
     case Op::complement:
+    case Op::opaque:
     case Op::output: return a.kind == node.kind;
     case Op::select: return a.kind == Kind::boolean && b.kind == node.kind && c.kind == node.kind;
     case Op::bit_cast: return size_of(a.kind) == size_of(node.kind);
     case Op::builtin: return result_kind(builtin_of(node), a.kind) == node.kind;
+    case Op::table: return a.kind == Kind::i32 && code.tables[node.imm][0].kind == node.kind;
     case Op::read: return a.op == Op::variable && a.kind == node.kind;
     case Op::assign: return a.op == Op::variable && a.kind == b.kind;
     case Op::member: return a.op == Op::call;

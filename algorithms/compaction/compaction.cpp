@@ -8,9 +8,27 @@
 
 #include "algorithms/chunks.hpp"
 #include "algorithms/sweep/sweep.hpp"
-#include "codegen/lanes.hpp"
+#include "dsl/optimise/cost.hpp"
 
 namespace kiln::detail {
+namespace {
+
+// In simple operations. Only a longer test repays picking its results out of a vector.
+constexpr double least_wide_test = 4;
+
+bool adapt_compaction(Skeleton& skeleton, const LoweredProgram& program, const DeviceTraits&) {
+  const auto keep = std::ranges::find(program.hooks, std::string_view("keep"),
+                                      [](const LoweredHook& hook) { return hook.hook->name; });
+  // The bits of slow math depend on its form, which therefore goes by the tape.
+  if (keep != program.hooks.end() && keep->obstacle.empty() &&
+      std::ranges::none_of(keep->code.nodes, is_slow_math) &&
+      cost_of(keep->code, {}).time >= least_wide_test) {
+    skeleton.define({"WIDE_TEST", true});
+  }
+  return false;
+}
+
+}  // namespace
 
 std::size_t run_compaction(Trace& trace, std::size_t n, const Compaction& job, CallSite site) {
   const Executor executor = executor_of(trace);
@@ -30,6 +48,7 @@ std::size_t run_compaction(Trace& trace, std::size_t n, const Compaction& job, C
                                  {"REJECTS", job.rejects},
                                  {"WIDE_TEST", slow && !neighbours}},
                    .in_place = in_place,
+                   .adapt = adapt_compaction,
                    .site = site},
       .gpu_tile = embedded::compaction_gpu,
       .cpu_tile = embedded::compaction_cpu,

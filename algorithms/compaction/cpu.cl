@@ -23,7 +23,6 @@ KILN_INLINE uint sift(KILN_PARAMS bool write, long first, uint size, local Tile*
     Item items[KILN_PACK];
     load_pack(first + place, items);
 #if WIDE_TEST
-    // Only slow math repays picking the results out of a vector.
     uchar kept[KILN_PACK];
     keep_pack(items, kept);
 #pragma unroll

@@ -137,6 +137,7 @@ void run_histogram(Trace& trace, const Type& element, std::size_t n, std::size_t
                 .pack = pack_for(trace, device),
                 // The counts are stored only after all is read.
                 .may_overlap = true,
+                .work = n,
                 .site = site}};
   if (device.gpu) return tally_on_gpu(job, device);
   tally_on_cpu(job, device);

@@ -150,6 +150,7 @@ class SegmentedReduction {
                       {"COMMUTATIVE", commutative},
                       {"LONGEST_ALONE", shape_.longest_alone},
                       {"PATIENCE", device_.group_progress ? segment_tuning.patience : 0}},
+        .work = n_,
         .site = site};
     if (can_judge()) {
       all.sources.insert(all.sources.end(), {embedded::group_post, embedded::segments_at_once});

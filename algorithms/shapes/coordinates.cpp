@@ -6,7 +6,7 @@
 
 #include <kiln/algorithms/shapes.hpp>
 
-#include "dsl/recording.hpp"
+#include "dsl/optimise/ranges.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -40,10 +40,11 @@ bool find_noted(const Term& index, AnyExtents extents, CoordinateList& coordinat
   Recording& r = *active_recording;
   r.check_alive(index.run);
   const auto& notes = r.coordinates;
-  const auto last =
-      std::ranges::find(notes.rbegin(), notes.rend(), index.node, &NotedCoordinate::index);
-  if (last == notes.rend() || last->axis + 1 != extents.size()) return false;
-  const std::span group(&*last - last->axis, extents.size());
+  const auto after = std::ranges::upper_bound(notes, index.node, {}, &NotedCoordinate::index);
+  if (after == notes.begin()) return false;
+  const NotedCoordinate& last = after[-1];
+  if (last.index != index.node || last.axis + 1 != extents.size()) return false;
+  const std::span group(&last - last.axis, extents.size());
   if (!std::ranges::equal(group, extents, {}, &NotedCoordinate::extent)) return false;
   for (const NotedCoordinate& note : group) {
     if (note.own != nullptr) note.own->used = true;
@@ -81,6 +82,22 @@ Term step_tested(const Term& coordinate, const Term& offset, std::int64_t extent
   return choose_long(below, zero_index, choose_long(above, host_long(extent - 1), moved));
 }
 
+// Moves a coordinate with no test, and narrows the interior to where that stays within `extent`.
+void step_inside(Coordinate& c, const Term& offset, Interval range, std::int64_t extent) {
+  c = {on_longs(Op::add, c.value, offset), c.own, {c.shift.low + range.low, c.shift.high + range.high}};
+  c.own->low = std::max(c.own->low, -c.shift.low);
+  c.own->high = std::min(c.own->high, extent - c.shift.high);
+}
+
+// A traced offset within one extent of zero, so that no sum with it overflows.
+Term near_offset(const Term& offset, std::int64_t extent, EdgeRule rule) {
+  const Term size = host_long(extent);
+  if (rule == EdgeRule::wrap) return on_longs(Op::remainder, offset, size);
+  const Term least = host_long(-extent);
+  return choose_long(on_longs(Op::less, offset, least), least,
+                     choose_long(on_longs(Op::greater, offset, size), size, offset));
+}
+
 }  // namespace
 
 void copy_terms(std::span<const Term> from, std::span<Term> to) {
@@ -106,9 +123,14 @@ CoordinateList split_index(const Term& index, AnyExtents extents) {
 void note_coordinates(const Term& index, const CoordinateList& coordinates, AnyExtents extents) {
   if (!tracing()) return;
   Recording& r = *active_recording;
+  auto& notes = r.coordinates;
+  // They stay in the order of their indices. Only a replay notes one that is not the latest.
+  auto place = notes.empty() || notes.back().index <= index.node
+                   ? notes.end()
+                   : std::ranges::upper_bound(notes, index.node, {}, &NotedCoordinate::index);
   for (std::size_t d = 0; d < extents.size(); ++d) {
     const auto& [value, own, shift] = coordinates[d];
-    r.coordinates.push_back({index.node, r.operand(value, Kind::i64), d, extents[d], own, shift});
+    place = notes.insert(place, {index.node, r.operand(value, Kind::i64), d, extents[d], own, shift}) + 1;
   }
 }
 
@@ -131,7 +153,8 @@ Term remap(const Term& index, AnyExtents extents, AnyExtents base, std::span<con
                                                                    : given[sources[d]]);
     if (offsets.empty()) continue;
     c.value = on_longs(Op::add, c.value, host_long(offsets[d]));
-    c.shift += static_cast<std::int64_t>(offsets[d]);
+    const auto step = static_cast<std::int64_t>(offsets[d]);
+    c.shift = {c.shift.low + step, c.shift.high + step};
   }
   return join_index(coordinates, base);
 }
@@ -151,32 +174,43 @@ Neighbour neighbour_of(const Term& index, AnyExtents extents, std::span<const Te
   Term inside = {.bits = 1, .baked = true};
   bool tested = false;
   std::uint64_t distance = 0;
+  SmallVector<std::pair<Term, std::uint64_t>, 4> traced_steps;
   for (std::size_t d = 0; d < extents.size(); ++d) {
     Coordinate& c = coordinates[d];
     const auto extent = std::max<std::int64_t>(static_cast<std::int64_t>(extents[d]), 1);
+    const bool interior = c.own != nullptr && c.own->interior;
     distance *= extent;
     Term offset = offsets[d];
     if (offset.node == 0) {
       const auto given = static_cast<std::int64_t>(host_bits(offset, Kind::i64));
       if (given == 0) continue;
+      const bool near = given > -extent && given < extent;
       const std::int64_t step =
-          rule == EdgeRule::wrap ? given % extent : std::clamp(given, -extent, extent);
+          !near && rule == EdgeRule::wrap ? given % extent : std::clamp(given, -extent, extent);
       offset = host_long(step);
-      if (c.own != nullptr && c.own->interior) {
-        c = {on_longs(Op::add, c.value, offset), c.own, c.shift + step};
-        c.own->low = std::max(c.own->low, -c.shift);
-        c.own->high = std::min(c.own->high, extent - c.shift);
+      if (interior) {
+        step_inside(c, offset, {step, step}, extent);
         distance += step;
         continue;
       }
-    } else if (rule == EdgeRule::wrap) {
-      offset = on_longs(Op::remainder, offset, host_long(extent));
+    } else {
+      offset = convert(offset, Kind::i64);
+      const Interval range = interior ? host_range(*active_recording, offset.node) : Interval{};
+      if (range.within({-extent, extent})) {
+        step_inside(c, offset, range, extent);
+        traced_steps.emplace_back(offset, volume_of(extents.subspan(d + 1)));
+        continue;
+      }
+      offset = near_offset(offset, extent, rule);
     }
     c = {step_tested(c.value, offset, extent, rule, inside)};
     tested = true;
   }
   if (tested) return {join_index(coordinates, extents), inside};
-  const Term moved = on_longs(Op::add, index, host_long(distance));
+  Term moved = on_longs(Op::add, index, host_long(distance));
+  for (const auto& [offset, stride] : traced_steps) {
+    moved = on_longs(Op::add, moved, on_longs(Op::multiply, offset, host_long(stride)));
+  }
   note_coordinates(moved, coordinates, extents);
   return {moved, inside};
 }

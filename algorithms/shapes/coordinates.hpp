@@ -21,9 +21,9 @@ struct AxisUse {
 
 struct Coordinate {
   Term value;
-  /// If not null, the value is the launch's own coordinate on this axis plus `shift`.
+  /// If not null, the value is the launch's own coordinate on this axis plus a number in `shift`.
   AxisUse* own = nullptr;
-  std::int64_t shift = 0;
+  Interval shift = {0, 0};
 };
 
 using CoordinateList = SmallVector<Coordinate, 4>;

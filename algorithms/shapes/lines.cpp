@@ -156,6 +156,7 @@ void run_pass(const Lines& lines, const LinePlan& plan, const AxisFold& fold, Pa
        .pack = device.gpu ? plan.pack : device.lanes,
        .planar = inner_one && fold.commutative && pass == Pass::reduce ? &type : nullptr,
        .in_place = pass != Pass::reduce,
+       .work = lines.outer * lines.length * lines.inner,
        .site = fold.site});
   const std::size_t groups = plan.groups;
   const std::size_t most = max_items_per_launch / plan.group;

@@ -14,9 +14,9 @@
 // The place of a tile's element number e, counted along the rows or down the columns.
 #define TILE_ROW(down, e) ((down) ? (e) % TILE_ROWS : (e) / TILE_WIDTH)
 #define TILE_COLUMN(down, e) ((down) ? (e) / TILE_ROWS : (e) % TILE_WIDTH)
-// Runs `statement` on this item's elements (r, c), with no tests in a whole tile.
+// Runs `statement` on this item's elements (r, c). A LIGHT one has a copy for whole tiles.
 #define OVER_TILE(down, statement)                                                  \
-  if (top + TILE_ROWS <= rows && left + TILE_WIDTH <= width) {                      \
+  if (LIGHT && top + TILE_ROWS <= rows && left + TILE_WIDTH <= width) {             \
     _Pragma("unroll 16") for (uint k = 0; k < TILE_ROWS * TILE_WIDTH; k += GROUP) { \
       const uint r = TILE_ROW(down, k + item), c = TILE_COLUMN(down, k + item);     \
       statement;                                                                    \
@@ -38,7 +38,6 @@
   _Pragma("unroll") for (int e = 0; e < count; ++e) {                     \
     WITH(store, row + e * row_step, column + e * column_step, values[e]); \
   }
-#define BATCH (DEPTH < 4 ? DEPTH : 4)
 
 kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(
     KILN_PARAMS long rows, long middles, long width, long tile_rows, long tile_width, uint across,
@@ -64,28 +63,31 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(
 #elif GROUP == 1
   const long right = min(left + tile_width, width);
   for (long row = top; row < min(top + tile_rows, rows); ++row) {
-    long column = left;
-    if (outer >= outer_low && outer < outer_high && row >= row_low && row < row_high) {
-#if EDGES
+    const bool inside = outer >= outer_low && outer < outer_high && row >= row_low && row < row_high;
+    const long inner_end = inside ? min(column_high, right) : 0;
+    // Twice round where an edge comes first, so that the code for single elements stands once.
 #pragma unroll 1
-      for (; column < min(column_low, right); ++column) {
-        WITH(store, row, column, LOAD(load, row, column));
-      }
-#endif
-      for (; column + KILN_PACK <= min(column_high, right); column += KILN_PACK) {
+    for (long column = left; column < right;) {
+      const bool early = EDGES && inside && column < column_low;
+#if KILN_PACK > 1
+      for (; !early && column + KILN_PACK <= inner_end; column += KILN_PACK) {
         Item values[KILN_PACK];
         WITH(load_inner_pack, row, column, values);
         WITH(store_pack, row, column, values);
       }
-#if EDGES && KILN_PACK > 1
-#pragma unroll 1
-      for (; column < min(column_high, right); ++column) {
+#endif
+#if EDGES && (LIGHT || KILN_PACK == 1)
+      for (; !early && column < inner_end; ++column) {
         WITH(store, row, column, LOAD(load_inner, row, column));
       }
 #endif
-    }
+#if KILN_PACK > 1
 #pragma unroll 1
-    for (; column < right; ++column) WITH(store, row, column, LOAD(load, row, column));
+#endif
+      for (const long end = early ? min(column_low, right) : right; column < end; ++column) {
+        WITH(store, row, column, LOAD(load, row, column));
+      }
+    }
   }
 
 #else
@@ -94,7 +96,8 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(
   const long column = left + item % SPAN;
   const int row_step = SIDEWAYS ? 0 : GROUP / SPAN;
   const int column_step = SIDEWAYS ? SPAN : 0;
-  if (outer >= outer_low && outer < outer_high && row >= row_low && column >= column_low &&
+  if ((EDGES || DEPTH > 1) && outer >= outer_low && outer < outer_high && row >= row_low &&
+      column >= column_low &&
       row + (DEPTH - 1) * row_step < row_high && column + (DEPTH - 1) * column_step < column_high) {
     RUN(load_inner, DEPTH, row, column)
   } else {
@@ -102,7 +105,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(
     for (int first = 0; first < DEPTH; first += BATCH) {
       const long r = row + first * row_step;
       const long c = column + first * column_step;
-      if (r + (BATCH - 1) * row_step < rows && c + (BATCH - 1) * column_step < width) {
+      if (BATCH > 1 && r + (BATCH - 1) * row_step < rows && c + (BATCH - 1) * column_step < width) {
         RUN(load, BATCH, r, c)
       } else {
 #pragma unroll 1

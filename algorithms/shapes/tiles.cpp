@@ -6,6 +6,8 @@
 #include <kiln/algorithms/shapes/reshape.hpp>
 
 #include "algorithms/chunks.hpp"
+#include "algorithms/forms.hpp"
+#include "algorithms/shapes/blocks.hpp"
 #include "algorithms/shapes/walk.hpp"
 
 namespace kiln::detail {
@@ -15,6 +17,9 @@ namespace {
 constexpr std::size_t tile_group = 256;
 constexpr std::size_t tile_span = 128;
 constexpr std::size_t tile_bytes_per_item = 64;
+// Of the code for an item's elements, and for a batch of them at an edge, in units of `size_of`.
+constexpr std::size_t most_item_size = 1000;
+constexpr std::size_t most_batch_size = 800;
 constexpr std::size_t turned_tile_bytes = 16384;
 constexpr std::size_t thin_tile_side = 16;
 constexpr std::size_t cache_line_bytes = 64;
@@ -43,6 +48,12 @@ struct Tiling {
   bool stores_down = false;
 
   [[nodiscard]] bool turned() const { return loads_down || stores_down; }
+
+  void set_depth(std::size_t elements) {
+    depth = elements;
+    width = span * (sideways ? depth : 1);
+    rows = group * depth / width;
+  }
 };
 
 Tiling plain_tiling(const Walk& walk, const Trace& trace, const DeviceTraits& device,
@@ -64,8 +75,7 @@ Tiling plain_tiling(const Walk& walk, const Trace& trace, const DeviceTraits& de
   tiling.sideways = rows < 4 * tiling.depth && width > rows * tiling.group / 2;
   tiling.span =
       tiling.sideways ? tiling.group : std::min({std::bit_ceil(width), tile_span, tiling.group});
-  tiling.width = tiling.span * (tiling.sideways ? tiling.depth : 1);
-  tiling.rows = tiling.group * tiling.depth / tiling.width;
+  tiling.set_depth(tiling.depth);
   return tiling;
 }
 
@@ -121,18 +131,59 @@ std::size_t pack_for_rows(std::int64_t width, std::size_t lanes) {
   return steps(few) < steps(lanes) ? few : lanes;
 }
 
+bool adapt_tiles(Skeleton& skeleton, const LoweredProgram& program, const DeviceTraits& device) {
+  const bool plain = skeleton.constant("GROUP") > 1 && skeleton.constant("TURNED") == 0;
+  if (plain && program.specialised && use_blocks(skeleton, program, device)) return true;
+  const Cost store = cost_of(program.hooks[1].code, {});
+  Cost inner = cost_of(program.hooks[0].code, {});
+  inner += store;
+  const std::size_t tested = program.hooks.size() > 2
+                                 ? cost_of(program.hooks[2].code, {}).size + store.size
+                                 : inner.size;
+  const std::size_t fitting = is_heavy(inner) ? 1 : std::bit_floor(most_item_size / (inner.size + 1));
+  const std::size_t depth = std::min(skeleton.constant("DEPTH"), fitting);
+  skeleton.define({"DEPTH", depth});
+  skeleton.define({"BATCH", 4 * tested <= most_batch_size ? std::min<std::size_t>(depth, 4) : 1});
+  skeleton.define({"LIGHT", !is_heavy(inner)});
+  // Lanes that are not widened gain nothing from a pack.
+  const auto stays_scalar = [&](std::size_t k) {
+    return !program.hooks[k].obstacle.empty() || program.hooks[k].code.order.size() < 2;
+  };
+  if (is_heavy(inner) && stays_scalar(0) && stays_scalar(1)) skeleton.pack = 1;
+  return false;
+}
+
+SmallVector<LaunchSize, 11> sizes_of(const Walk& walk) {
+  const AxisUse outer = walk.bounds(Walk::outer);
+  const AxisUse row = walk.bounds(Walk::row);
+  const AxisUse column = walk.bounds(Walk::column);
+  const auto natural = [](std::int64_t bound) { return std::max<std::int64_t>(bound, 0); };
+  return {{Size::elements, walk.size(Walk::outer) * walk.size(Walk::row) * walk.size(Walk::middle) * walk.size(Walk::column)},
+          {Size::outers, walk.size(Walk::outer)},
+          {Size::rows, walk.size(Walk::row)},
+          {Size::middles, walk.size(Walk::middle)},
+          {Size::width, walk.size(Walk::column)},
+          {Size::outer_low, outer.low},
+          {Size::outer_high, natural(outer.high)},
+          {Size::row_low, row.low},
+          {Size::row_high, natural(row.high)},
+          {Size::column_low, column.low},
+          {Size::column_high, natural(column.high)}};
+}
+
 // Does nothing and returns false if most of each tile would lie outside the shape.
-bool run_tiles(const ShapedJob& job, const Walk& walk, Trace& trace, const Tiling& tiling) {
+bool run_tiles(const ShapedJob& job, const Walk& walk, Trace& trace, Tiling tiling) {
   const Executor executor = executor_of(trace);
   const DeviceTraits& device = traits_of(executor);
   const std::size_t rows = walk.size(Walk::row);
   const std::size_t width = walk.size(Walk::column);
-  const std::size_t across = divide_up(width, tiling.width);
-  const std::size_t down = divide_up(rows, tiling.rows);
-  const std::size_t tiles = walk.size(Walk::outer) * walk.size(Walk::middle) * down * across;
+  const std::size_t planes = walk.size(Walk::outer) * walk.size(Walk::middle);
+  std::size_t across = divide_up(width, tiling.width);
+  std::size_t down = divide_up(rows, tiling.rows);
   const bool wasteful = 4 * rows * width < across * down * tiling.rows * tiling.width ||
                         (!device.gpu && rows * width < least_cpu_tile && !has_loops(trace));
-  if (wasteful || tiles > UINT32_MAX) return false;
+  // A heavy body may yet get a smaller depth, and so more tiles.
+  if (wasteful || planes * down * across * tiling.depth > UINT32_MAX) return false;
 
   AxisUse column = walk.bounds(Walk::column);
   const std::size_t pack = device.gpu ? 1 : pack_for_rows(column.high - column.low, device.lanes);
@@ -154,7 +205,21 @@ bool run_tiles(const ShapedJob& job, const Walk& walk, Trace& trace, const Tilin
                            .pack = pack,
                            .in_place = true,
                            .may_overlap = job.overlap == Overlap::allowed,
+                           .writes_through_hooks = true,
+                           .work = planes * rows * width,
+                           .sizes = sizes_of(walk),
+                           .adapt = adapt_tiles,
                            .site = job.site});
+  if (const std::size_t groups = program.constant("GROUPS"); groups != 0) {
+    program.run("blocks", groups, tiling.group, std::uint32_t{0});
+    return true;
+  }
+  if (const std::size_t depth = program.constant("DEPTH"); depth != tiling.depth) {
+    tiling.set_depth(depth);
+    across = divide_up(width, tiling.width);
+    down = divide_up(rows, tiling.rows);
+  }
+  const std::size_t tiles = planes * down * across;
   const AxisUse outer = walk.bounds(Walk::outer);
   const AxisUse row = walk.bounds(Walk::row);
   // In a long row, aligned packs are worth a few more elements at the edge.
@@ -190,6 +255,11 @@ bool run_turned(const ShapedJob& job, const DeviceTraits& device, std::optional<
   return run_tiles(job, walk, trace, tiling);
 }
 
+bool has_atomics(const Trace& trace) {
+  const std::vector<Node>& tape = trace.recording().tape;
+  return std::ranges::find(tape, Op::atomic, &Node::op) != tape.end();
+}
+
 bool run_in_tiles(const ShapedJob& job) {
   const std::size_t last = job.extents.size() - 1;
   Walk walk(job.extents, last == 0 ? 0 : last - 1, last, last);
@@ -198,7 +268,8 @@ bool run_in_tiles(const ShapedJob& job) {
   const auto loads = walk.contiguous_axis(trace);
   walk.trace_store(trace, job.type, job.store);
   const auto stores = walk.contiguous_axis(trace);
-  if (!walk.needs_coordinates()) return false;
+  // Only the flat form combines atomic updates.
+  if (!walk.needs_coordinates() || has_atomics(trace)) return false;
   const Executor executor = executor_of(trace);
   const DeviceTraits& device = traits_of(executor);
   if ((loads || stores) && run_turned(job, device, loads, stores)) return true;

@@ -45,10 +45,10 @@ struct Merger {
         shape(merge_shape(device, {form.key->size, form.tracks_sources ? form.item->size : 0})),
         tiles(divide_up(n, shape.size())),
         split(split_shape(device, shape, tiles)),
-        program(executor, trace, skeleton(trace, form, site)),
+        program(executor, trace, skeleton(trace, form, n, site)),
         splits(tiles > 1 && !split.alone ? allocate(executor, 8 * tiles) : nullptr) {}
 
-  [[nodiscard]] Skeleton skeleton(const Trace& trace, const MergeForm& form, CallSite site) const {
+  [[nodiscard]] Skeleton skeleton(const Trace& trace, const MergeForm& form, std::size_t n, CallSite site) const {
     Skeleton all = {.name = form.sorting ? "merge_sort" : "merge",
                     .sources = {embedded::sort_common, embedded::sort_merge_path},
                     .types = {{"Key", form.key}, {"Item", form.item}},
@@ -60,6 +60,7 @@ struct Merger {
                                   {"SORTING", form.sorting},
                                   {"BY_BITS", form.by_bits}},
                     .max_registers = has_loops(trace) ? 0 : shape.registers,
+                    .work = form.sorting ? n * std::bit_width(n) : n,
                     .site = site};
     if (split.ways != 0) {
       all.sources.insert(all.sources.end(), {embedded::group_lanes, embedded::sort_merge_alone});

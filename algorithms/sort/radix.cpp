@@ -17,6 +17,9 @@ namespace {
 // The look-back counts in 30 bits.
 constexpr std::size_t max_portion_keys = (std::size_t{1} << 30) - 1;
 
+// A CPU sorts up to this many keys by insertion.
+constexpr std::size_t cpu_short_run = 24;
+
 // Whether the counts of the keys say all about the result.
 bool counts_suffice(const SortJob& job) { return job.plain && job.bits->size == 1; }
 
@@ -152,34 +155,46 @@ void radix_sort_cpu(const Executor& executor, Trace& trace, const SortJob& job) 
   const bool dealt = shape.buckets > 1;
   const bool counting = counts_suffice(job);
   const std::size_t buckets = dealt && counting ? radix : shape.buckets;
-  const SortArrays arrays(executor, job, !(dealt && counting));
-  SkeletonProgram program(
-      executor, trace,
-      {.name = "radix_sort",
-       .sources = {embedded::sort_common, embedded::sort_radix_bucket, embedded::sort_radix_deal},
-       .types = radix_types(arrays, job),
-       .constants = {{"VALUES", arrays.has_values},
-                     {"COUNTING", counting},
-                     {"CACHED", shape.cached},
-                     {"CELLS", shape.cells},
-                     {"MOST_BUCKETS", shape.most_buckets},
-                     {"DIGIT_BITS", shape.digit_bits},
-                     {"PREFETCH", device.driver == DeviceTraits::Driver::pocl}},
-       .site = job.site});
+  const bool few = job.keys.count <= cpu_short_run;
+  const SortArrays arrays(executor, job, !few && !(dealt && counting));
+  // A program for each stage, since a CPU's driver takes long over kernels that may never run.
+  enum class Stage { insert, deal, sort };
+  const auto program_for = [&](Stage stage) {
+    return SkeletonProgram(
+        executor, trace,
+        {.name = "radix_sort",
+         .sources = {embedded::sort_common, embedded::sort_radix_bucket, embedded::sort_radix_deal},
+         .types = radix_types(arrays, job),
+         .constants = {{"DEALING", stage == Stage::deal},
+                       {"FEW_KEYS", stage == Stage::insert},
+                       {"SHORT_RUN", cpu_short_run},
+                       {"VALUES", arrays.has_values},
+                       {"COUNTING", counting},
+                       {"CACHED", shape.cached},
+                       {"CELLS", shape.cells},
+                       {"MOST_BUCKETS", shape.most_buckets},
+                       {"DIGIT_BITS", shape.digit_bits},
+                       {"PREFETCH", device.driver == DeviceTraits::Driver::pocl}},
+         .site = job.site});
+  };
+  // Both are built before either runs, so that a failure leaves the keys whole.
+  SkeletonProgram sorter = program_for(few ? Stage::insert : Stage::sort);
   // radix_deal.cl's Deal and `counts`.
   const StorageHandle deal = allocate(executor, dealt ? 16 + 2 * shape.cells : 0);
   const StorageHandle counts =
       allocate(executor, count_type(job).size * (shape.chunks + 1) * buckets);
-  const auto step = [&](std::string_view kernel, std::size_t items, std::size_t traffic) {
+  const auto step = [&](SkeletonProgram& program, std::string_view kernel, std::size_t items,
+                        std::size_t traffic) {
     program.moves(traffic);
     arrays.run(program, kernel, items, 1, shape.chunks, buckets, *deal, *counts);
   };
   if (dealt) {
-    step("radix_sample", 1, 0);
-    step("radix_count", shape.chunks, job.keys.bytes());
-    step("radix_deal", counting ? 1 : shape.chunks, counting ? 0 : pass_bytes(job));
+    SkeletonProgram dealer = program_for(Stage::deal);
+    step(dealer, "radix_sample", 1, 0);
+    step(dealer, "radix_count", shape.chunks, job.keys.bytes());
+    step(dealer, "radix_deal", counting ? 1 : shape.chunks, counting ? 0 : pass_bytes(job));
   }
-  step("radix_buckets", buckets, pass_bytes(job));
+  step(sorter, "radix_buckets", buckets, pass_bytes(job));
 }
 
 }  // namespace kiln::detail

@@ -5,6 +5,8 @@
 //   CELLS         the equal ranges of bits from which buckets are put together
 //   MOST_BUCKETS  the largest `buckets`
 //   COUNTING      whether the keys are plain bytes, whose counts say all about the result
+//   DEALING       whether the program has the kernels that deal, rather than the one that sorts
+//   FEW_KEYS      whether there are at most SHORT_RUN keys
 
 #define SAMPLES_PER_BUCKET 16
 
@@ -39,6 +41,8 @@ KILN_INLINE void find_buckets(KILN_PARAMS const global Deal* deal, const global 
 KILN_INLINE long chunk_start(long chunk, long chunks, long n) {
   return min((n + chunks - 1) / chunks * chunk, n);
 }
+
+#if DEALING
 
 // One work-item.
 kernel void radix_sample(DEAL_PARAMS) {
@@ -122,6 +126,12 @@ kernel void radix_deal(DEAL_PARAMS) {
   }
 }
 
+#elif FEW_KEYS
+
+kernel void radix_buckets(DEAL_PARAMS) { insertion_sort(KILN_ARGS HOME, HOME, n); }
+
+#else
+
 // One work-item for each bucket. A lone bucket was never dealt.
 kernel void radix_buckets(DEAL_PARAMS) {
   const bool dealt = buckets > 1;
@@ -139,3 +149,5 @@ kernel void radix_buckets(DEAL_PARAMS) {
 #endif
   sort_bucket(KILN_ARGS pairs_from(HOME, begin), pairs_from(SPARE, begin), !dealt, end - begin);
 }
+
+#endif

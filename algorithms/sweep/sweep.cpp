@@ -114,7 +114,7 @@ Sweep::Shape Sweep::shape_for(const Trace& trace, const DeviceTraits& device,
   return {group, rows, pack, light && is_single_pass(device) ? limit : 0, deals};
 }
 
-Skeleton Sweep::assemble(const SweepKind& kind, const Shape& shape, const DeviceTraits& device) {
+Skeleton Sweep::assemble(const SweepKind& kind, const Shape& shape, std::size_t n, const DeviceTraits& device) {
   Skeleton skeleton = kind.skeleton;
   auto& sources = skeleton.sources;
   sources.push_back(embedded::group_lanes);
@@ -140,6 +140,8 @@ Skeleton Sweep::assemble(const SweepKind& kind, const Shape& shape, const Device
                                                        {"COUNTED", kind.counted}});
   skeleton.pack = shape.pack;
   skeleton.max_registers = shape.max_registers;
+  skeleton.work = n;
+  skeleton.sizes = {{Size::elements, n}};
   return skeleton;
 }
 
@@ -148,7 +150,7 @@ Sweep::Sweep(const Executor& executor, Trace& trace, std::size_t n, const SweepK
       device_(traits_of(executor)),
       n_(n),
       shape_(shape_for(trace, device_, kind)),
-      program_(executor, trace, assemble(kind, shape_, device_)),
+      program_(executor, trace, assemble(kind, shape_, n, device_)),
       bytes_moved_(streamed_bytes(trace)),
       carry_bytes_(carry_bytes_of(kind)),
       status_words_((kind.counted ? 1 : 0) + value_words_of(kind)) {

@@ -21,6 +21,10 @@ Digest disk_key(const Digest& source, const ocl::Device& device) {
                     platform.info(ocl::platform_info::version)});
 }
 
+Digest memo_key(const BuiltProgram& program, std::string_view purpose) {
+  return digest_of({KILN_VERSION, "memo", program.digest().hex(), purpose});
+}
+
 // The options come last, so that the lines keep the numbers that build logs give them.
 void dump(const std::filesystem::path& folder, const ProgramSource& source, const Digest& digest) {
   constexpr std::size_t longest_stem = 64;
@@ -58,25 +62,27 @@ BuiltProgram::BuiltProgram(ProgramSource source)
     : source_(std::move(source)),
       digest_(digest_of({source_.text, source_.options, source_.keep_signatures ? "1" : "0"})) {}
 
-void BuiltProgram::build_once(ExecutorState& state, CallSite site) {
+bool BuiltProgram::build_once(ExecutorState& state, CallSite site, bool only_load) {
   const std::lock_guard lock(build_mutex_);
-  if (built_) return;
-  if (!state.settings.dump_dir.empty()) dump(state.settings.dump_dir, source_, digest_);
-
+  if (built_) return true;
   const std::int64_t start = host_time();
   const Digest key = disk_key(digest_, state.device);
-  bool loaded = load(state, key);
-  if (!loaded) {
+  loaded_ = load(state, key);
+  if (!loaded_ && only_load) return false;
+  if (!state.settings.dump_dir.empty()) dump(state.settings.dump_dir, source_, digest_);
+  if (!loaded_) {
     // Besides saving work, this keeps PoCL from crashing: it makes a binary by walking a folder of
     // its own, which changes while another process or executor builds the same source.
-    const FileLock claim = state.disk_cache.claim(key);
-    loaded = load(state, key);
-    if (!loaded) build(state, key);
+    BinarySaver::hurry(key);
+    std::shared_ptr<FileLock> claim = state.disk_cache.claim(key);
+    loaded_ = load(state, key);
+    if (!loaded_) build(state, key, std::move(claim));
   }
   built_ = true;
-  ++(loaded ? state.disk_hits : state.builds);
+  ++(loaded_ ? state.disk_hits : source_.specialised ? state.specialisations : state.builds);
   state.monitor.record_host(
-      {Activity::Kind::build, (loaded ? "load " : "build ") + source_.name, site}, start);
+      {Activity::Kind::build, (loaded_ ? "load " : "build ") + source_.name, site}, start);
+  return true;
 }
 
 bool BuiltProgram::load(ExecutorState& state, const Digest& key) {
@@ -90,7 +96,8 @@ bool BuiltProgram::load(ExecutorState& state, const Digest& key) {
          });
 }
 
-void BuiltProgram::build(ExecutorState& state, const Digest& key) {
+void BuiltProgram::build(ExecutorState& state, const Digest& key, std::shared_ptr<FileLock> claim) {
+  const BinarySaver::Building building;
   const auto program = ocl::Program::from_source(state.context, source_.text);
   try {
     program.build(source_.options, {state.device});
@@ -106,12 +113,15 @@ void BuiltProgram::build(ExecutorState& state, const Digest& key) {
     for (const ocl::RawKernel& kernel : kernels) signatures_.push_back(signature_of(kernel));
   }
 
-  // Asking for the binary can cost a driver as much as the build did.
-  if (!state.disk_cache.writable()) return;
-  best_effort([&] {
-    const CacheEntry entry{binary_of(program, state.device), signatures_};
-    if (!entry.binary.empty()) state.disk_cache.store(key, entry);
-  });
+  if (!claim) return;
+  const auto save = [&state, key, claim, program, signatures = signatures_] {
+    best_effort([&] {
+      const CacheEntry entry{binary_of(program, state.device), signatures};
+      if (!entry.binary.empty()) state.disk_cache.store(key, entry);
+    });
+  };
+  if (state.traits.slow_binaries) return state.saver.post(key, save);
+  save();
 }
 
 void BuiltProgram::keep(const std::vector<ocl::RawKernel>& kernels, const ocl::Device& device) {
@@ -127,6 +137,26 @@ BoundKernel& BuiltProgram::kernel(std::string_view name) {
   for (const BoundKernel& kernel : kernels_) known += (known.empty() ? "" : ", ") + kernel.name();
   throw UsageError(fmt::format("{} has no kernel named \"{}\". It has: {}.", source_.name, name,
                                known.empty() ? "none" : known));
+}
+
+bool was_loaded(const BuiltProgram& program) { return program.loaded(); }
+
+void store_memo(const Executor& executor, const BuiltProgram& program, std::string_view purpose,
+                std::string text) {
+  executor.detail_state().disk_cache.store(memo_key(program, purpose), {std::move(text), {}});
+}
+
+std::optional<std::string> load_memo(const Executor& executor, const BuiltProgram& program,
+                                     std::string_view purpose) {
+  std::optional<CacheEntry> entry = executor.detail_state().disk_cache.load(memo_key(program, purpose));
+  return entry ? std::optional(std::move(entry->binary)) : std::nullopt;
+}
+
+bool allows_groups_of(const BuiltProgram& program, const BuiltProgram& other) {
+  return std::ranges::all_of(program.kernels(), [&](const BoundKernel& kernel) {
+    const auto namesake = std::ranges::find(other.kernels(), kernel.name(), &BoundKernel::name);
+    return namesake == other.kernels().end() || kernel.max_group_size() >= namesake->max_group_size();
+  });
 }
 
 const std::string& source_text(const BuiltProgram& program) { return program.source().text; }

@@ -7,6 +7,7 @@
 #include <kiln/ocl/program.hpp>
 
 #include "runtime/exec/digest.hpp"
+#include "runtime/exec/file_lock.hpp"
 #include "runtime/exec/program.hpp"
 
 namespace kiln::detail {
@@ -48,20 +49,23 @@ class BuiltProgram {
   explicit BuiltProgram(ProgramSource source);
 
   /// Loads the program from disk or builds it, unless that is done. Threads that want the same
-  /// program wait for each other; after a failure the next one tries again.
-  void build_once(ExecutorState& state, CallSite site);
+  /// program wait for each other; after a failure the next one tries again. Returns false if it
+  /// may `only_load`, and the disk does not have it.
+  bool build_once(ExecutorState& state, CallSite site, bool only_load);
 
   /// Of the text and the options.
   [[nodiscard]] const Digest& digest() const { return digest_; }
   [[nodiscard]] const ProgramSource& source() const { return source_; }
   [[nodiscard]] const std::vector<KernelSignature>& signatures() const { return signatures_; }
+  [[nodiscard]] const std::list<BoundKernel>& kernels() const { return kernels_; }
+  [[nodiscard]] bool loaded() const { return loaded_; }
 
   /// An unknown name throws `UsageError`.
   BoundKernel& kernel(std::string_view name);
 
  private:
   bool load(ExecutorState& state, const Digest& key);
-  void build(ExecutorState& state, const Digest& key);
+  void build(ExecutorState& state, const Digest& key, std::shared_ptr<FileLock> claim);
   void keep(const std::vector<ocl::RawKernel>& kernels, const ocl::Device& device);
 
   const ProgramSource source_;
@@ -69,6 +73,7 @@ class BuiltProgram {
 
   std::mutex build_mutex_;
   bool built_ = false;
+  bool loaded_ = false;
   std::list<BoundKernel> kernels_;
   std::vector<KernelSignature> signatures_;
 };

@@ -30,6 +30,7 @@ void apply_quirks(const ocl::Device& device, DeviceTraits& traits) {
     case Driver::pocl:
       // It stops vectorising across work-items at the first math function.
       if (!traits.gpu) traits.lanes = 16;
+      traits.slow_binaries = true;
       break;
     case Driver::oclgrind:
       // Its race detector is most useful on the forms with barriers and local memory.

@@ -39,6 +39,8 @@ struct DeviceTraits {
   bool int64_atomics = false;
   bool images = false;
   bool rounded_divide = false;  ///< Whether float division and square root can round correctly.
+  /// Whether the driver compiles every kernel once more when it is asked for a binary.
+  bool slow_binaries = false;
   Tuning tuning;
 };
 

@@ -94,9 +94,9 @@ std::optional<CacheEntry> DiskCache::load(const Digest& key) const {
   return decode_entry(key, bytes);
 }
 
-FileLock DiskCache::claim(const Digest& key) const {
+std::shared_ptr<FileLock> DiskCache::claim(const Digest& key) const {
   if (!writable()) return {};
-  return {path_of(key).concat(claim_suffix), claim_patience};
+  return std::make_shared<FileLock>(path_of(key).concat(claim_suffix), claim_patience);
 }
 
 void DiskCache::store(const Digest& key, const CacheEntry& entry) const {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 
 #include "runtime/exec/cache_entry.hpp"
@@ -24,7 +25,7 @@ class DiskCache {
   [[nodiscard]] std::optional<CacheEntry> load(const Digest& key) const;
 
   /// Waits while another is making this entry, and makes later ones wait. Look for it again then.
-  [[nodiscard]] FileLock claim(const Digest& key) const;
+  [[nodiscard]] std::shared_ptr<FileLock> claim(const Digest& key) const;
 
   /// Writes atomically, then removes the least recently used entries that exceed the limit.
   void store(const Digest& key, const CacheEntry& entry) const;

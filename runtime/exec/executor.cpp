@@ -44,6 +44,11 @@ Executor make_executor(const ocl::Device& device, const DeviceTraits& traits) {
 
 const DeviceTraits& traits_of(const Executor& executor) { return executor.detail_state().traits; }
 
+Specialise specialising(const Executor& executor) { return executor.detail_state().specialise; }
+void set_specialising(const Executor& executor, Specialise when) {
+  executor.detail_state().specialise = when;
+}
+
 }  // namespace detail
 
 Executor::Executor(const ocl::Device& device) : Executor(detail::tuned_executor(device)) {}
@@ -77,6 +82,7 @@ void Executor::lend(detail::Storage* storage) const {
 
 Executor::Stats Executor::stats() const {
   Stats stats{state_->builds, state_->disk_hits, state_->launches};
+  stats.specialisations = state_->specialisations;
   state_->pool.report(stats);
   return stats;
 }

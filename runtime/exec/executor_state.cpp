@@ -43,7 +43,8 @@ ExecutorState::ExecutorState(const ocl::Queue& queue, DeviceTraits device_traits
            traits.driver == DeviceTraits::Driver::oclgrind),
       staging(context, device, traits.host_memory),
       disk_cache(settings.cache_dir, settings.cache_bytes),
-      checked(settings.checked) {}
+      checked(settings.checked),
+      specialise(settings.specialise) {}
 
 ExecutorState::~ExecutorState() {
   insist([&] { finish(); });

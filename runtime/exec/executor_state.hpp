@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 
+#include "runtime/exec/binary_saver.hpp"
 #include "runtime/exec/command_stream.hpp"
 #include "runtime/exec/device_traits.hpp"
 #include "runtime/exec/disk_cache.hpp"
@@ -59,13 +60,16 @@ class ExecutorState {
   Mailbox mailbox{*this};
   ProgramCache programs;
   const DiskCache disk_cache;
+  BinarySaver saver;
   std::mutex background_mutex;
   Worker uploader;
   Worker downloader;
 
   std::atomic<bool> checked;
   std::atomic<Executor::Math> math = Executor::Math::exact;
+  std::atomic<Specialise> specialise;
   std::atomic<std::size_t> builds = 0;
+  std::atomic<std::size_t> specialisations = 0;
   std::atomic<std::size_t> disk_hits = 0;
   std::atomic<std::size_t> launches = 0;
 

@@ -28,11 +28,12 @@ Registry& registry() {
 
 std::atomic<bool> exit_began = false;
 
-void finish_for_exit() {
+void finish_for_exit(bool compiler_lives) {
   exit_began = true;
   for (const auto& state : live_executors()) {
     // Oclgrind has no threads to wait for, and a call would use its thread-locals, which are gone.
     if (state->traits.driver != DeviceTraits::Driver::oclgrind) insist([&] { state->finish(); });
+    compiler_lives ? state->saver.flush() : state->saver.abandon();
   }
 }
 
@@ -41,7 +42,7 @@ void finish_for_exit() {
 // one also keeps a shared library that holds Kiln from being unloaded under queued work.
 struct ExitGuard {
   ~ExitGuard() {
-    if (::gettid() == ::getpid()) finish_for_exit();
+    if (::gettid() == ::getpid()) finish_for_exit(true);
   }
 };
 
@@ -63,7 +64,7 @@ void destroy(ExecutorState* state) {
 std::shared_ptr<ExecutorState> enlist(std::unique_ptr<ExecutorState> state) {
   guard_this_thread();
   // For a call of exit on another thread.
-  [[maybe_unused]] static const int registered = std::atexit(finish_for_exit);
+  [[maybe_unused]] static const int registered = std::atexit([] { finish_for_exit(false); });
 
   std::shared_ptr<ExecutorState> shared(state.release(), destroy);
   const std::lock_guard lock(registry().mutex);

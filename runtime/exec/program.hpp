@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +15,7 @@
 #include <kiln/core/function_ref.hpp>
 #include <kiln/exec/storage.hpp>
 
+#include "runtime/exec/settings.hpp"
 #include "runtime/exec/signature.hpp"
 
 namespace kiln::detail {
@@ -28,6 +30,7 @@ struct ProgramSource {
   bool keep_signatures = false;  ///< Whether kernels' parameters will be asked for.
   /// The caller's own data about this key, handed back on every hit.
   std::shared_ptr<const void> notes = {};
+  bool specialised = false;  ///< Whether its build counts as a specialisation.
 };
 
 /// A built program and its kernels.
@@ -42,6 +45,26 @@ struct CachedProgram {
 /// share one build. A hit allocates nothing.
 CachedProgram find_program(const Executor& executor, std::span<const std::byte> key,
                            FunctionRef<ProgramSource()> print, CallSite site = CallSite::unknown());
+
+/// Loads or builds a program that no key leads to. With `only_load`, it may return null.
+std::shared_ptr<BuiltProgram> make_program(const Executor& executor, ProgramSource source,
+                                           bool only_load, CallSite site);
+
+/// Whether it came from the disk cache.
+bool was_loaded(const BuiltProgram& program);
+
+/// Keeps a short text in the disk cache, for later processes that use `program` for `purpose`.
+void store_memo(const Executor& executor, const BuiltProgram& program, std::string_view purpose,
+                std::string text);
+std::optional<std::string> load_memo(const Executor& executor, const BuiltProgram& program,
+                                     std::string_view purpose);
+
+/// Whether each kernel of `program` runs in groups as large as its namesake in `other` does.
+bool allows_groups_of(const BuiltProgram& program, const BuiltProgram& other);
+
+Specialise specialising(const Executor& executor);
+/// For tests and benchmarks, in place of `KILN_SPECIALISE`.
+void set_specialising(const Executor& executor, Specialise when);
 
 const std::string& source_text(const BuiltProgram& program);
 

@@ -54,6 +54,19 @@ CachedProgram ProgramCache::insert(std::string_view key, CachedProgram found) {
   return entries_.front().found;
 }
 
+std::shared_ptr<BuiltProgram> make_program(const Executor& executor, ProgramSource source,
+                                           bool only_load, CallSite site) {
+  if (source.text.size() > max_source_bytes) {
+    throw UsageError(
+        fmt::format("The source of {} is {} bytes, and the limit is {}. Split it into smaller "
+                    "programs, and pass large tables in buffers.",
+                    source.name, source.text.size(), max_source_bytes));
+  }
+  ExecutorState& state = executor.detail_state();
+  std::shared_ptr<BuiltProgram> program = state.programs.program_for(std::move(source));
+  return program->build_once(state, site, only_load) ? program : nullptr;
+}
+
 CachedProgram find_program(const Executor& executor, std::span<const std::byte> key,
                            FunctionRef<ProgramSource()> print, CallSite site) {
   ExecutorState& state = executor.detail_state();
@@ -61,16 +74,9 @@ CachedProgram find_program(const Executor& executor, std::span<const std::byte> 
   if (CachedProgram hit = state.programs.find(key_text); hit.program) return hit;
 
   ProgramSource source = print();
-  if (source.text.size() > max_source_bytes) {
-    throw UsageError(
-        fmt::format("The source of {} is {} bytes, and the limit is {}. Split it into smaller "
-                    "programs, and pass large tables in buffers.",
-                    source.name, source.text.size(), max_source_bytes));
-  }
   CachedProgram found;
   found.notes = std::move(source.notes);
-  found.program = state.programs.program_for(std::move(source));
-  found.program->build_once(state, site);
+  found.program = make_program(executor, std::move(source), false, site);
   return state.programs.insert(key_text, std::move(found));
 }
 

@@ -43,6 +43,14 @@ std::uint64_t cache_bytes(std::string_view text) {
   return std::uint64_t{mebibytes} << 20;
 }
 
+Specialise specialise_setting() {
+  const std::string_view text = environment("KILN_SPECIALISE");
+  if (text.empty() || text == "hot") return Specialise::hot;
+  if (text == "off") return Specialise::off;
+  if (text == "always") return Specialise::always;
+  throw UsageError(fmt::format("KILN_SPECIALISE is \"{}\", but must be hot, off or always.", text));
+}
+
 }  // namespace
 
 std::string_view environment(const char* name) {
@@ -62,6 +70,7 @@ Settings read_settings() {
     throw UsageError(fmt::format("KILN_CHECK is \"{}\", but must be 0 or 1.", check));
   }
   settings.checked = check == "1";
+  settings.specialise = specialise_setting();
 
   settings.trace_file = absolute_or_empty(environment("KILN_TRACE"));
   settings.dump_dir = absolute_or_empty(environment("KILN_DUMP"));

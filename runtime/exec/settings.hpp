@@ -7,6 +7,9 @@
 
 namespace kiln::detail {
 
+/// When generated kernels are built again for the values that they keep getting.
+enum class Specialise { off, hot, always };
+
 /// An empty path means that the feature is off.
 struct Settings {
   std::filesystem::path cache_dir;
@@ -14,6 +17,7 @@ struct Settings {
   std::filesystem::path trace_file;
   std::filesystem::path dump_dir;
   bool checked = false;
+  Specialise specialise = Specialise::hot;
 };
 
 /// Throws `UsageError` for a bad value. Paths come back absolute, so that a later change of the

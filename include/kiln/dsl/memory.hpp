@@ -36,6 +36,7 @@ struct Resource {
   bool written = false;
   bool irregular = false;  ///< Reached at other indices than a hook's own.
   bool changes = false;    ///< Written or, once overlap is resolved, written by another name.
+  bool aliased = false;    ///< Once overlap is resolved: written, and also used by another name.
   /// Once overlap is resolved: a written resource that starts at the same element, if any.
   std::int16_t twin = -1;
 };

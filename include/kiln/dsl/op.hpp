@@ -52,6 +52,8 @@ enum class Op : std::uint8_t {
   saturate,
   bit_cast,
   builtin,
+  opaque,
+  table,
   list,
   member,
   // Reads of state.

@@ -1,6 +1,7 @@
 // Random numbers that depend only on a seed and an index, whatever computes them.
 #pragma once
 
+#include <array>
 #include <concepts>
 #include <cstdint>
 #include <span>
@@ -15,7 +16,46 @@ namespace detail {
 /// Replaces the four words of a counter by their Philox4x32-10 image under the two of `key`.
 void philox_block(std::span<Term, 4> words, std::span<const Term, 2> key);
 
-/// The state of an `Rng`. What changes is held in `Var`s, so it advances inside loops.
+/// Throws in a trace, where a stream without a traced index would be the same for all elements.
+void refuse_plain_stream();
+
+/// The state of an `Rng` with a plain seed and index. It draws what a `RandomStream` does.
+class PlainStream {
+ public:
+  PlainStream(const Term& seed, const Term& index);
+
+  Term bits(Kind kind) {
+    const std::uint64_t low = word();
+    if (size_of(kind) < 8) return {.bits = low, .kind = Kind::u32};
+    return {.bits = low | std::uint64_t{word()} << 32, .kind = Kind::u64};
+  }
+  Term uniform(Kind kind) {
+    return {.bits = kind == Kind::f64
+                        ? to_bits(static_cast<double>(bits(Kind::u64).bits >> 11) * 0x1p-53)
+                        : to_bits(static_cast<float>(word() >> 8) * 0x1p-24F),
+            .kind = kind};
+  }
+  Term normal(Kind kind);
+  Term below(const Term& bound, Kind kind);
+
+ private:
+  std::uint32_t word() {
+    if (tracing()) refuse_plain_stream();
+    if (taken_ == words_.size()) refill();
+    return words_[taken_++];
+  }
+  void refill();
+
+  std::uint64_t seed_;
+  std::uint64_t index_;
+  std::uint64_t block_ = 0;
+  std::array<std::uint32_t, 4> words_ = {};
+  std::size_t taken_ = words_.size();
+  float spare_normal_ = 0;
+  bool has_spare_ = false;
+};
+
+/// The state of an `Rng` in a lambda. What changes is held in `Var`s, so it advances inside loops.
 class RandomStream {
  public:
   RandomStream(const Term& seed, const Term& index);
@@ -35,9 +75,6 @@ class RandomStream {
   Var<float> spare_normal_;
   Var<bool> has_spare_;
 };
-
-/// Throws in a trace, where a stream without a traced index would be the same for all elements.
-void refuse_plain_stream();
 
 }  // namespace detail
 
@@ -59,21 +96,18 @@ class Rng {
  public:
   /// Starts the stream. Inside a lambda, the seed or the index must be traced.
   template <detail::IntegerOperand S, detail::IntegerOperand I>
-  Rng(const S& seed, const I& index) : stream_(detail::term(seed), detail::term(index)) {
-    if constexpr (!detail::Traced<Form>) detail::refuse_plain_stream();
-  }
+  Rng(const S& seed, const I& index) : stream_(detail::term(seed), detail::term(index)) {}
 
   /// The next 32 bits, or 64 with `bits<std::uint64_t>()`.
   template <std::unsigned_integral T = std::uint32_t>
   Drawn<T> bits() {
-    return detail::from_term<Drawn<T>>(
-        detail::convert(stream_.bits(detail::kind_of<T>), detail::kind_of<T>));
+    return drawn<T>(stream_.bits(detail::kind_of<T>));
   }
 
   /// In [0, 1), in steps of 2^-24 for a float and 2^-53 for a double.
   template <std::floating_point T = float>
   Drawn<T> uniform() {
-    return detail::from_term<Drawn<T>>(stream_.uniform(detail::kind_of<T>));
+    return drawn<T>(stream_.uniform(detail::kind_of<T>));
   }
 
   /// Between two floats, or any of the integers from `low` to `high` inclusive, without bias.
@@ -94,14 +128,13 @@ class Rng {
   Drawn<detail::ElementOf<N>, N> below(const N& bound) {
     using T = detail::ElementOf<N>;
     using U = std::make_unsigned_t<detail::Promoted<T>>;
-    return kiln::cast<T>(
-        detail::from_term<Drawn<U, N>>(stream_.below(detail::term(bound), detail::kind_of<U>)));
+    return kiln::cast<T>(drawn<U, N>(stream_.below(detail::term(bound), detail::kind_of<U>)));
   }
 
   /// Normal, with mean 0 and deviation 1. Devices agree on it as far as on `log`, `sin` and `cos`.
   template <std::floating_point T = float>
   Drawn<T> normal() {
-    return detail::from_term<Drawn<T>>(stream_.normal(detail::kind_of<T>));
+    return drawn<T>(stream_.normal(detail::kind_of<T>));
   }
 
   /// Normal, with this mean and standard deviation.
@@ -111,7 +144,16 @@ class Rng {
   }
 
  private:
-  detail::RandomStream stream_;
+  template <class T, class... X>
+  static Drawn<T, X...> drawn(const detail::Term& number) {
+    if constexpr (std::same_as<T, bool> || detail::Traced<Drawn<T, X...>>) {
+      return detail::from_term<Drawn<T, X...>>(detail::convert(number, detail::kind_of<T>));
+    } else {
+      return detail::from_bits<T>(number.bits);
+    }
+  }
+
+  std::conditional_t<detail::Traced<Form>, detail::RandomStream, detail::PlainStream> stream_;
 };
 
 template <class S, class I>

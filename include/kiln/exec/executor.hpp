@@ -39,6 +39,8 @@ class Executor {
     std::size_t used_bytes = 0;    ///< In buffers and in the scratch memory of running calls.
     std::size_t peak_bytes = 0;    ///< The most that `used_bytes` has been.
     std::size_t pooled_bytes = 0;  ///< Kept for reuse.
+    /// Programs built for the values that a hot kernel keeps getting. `builds` leaves them out.
+    std::size_t specialisations = 0;
   };
 
   explicit Executor(const ocl::Device& device);

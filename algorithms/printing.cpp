@@ -1,0 +1,85 @@
+// Describes an executor to the printer, and chooses the build options.
+#include "algorithms/printing.hpp"
+
+#include <fmt/core.h>
+
+#include "algorithms/program_key.hpp"
+
+namespace kiln::detail {
+namespace {
+
+// Oclgrind cannot run some of what LLVM makes when it inlines or optimises.
+bool optimises(const DeviceTraits& device) {
+  return device.driver != DeviceTraits::Driver::oclgrind;
+}
+
+// Where Kiln's functions were measured to beat the driver's.
+std::span<const Builtin> own_math_for(const DeviceTraits& device) {
+  static constexpr Builtin functions[] = {Builtin::erfc, Builtin::exp, Builtin::log, Builtin::sin,
+                                          Builtin::cos};
+  if (!device.gpu && device.lanes > 1) return functions;
+  return std::span(functions).first(device.driver == DeviceTraits::Driver::nvidia ? 1 : 0);
+}
+
+// Warnings about generated code are of no use to users, and some drivers print them.
+std::string options_of(const Executor& executor) {
+  if (!optimises(traits_of(executor))) return "-w -cl-opt-disable";
+  if (executor.math() == Executor::Math::fast) return "-w -cl-fast-relaxed-math";
+  return traits_of(executor).rounded_divide ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
+}
+
+std::string register_option(const Skeleton& skeleton, const DeviceTraits& device) {
+  if (skeleton.max_registers == 0 || device.driver != DeviceTraits::Driver::nvidia) return "";
+  return fmt::format(" -cl-nv-maxrregcount={}", skeleton.max_registers);
+}
+
+}  // namespace
+
+Target target_of(const Executor& executor) {
+  const DeviceTraits& device = traits_of(executor);
+  return {.device_name = device.name,
+          .widen = !device.gpu,
+          .own_math = own_math_for(device),
+          .inlines = optimises(device),
+          .unroll_in_groups = !device.gpu && device.driver == DeviceTraits::Driver::pocl,
+          .group_form = static_cast<Target::GroupForm>(device.group_form),
+          .fp64 = device.fp64,
+          .int64_atomics = device.int64_atomics,
+          .rounded_divide = device.rounded_divide,
+          .checked = executor.checked(),
+          .contract = executor.math() != Executor::Math::exact,
+          .relaxed = executor.math() == Executor::Math::fast,
+          .max_parameter_bytes = device.max_parameter_bytes};
+}
+
+LoweredProgram lower_for(const Executor& executor, const Recording& recording) {
+  std::vector<Alignment> alignments;
+  for (const Resource& r : recording.resources) {
+    alignments.push_back(is_pack_aligned(r, traits_of(executor)) ? Alignment::start : Alignment::none);
+  }
+  return lower_program(recording, target_of(executor), std::move(alignments));
+}
+
+ProgramSource print_for(const Executor& executor, const LoweredProgram& lowered, Skeleton skeleton) {
+  const DeviceTraits& device = traits_of(executor);
+  auto variant = std::make_shared<Variant>();
+  variant->better_form = skeleton.adapt != nullptr && skeleton.adapt(skeleton, lowered, device);
+  variant->pack = skeleton.pack;
+  variant->constants.assign(skeleton.constants.begin(), skeleton.constants.end());
+  variant->layout = print_program(lowered,
+                                  {{skeleton.sources.data(), skeleton.sources.size()},
+                                   {skeleton.types.data(), skeleton.types.size()},
+                                   variant->constants,
+                                   skeleton.pack,
+                                   skeleton.planar,
+                                   skeleton.writes_through_hooks,
+                                   skeleton.tally_bytes},
+                                  target_of(executor));
+  return {.name = std::string(skeleton.name),
+          .text = std::move(variant->layout.text),
+          .options = options_of(executor) + register_option(skeleton, device),
+          .notes = variant,
+          .specialised = lowered.specialised};
+}
+
+}  // namespace kiln::detail

@@ -1,0 +1,71 @@
+// Stores what it loads at each place of a shape of OUTERS x ROWS x WIDTH, on a GPU, where every size
+// is a constant. Inside the box, each item takes a block: a pack of neighbours in each of DEPTH
+// neighbouring planes, or rows. A stencil's loads that they have in common are made once. The first
+// BORDER_GROUPS take the rest of the shape, one place for each item, so that no warp runs both forms.
+
+#define START(outer, row) (((long)(outer) * ROWS + (row)) * WIDTH)
+#define PLACE(outer, row, column) START(outer, row) + (column), START(outer, row), outer, row, 0
+#define CALL(hook, place) hook(place)
+#define CALL_WITH(hook, place, x) hook(place, x)
+
+#if !EDGES
+#define load load_inner
+#endif
+
+#define BOX_OUTERS (OUTER_HIGH - OUTER_LOW)
+#define BOX_ROWS (ROW_HIGH - ROW_LOW)
+#define BOX_WIDTH (COLUMN_HIGH - COLUMN_LOW)
+
+// The coordinate number `k` among those that lie outside the box.
+KILN_INLINE uint outside(uint k, uint low, uint length) { return k < low ? k : k + length; }
+
+// The border is the planes outside the box, then the rows in its planes, then the ends of its rows.
+KILN_INLINE void run_border(KILN_PARAMS uint k) {
+  const uint in_planes = (uint)(OUTERS - BOX_OUTERS) * ROWS * WIDTH;
+  const uint in_rows = (uint)BOX_OUTERS * (ROWS - BOX_ROWS) * WIDTH;
+  const uint in_ends = (uint)BOX_OUTERS * BOX_ROWS * (WIDTH - BOX_WIDTH);
+  uint outer, row, column = k % WIDTH;
+  if (k < in_planes) {
+    outer = outside(k / WIDTH / ROWS, OUTER_LOW, BOX_OUTERS);
+    row = k / WIDTH % ROWS;
+  } else if (k - in_planes < in_rows) {
+    const uint line = (k - in_planes) / WIDTH, lines = max(ROWS - BOX_ROWS, 1);
+    outer = OUTER_LOW + line / lines;
+    row = outside(line % lines, ROW_LOW, BOX_ROWS);
+  } else {
+    const uint end = k - in_planes - in_rows, ends = max(WIDTH - BOX_WIDTH, 1);
+    if (end >= in_ends) return;
+    outer = OUTER_LOW + end / ends / BOX_ROWS;
+    row = ROW_LOW + end / ends % BOX_ROWS;
+    column = outside(end % ends, COLUMN_LOW, BOX_WIDTH);
+  }
+  const Item value = CALL(load, PLACE(outer, row, column));
+  CALL_WITH(store, PLACE(outer, row, column), value);
+}
+
+// The items of a group stand in rows of SPAN. ACROSS groups cover a row, and DOWN of those a plane.
+kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void blocks(KILN_PARAMS uint unused) {
+  const uint item = get_local_id(0);
+#if BORDER_GROUPS > 0
+  if (get_group_id(0) < BORDER_GROUPS) {
+    run_border(KILN_ARGS get_global_id(0));
+    return;
+  }
+#endif
+  const uint tile = get_group_id(0) - BORDER_GROUPS;
+  const uint column = (tile % ACROSS * SPAN + item % SPAN) * KILN_PACK;
+  const uint line = tile / ACROSS % DOWN * (GROUP / SPAN) + item / SPAN;
+  const uint row = ROW_LOW + line * (THROUGH_PLANES ? 1 : DEPTH);
+  const uint outer = OUTER_LOW + tile / ACROSS / DOWN * (THROUGH_PLANES ? DEPTH : 1);
+  if (column - COLUMN_LOW >= BOX_WIDTH || row >= ROW_HIGH) return;
+  const long first = START(outer, row);
+#pragma unroll
+  for (int e = 0; e < DEPTH; ++e) {
+    const long planes = THROUGH_PLANES ? e : 0, rows = THROUGH_PLANES ? 0 : e;
+    const long start = first + START(planes, rows);
+    const long i = first + column + START(planes, rows);
+    Item values[KILN_PACK];
+    load_inner_pack(i, start, outer + planes, row + rows, 0, values);
+    store_pack(i, start, outer + planes, row + rows, 0, values);
+  }
+}

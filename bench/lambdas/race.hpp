@@ -1,0 +1,82 @@
+// Runs a lambda against its twin: the same work as one would first write it in OpenCL C.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include <kiln/kiln.hpp>
+
+namespace lambdas {
+
+namespace views = kiln::views;
+using kiln::Buffer;
+using Step = std::function<void()>;
+
+/// Times are in seconds.
+struct Outcome {
+  double general = 0;
+  double hot = 0;
+  double twin = 0;
+  double until_specialised = 0;  ///< The general program's whole time. Zero if it stayed.
+  double general_build = 0;
+  double special_build = 0;
+  double twin_build = 0;
+  bool agree = false;
+};
+
+class Race {
+ public:
+  Race(std::size_t elements, double seconds) : size(elements), seconds_(seconds) {}
+
+  /// The side of a square or a cube of about `size` elements.
+  [[nodiscard]] int side(int dimensions) const;
+
+  /// `lambda` writes `ours`, and `twin` writes `theirs`. They may differ by `tolerance` times the
+  /// largest element.
+  template <class T>
+  void run(const Step& lambda, const Step& twin, const Buffer<T>& ours, const Buffer<T>& theirs,
+           double tolerance = 0) {
+    run(lambda, twin, [&] { return close(flat(ours.to_vector()), flat(theirs.to_vector()), tolerance); });
+  }
+  void run(const Step& lambda, const Step& twin, const std::function<bool()>& agree);
+
+  const std::size_t size;
+  Outcome outcome;
+
+ private:
+  template <class T>
+  static std::vector<double> flat(const std::vector<T>& elements) {
+    std::vector<double> numbers;
+    for (const T& element : elements) {
+      if constexpr (std::is_arithmetic_v<T>) {
+        numbers.push_back(static_cast<double>(element));
+      } else {
+        numbers.insert(numbers.end(), {double(element.x), double(element.y), double(element.z)});
+      }
+    }
+    return numbers;
+  }
+  static bool close(const std::vector<double>& a, const std::vector<double>& b, double tolerance);
+
+  double seconds_;
+};
+
+/// The kernel `name` of twins/`name`.cl, with Kiln's rounding. Its sizes are literals: `defines`.
+kiln::Kernel twin_of(const std::string& name, std::vector<kiln::Define> defines);
+
+/// Floats in [0, 1), and integers in [0, bound).
+Buffer<float> noise(std::size_t n, int seed);
+Buffer<int> random_ints(std::size_t n, int bound, int seed);
+
+bool add_case(const char* name, void (*body)(Race&));
+
+}  // namespace lambdas
+
+/// Starts the body of a case, which sees `Race& race`.
+#define RACE(name)                                                                  \
+  static void race_##name(::lambdas::Race& race);                                   \
+  [[maybe_unused]] static const bool added_##name = ::lambdas::add_case(#name, race_##name); \
+  static void race_##name(::lambdas::Race& race)

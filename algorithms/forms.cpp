@@ -2,6 +2,7 @@
 #include "algorithms/forms.hpp"
 
 #include <algorithm>
+#include <embedded/algorithms/share.hpp>
 
 #include "codegen/tally.hpp"
 #include "codegen/windows.hpp"
@@ -17,6 +18,17 @@ constexpr std::size_t most_packed_size = 6000;
 constexpr std::size_t most_lane_bytes = 64;
 constexpr std::size_t most_window_words = 64;
 constexpr std::size_t least_items_per_unit = 1024;
+
+// An item without a pack takes this many elements of a light body, so that their loads overlap.
+#define light_depth (std::size_t)(getenv("K_D") ? atoi(getenv("K_D")) : 4)
+
+constexpr std::size_t least_deep_row = 1024;
+
+// Margins take at most one part in `least_axis_per_margin` of an axis.
+constexpr std::uint32_t margins_tried[] = {0, 1, 2, 3, 4, 8, 16};
+constexpr std::size_t least_axis_per_margin = 32;
+constexpr std::size_t most_size_with_inside = 3000;
+constexpr double least_share_saved_inside = 0.05;
 
 constexpr std::size_t updates_in_a_loop = 32;
 
@@ -43,8 +55,7 @@ bool is_heavy(const Cost& cost) { return cost.has_loops || cost.size > heavy_siz
 
 std::size_t window_pack(const LoweredProgram& program, std::span<const LoweredHook> hooks,
                         std::size_t row, std::size_t elements, const DeviceTraits& device) {
-  Cost cost;
-  for (const LoweredHook& hook : hooks) cost += cost_of(hook.code, program.facts);
+  const Cost cost = cost_of(hooks, program.facts);
   if (cost.has_loops) return 1;
   std::size_t lanes = 16;
   while (lanes > 1 && (row % lanes != 0 || lanes * cost.size > most_packed_size ||
@@ -55,11 +66,67 @@ std::size_t window_pack(const LoweredProgram& program, std::span<const LoweredHo
   return lanes;
 }
 
+std::optional<Inside> find_inside(const LoweredProgram& program, std::size_t count,
+                                  const std::array<Fact, 3>& extents) {
+  const Cost whole = cost_of(std::span(program.hooks).first(count), program.facts);
+  if (!program.specialised() || whole.size > most_size_with_inside || getenv("K_NOIN")) return std::nullopt;
+  const auto inside = [&](const std::array<std::uint32_t, 3>& margins) {
+    Inside made = {margins, {}};
+    for (std::size_t k = 0; k < count; ++k) made.hooks.push_back(specialise_inside(program, k, margins));
+    return made;
+  };
+  std::array<std::uint32_t, 3> widest = {};
+  for (std::size_t d = 0; d < widest.size(); ++d) {
+    for (const std::uint32_t margin : margins_tried) {
+      if (extents[d].is_literal() && margin * least_axis_per_margin <= extents[d].value) widest[d] = margin;
+    }
+  }
+  Inside best = inside(widest);
+  const double least = cost_of(best.hooks, program.facts).time;
+  if (least > (1 - least_share_saved_inside) * whole.time) return std::nullopt;
+  for (std::size_t d = 0; d < widest.size(); ++d) {
+    for (const std::uint32_t margin : margins_tried) {
+      if (margin >= best.margins[d]) break;
+      std::array<std::uint32_t, 3> margins = best.margins;
+      margins[d] = margin;
+      Inside narrower = inside(margins);
+      if (cost_of(narrower.hooks, program.facts).time <= least) best = std::move(narrower);
+    }
+  }
+  return best;
+}
+
+bool share_out(Skeleton& skeleton, LoweredProgram& program, const std::array<Fact, 3>& extents,
+               const DeviceTraits& device) {
+  if (is_heavy(cost_of(program.hooks, {}))) skeleton.pack = 1;
+  // A bound stands for a size that varies. An unknown one counts as small.
+  const std::size_t elements = device.gpu ? extents[0].value * extents[1].value * extents[2].value : 0;
+  std::optional<Inside> inside = elements != 0 ? find_inside(program, 1, extents) : std::nullopt;
+  if (inside) {
+    program.hooks.push_back(std::move(inside->hooks.front()));
+    program.hooks.back().hook.name = "inner";
+  }
+  const auto main = std::span(program.hooks).last(1);
+  const std::size_t general_pack = skeleton.pack;
+  if (skeleton.pack == 1) skeleton.pack = window_pack(program, main, 0, elements, device);
+  const bool deep = skeleton.pack == 1 && !is_heavy(cost_of(main, program.facts)) &&
+                    elements / light_depth >= least_items_per_unit * device.compute_units &&
+                    extents[0].value >= least_deep_row;
+  const auto margins = inside ? inside->margins : std::array<std::uint32_t, 3>{};
+  skeleton.sources.insert(skeleton.sources.begin(), embedded::share);
+  skeleton.define({"INSIDE", inside.has_value()});
+  skeleton.define({"MARGIN_X", margins[0]});
+  skeleton.define({"MARGIN_Y", margins[1]});
+  skeleton.define({"MARGIN_Z", margins[2]});
+  skeleton.define({"DEPTH", deep ? light_depth : 1});
+  return inside || deep || skeleton.pack > general_pack;
+}
+
 bool combine_atomics(Skeleton& skeleton, const LoweredProgram& program, const DeviceTraits& device,
                      std::size_t bytes) {
   if (find_tallies(program).empty()) return false;
   skeleton.tally_bytes = std::min(bytes, device.local_memory_bytes / 4 * 3);
-  skeleton.define({"TALLY_WEIGHT", program.cost({}).has_loops ? updates_in_a_loop : 1});
+  skeleton.define({"TALLY_WEIGHT", cost_of(program.hooks, {}).has_loops ? updates_in_a_loop : 1});
   return true;
 }
 

@@ -1,5 +1,5 @@
 // Runs the hook `body` on each item of a grid of width x height x depth. Without TAIL, the width is
-// a whole number of packs.
+// a whole number of packs. With DEPTH, it follows share.cl.
 
 kernel void launch(KILN_PARAMS long width, long height, long depth, long chunk) {
   KILN_LOCALS
@@ -10,19 +10,20 @@ kernel void launch(KILN_PARAMS long width, long height, long depth, long chunk) 
   const long last = min(i + chunk, width);
 #if KILN_PACK > 1
   for (; i + KILN_PACK <= last; i += KILN_PACK) body_pack(i);
-#endif
-#if KILN_PACK == 1 || TAIL
+  KILN_SELDOM for (; TAIL && i < last; ++i) body(i);
+#else
   for (; i < last; ++i) body(i);
 #endif
 #elif ROUNDED
-  const long i = get_global_id(0) * KILN_PACK;
-  if (i < width && get_global_id(1) < height && get_global_id(2) < depth) {
-#if KILN_PACK > 1
-    body_pack(i);
-#else
-    body(i);
-#endif
+  const long y = get_global_id(1), z = get_global_id(2);
+#ifdef DEPTH
+  if (y < height && z < depth) {
+    run_share(KILN_ARGS 0, width,
+              y >= MARGIN_Y && y < height - MARGIN_Y && z >= MARGIN_Z && z < depth - MARGIN_Z);
   }
+#else
+  if (get_global_id(0) < width && y < height && z < depth) body(get_global_id(0));
+#endif
 #else
   body(get_global_id(0));
 #endif

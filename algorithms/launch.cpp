@@ -18,7 +18,7 @@ using Shape = std::array<std::size_t, 3>;
 
 constexpr std::size_t launch_group = 256;
 // Of a GPU's group in several dimensions, so that its items share the rows above and below them.
-constexpr std::size_t launch_group_width = 32;
+constexpr std::size_t launch_group_width = 64;
 constexpr std::size_t launch_tally_bytes = 8 << 10;
 
 std::size_t volume(const Shape& shape) { return shape[0] * shape[1] * shape[2]; }
@@ -28,24 +28,20 @@ bool has_local_arrays(const Recording& recording) {
 }
 
 bool needs_groups(const Recording& recording) {
-  return std::ranges::any_of(recording.tape, works_with_group) || has_local_arrays(recording);
+  return recording.uses_group || has_local_arrays(recording);
 }
 
-bool adapt_launch(Skeleton& skeleton, const LoweredProgram& program, const DeviceTraits& device) {
+bool adapt_launch(Skeleton& skeleton, LoweredProgram& program, const DeviceTraits& device) {
   const bool chunked = skeleton.constant("CHUNKED") != 0;
-  if ((chunked || device.gpu) && !has_local_arrays(*program.recording)) {
-    combine_atomics(skeleton, program, device, launch_tally_bytes);
-  }
+  const bool tallies = (chunked || device.gpu) && !has_local_arrays(*program.recording) &&
+                       combine_atomics(skeleton, program, device, launch_tally_bytes);
   if (!program.hooks.front().obstacle.empty()) skeleton.pack = 1;
   const Facts& facts = program.facts;
-  const Fact& width = facts[Size::grid_x];
-  if (!width.is_literal()) return false;
-  if (device.gpu && skeleton.constant("ROUNDED") != 0) {
-    const std::size_t items = width.value * facts[Size::grid_y].value * facts[Size::grid_z].value;
-    skeleton.pack = window_pack(program, program.hooks, width.value, items, device);
-  }
-  skeleton.define({"TAIL", width.value % skeleton.pack != 0});
-  return device.gpu && skeleton.pack > 1;
+  const std::array extents = {facts[Size::grid_x], facts[Size::grid_y], facts[Size::grid_z]};
+  const bool better = !chunked && !tallies && skeleton.constant("ROUNDED") != 0 &&
+                      share_out(skeleton, program, extents, device);
+  if (extents[0].is_literal() && extents[0].value % skeleton.pack == 0) skeleton.define({"TAIL", false});
+  return better;
 }
 
 SmallVector<LaunchSize, 11> sizes_of(const Grid& grid) {
@@ -121,7 +117,7 @@ void run_launch(Trace& trace, const Grid& grid, CallSite site) {
                            .adapt = adapt_launch,
                            .site = site});
   const std::size_t limit = std::min(program.max_group_size("launch"), device.max_group_size);
-  const std::size_t chunk = chunked ? chunk_for(trace, device, volume(extents), device.lanes) : program.pack();
+  const std::size_t chunk = chunked ? chunk_for(trace, device, volume(extents), device.lanes) : program.pack() * std::max<std::size_t>(program.constant("DEPTH"), 1);
   Shape global = {divide_up(extents[0], chunk), extents[1], extents[2]};
   const Shape group = grid.has_group() ? grid.group()
                       : chunked

@@ -41,6 +41,7 @@ Target target_of(const Executor& executor) {
           .widen = !device.gpu,
           .own_math = own_math_for(device),
           .inlines = optimises(device),
+          .clang_extensions = !device.gpu && device.driver == DeviceTraits::Driver::pocl,
           .unroll_in_groups = !device.gpu && device.driver == DeviceTraits::Driver::pocl,
           .group_form = static_cast<Target::GroupForm>(device.group_form),
           .fp64 = device.fp64,
@@ -60,7 +61,7 @@ LoweredProgram lower_for(const Executor& executor, const Recording& recording) {
   return lower_program(recording, target_of(executor), std::move(alignments));
 }
 
-ProgramSource print_for(const Executor& executor, const LoweredProgram& lowered, Skeleton skeleton) {
+ProgramSource print_for(const Executor& executor, LoweredProgram& lowered, Skeleton skeleton) {
   const DeviceTraits& device = traits_of(executor);
   auto variant = std::make_shared<Variant>();
   variant->better_form = skeleton.adapt != nullptr && skeleton.adapt(skeleton, lowered, device);
@@ -79,7 +80,7 @@ ProgramSource print_for(const Executor& executor, const LoweredProgram& lowered,
           .text = std::move(variant->layout.text),
           .options = options_of(executor) + register_option(skeleton, device),
           .notes = variant,
-          .specialised = lowered.specialised};
+          .specialised = lowered.specialised()};
 }
 
 }  // namespace kiln::detail

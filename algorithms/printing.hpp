@@ -11,6 +11,6 @@ Target target_of(const Executor& executor);
 LoweredProgram lower_for(const Executor& executor, const Recording& recording);
 
 /// Lets `skeleton` adapt its form, and prints that. The result's `notes` are a `Variant`.
-ProgramSource print_for(const Executor& executor, const LoweredProgram& lowered, Skeleton skeleton);
+ProgramSource print_for(const Executor& executor, LoweredProgram& lowered, Skeleton skeleton);
 
 }  // namespace kiln::detail

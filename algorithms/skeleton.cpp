@@ -37,7 +37,7 @@ struct KeyNotes : Variant {
 };
 
 ProgramSource print_general(const Specialiser::Call& call) {
-  const LoweredProgram lowered = lower_for(call.executor, call.recording);
+  LoweredProgram lowered = lower_for(call.executor, call.recording);
   ProgramSource source = print_for(call.executor, lowered, call.skeleton);
   const std::shared_ptr<const Variant> notes = std::make_shared<KeyNotes>(
       KeyNotes{*static_cast<const Variant*>(source.notes.get()),
@@ -86,12 +86,6 @@ std::size_t streamed_bytes(const Trace& trace) {
     if (is_streamed(r)) bytes += r.count * r.type->size;
   }
   return bytes;
-}
-
-bool has_loops(const Trace& trace) {
-  return std::ranges::any_of(trace.recording().tape, [](const Node& node) {
-    return node.op == Op::begin_for || node.op == Op::begin_loop;
-  });
 }
 
 std::size_t pack_for(const Trace& trace, const DeviceTraits& device, std::size_t value_size) {

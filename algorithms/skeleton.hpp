@@ -51,12 +51,13 @@ struct Skeleton {
   std::size_t tally_bytes = 0;
   /// About how many times this call runs its hooks. With zero, the program is never specialised.
   std::size_t work = 0;
+  std::string_view seldom_hook = {};  ///< One that runs far less often than that.
   /// What a specialised program may learn of the launch. The same key must list the same sizes.
   SmallVector<LaunchSize, 11> sizes = {};
-  /// Fits the form to the lowered hooks, before a program is printed. It may go by the device, the
+  /// Fits the form to the lowered hooks, before a program is printed, and may add some. It may go by the device, the
   /// code and its facts, and what the key holds, but not by `work` or `sizes`. Returns whether a
   /// specialised program got a form that is worth a build by itself.
-  bool (*adapt)(Skeleton&, const LoweredProgram&, const DeviceTraits&) = nullptr;
+  bool (*adapt)(Skeleton&, LoweredProgram&, const DeviceTraits&) = nullptr;
   CallSite site = CallSite::unknown();
 
   /// The value of one of `constants`.
@@ -77,7 +78,7 @@ struct Variant {
 std::size_t streamed_bytes(const Trace& trace);
 
 /// Whether a hook holds a loop, so that one element may be much work.
-bool has_loops(const Trace& trace);
+inline bool has_loops(const Trace& trace) { return trace.recording().has_loops; }
 
 /// The lanes that suit the trace on a device: on a GPU, those that make its accesses 16 bytes wide.
 /// `value_size` is that of any further value which each lane holds.

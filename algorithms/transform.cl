@@ -11,8 +11,7 @@ kernel void transform(KILN_PARAMS long chunk, long n) {
 #if KILN_PACK > 1
   for (; i + KILN_PACK <= last; i += step) body_pack(i);
 #if TAIL
-#pragma unroll 1
-  for (; i < last; ++i) body(i);
+  KILN_SELDOM for (; i < last; ++i) body(i);
 #endif
 #else
   for (; i < last; i += step) body(i);
@@ -22,19 +21,7 @@ kernel void transform(KILN_PARAMS long chunk, long n) {
 
 #else
 
-// Each item takes one pack, from `first` on.
-kernel void transform(KILN_PARAMS long first, long n) {
-  long i = first + get_global_id(0) * KILN_PACK;
-#if KILN_PACK > 1
-  if (i + KILN_PACK <= n) {
-    body_pack(i);
-  } else if (TAIL) {
-#pragma unroll 1
-    for (; i < n; ++i) body(i);
-  }
-#else
-  if (i < n) body(i);
-#endif
-}
+// Follows share.cl.
+kernel void transform(KILN_PARAMS long first, long n) { run_share(KILN_ARGS first, n, true); }
 
 #endif

@@ -33,18 +33,19 @@ bool is_math_heavy(const Trace& trace) {
   return calls >= 3 && calls <= 8;
 }
 
-bool adapt_transform(Skeleton& skeleton, const LoweredProgram& program, const DeviceTraits& device) {
+bool adapt_transform(Skeleton& skeleton, LoweredProgram& program, const DeviceTraits& device) {
   if (combine_atomics(skeleton, program, device, transform_tally_bytes)) skeleton.define({"CHUNKED", true});
-  const Fact& n = program.facts[Size::elements];
-  const bool heavy = is_heavy(program.cost({}));
-  // Lanes that are not widened gain nothing from a pack.
-  if (device.gpu ? heavy : !program.hooks.front().obstacle.empty()) skeleton.pack = 1;
-  const std::size_t wide = device.gpu && skeleton.pack == 1 && n.is != Fact::Is::unknown
-                               ? window_pack(program, program.hooks, 0, n.value, device)
-                               : 1;
-  skeleton.pack = std::max(skeleton.pack, wide);
+  const Fact n = program.facts[Size::elements];
+  constexpr Fact one = {Fact::Is::literal, 1};
+  bool better = false;
+  if (skeleton.constant("CHUNKED") == 0) {
+    better = share_out(skeleton, program, {n, one, one}, device);
+  } else if (device.gpu ? is_heavy(cost_of(program.hooks, {})) : !program.hooks.front().obstacle.empty()) {
+    // Lanes that are not widened gain nothing from a pack.
+    skeleton.pack = 1;
+  }
   if (n.is_literal() && n.value % skeleton.pack == 0) skeleton.define({"TAIL", false});
-  return wide > 1;
+  return better;
 }
 
 }  // namespace
@@ -81,8 +82,9 @@ void run_elementwise(Trace& trace, std::size_t n, CallSite site, Overlap overlap
                                          : chunk_for(trace, device, n, pack);
     return program.run("transform", divide_up(n, chunk), device.gpu ? group : 1, chunk, n);
   }
-  for (std::size_t first = 0; first < n; first += max_items_per_launch * pack) {
-    const std::size_t items = std::min(divide_up(n - first, pack), max_items_per_launch);
+  const std::size_t share = pack * program.constant("DEPTH");
+  for (std::size_t first = 0; first < n; first += max_items_per_launch * share) {
+    const std::size_t items = std::min(divide_up(n - first, share), max_items_per_launch);
     program.run("transform", divide_up(items, group), group, first, n);
   }
 }

@@ -33,6 +33,20 @@ std::string in_each_lane(const Elements& elements) {
   return fmt::format("{}[{}]{}", elements.array, in_each_lane(elements.index), elements.path);
 }
 
+// The lanes that turn out to be no neighbours go through a loop, which builds quickly. It works on
+// copies, `at` and `values`, so that the usual case keeps its vectors in registers.
+Lines one_by_one(const Elements& elements, const Text& values, bool load) {
+  Elements apart = elements;
+  apart.index.source = "at";
+  const std::string in_register = in_each_lane(Text{"values", values.kind, values.lanes});
+  Lines lines = {fmt::format("const {} at = {};", value_type(Kind::i64, values.lanes), elements.index.source),
+                 fmt::format("{} values = {};", value_type(values.kind, values.lanes), values.source),
+                 fmt::format("KILN_SELDOM for (int lane = 0; lane < {}; ++lane) {} = {};", values.lanes,
+                             load ? in_register : in_each_lane(apart), load ? in_each_lane(apart) : in_register)};
+  if (load) lines.push_back(values.source + " = values;");
+  return lines;
+}
+
 // Neighbouring lanes as one vector, an lvalue.
 std::string whole(const Elements& elements, std::size_t lanes) {
   const Text first = lane_of(elements.index, 0);
@@ -93,15 +107,13 @@ Text load_text(const Elements& from, std::size_t lanes) {
 }
 
 Lines load_lines(const Elements& from, const Text& into, const Text* mask) {
-  Elements raw = from;
-  raw.kind = into.kind;
-  const std::string by_lanes =
-      mask != nullptr ? fmt::format("KILN_MASKED({}) {} = {};", mask->source, in_each_lane(into),
-                                    in_each_lane(from))
-                      : fmt::format("{} = {};", into.source, load_text(raw, into.lanes).source);
+  const Lines by_lanes =
+      mask != nullptr ? Lines{fmt::format("KILN_MASKED({}) {} = {};", mask->source, in_each_lane(into),
+                                    in_each_lane(from))}
+                      : one_by_one(from, into, true);
   return whole_if_possible(from, into.lanes, mask,
                            fmt::format("{} = {};", into.source, whole(from, into.lanes)),
-                           {by_lanes});
+                           by_lanes);
 }
 
 Lines store_lines(const Elements& to, const Text& value, std::size_t lanes, const Text* mask) {
@@ -110,6 +122,8 @@ Lines store_lines(const Elements& to, const Text& value, std::size_t lanes, cons
   if (mask != nullptr) {
     by_lanes = {fmt::format("KILN_MASKED({}) {} = {};", mask->source, in_each_lane(to),
                             in_each_lane(value))};
+  } else if (to.may_be_vector()) {
+    by_lanes = one_by_one(to, widened(value, lanes), false);
   } else {
     for (std::size_t lane = 0; lane < lanes; ++lane) {
       by_lanes.push_back(fmt::format("{} = {};", to.at(lane), lane_of(value, lane).source));

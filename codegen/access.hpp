@@ -37,7 +37,7 @@ Elements plane_of(std::string_view array, const Leaf& leaf, std::size_t lanes);
 Text load_text(const Elements& from, std::size_t lanes);
 
 /// The statements that load into the variable `into`, which has the type of the lanes in memory.
-/// Lanes that `mask` leaves out touch nothing.
+/// Lanes that `mask` leaves out touch nothing. Without a mask, `from` must be `may_be_vector`.
 std::vector<std::string> load_lines(const Elements& from, const Text& into, const Text* mask);
 
 /// The statements that store `value`, which is named unless `to` is a vector and there is no mask.

@@ -211,6 +211,9 @@ class Printer {
       operands[1] = select_text(*mask(), operands[1], constant_text(node.kind, 1));
     }
     if (node.op == Op::builtin) operands[0] = widened(operands[0], lanes(id));
+    if (symbols_.target.clang_extensions) {
+      if (const auto rounded = clang_rounding_text(node, operands[0])) return define(id, *rounded);
+    }
     const bool own = symbols_.target.takes_own_math(node);
     define(id, own ? own_math_text(node, operands[0]) : operation_text(node, operands));
   }

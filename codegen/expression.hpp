@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -47,6 +48,9 @@ Text select_text(const Text& condition, const Text& yes, const Text& no);
 
 /// The call of `node`'s function in vector_math.cl.
 Text own_math_text(const Node& node, const Text& x);
+
+/// The call of clang's built-in for `node`, if it rounds the scalar `x` to a whole number.
+std::optional<Text> clang_rounding_text(const Node& node, const Text& x);
 
 /// An integer division or remainder of named lanes by a named scalar, through vector_division.cl.
 Text shared_division_text(const Node& node, const Text& dividend, const Text& divisor);

@@ -31,7 +31,7 @@ bool is_uniform(const std::string& parameter, const Type* type) {
 class Frame {
  public:
   Frame(const HookCode& hook, Symbols& symbols, const Passing& passing)
-      : hook_(hook.hook), symbols_(symbols), passing_(passing) {
+      : hook_(hook.hook), symbols_(symbols), passing_(passing), inlined_(hook.inlined) {
     const bool spills = !passing.spilled.empty();
     if (spills) pass({What::spill}, "kiln_spill");
     for (const Binding binding : hook.bindings) {
@@ -70,7 +70,7 @@ class Frame {
 
   [[nodiscard]] PrintedFunction finish(const std::string& result, const std::string& name,
                                        std::string_view macro, const std::string& body) const {
-    return {fmt::format("{}{} {}({}) {{\n{}}}\n\n", passing_.baked ? "static " : "KILN_INLINE ",
+    return {fmt::format("{}{} {}({}) {{\n{}}}\n\n", passing_.baked ? "static " : inlined_ ? "KILN_INLINE " : "KILN_CALLED ",
                         result, name, declarations_.empty() ? "void" : listed(declarations_), body),
             fmt::format("#define {}({}) {}({})\n", macro, fmt::join(macro_parameters_, ", "), name,
                         fmt::join(arguments_, ", "))};
@@ -99,6 +99,7 @@ class Frame {
   const Hook& hook_;
   Symbols& symbols_;
   const Passing& passing_;
+  bool inlined_;
   Names declarations_;
   Names macro_parameters_;
   Names arguments_;
@@ -162,7 +163,7 @@ std::string windowed_body(const HookCode& hook, const Frame& frame, Symbols& sym
 
 HookCode bind_hook(const LoweredHook& hook, Symbols& symbols) {
   const Recording& recording = symbols.recording;
-  HookCode lowered = {*hook.hook, hook.code, hook.obstacle, {}, {}};
+  HookCode lowered = {hook.hook, hook.code, hook.obstacle, {}, {}};
   std::set<Binding> seen;
   const auto need = [&](What what, std::size_t number) {
     const Binding binding = {what, static_cast<std::uint32_t>(number)};

@@ -18,6 +18,7 @@ struct HookCode {
   const std::string& obstacle;
   std::vector<Binding> bindings;  ///< What it needs from the host, in the order of first use.
   std::vector<std::size_t> private_arrays;
+  bool inlined = true;
 };
 
 HookCode bind_hook(const LoweredHook& hook, Symbols& symbols);

@@ -23,14 +23,12 @@ void keep_math_on_lanes(Code& code, const Widening& plan) {
   }
 }
 
-bool rounds_exactly(const Target& target) { return !target.contract && target.rounded_divide; }
-
 }  // namespace
 
-Cost LoweredProgram::cost(const Facts& lengths) const {
-  Cost total;
-  for (const LoweredHook& hook : hooks) total += cost_of(hook.code, lengths);
-  return total;
+Cost cost_of(std::span<const LoweredHook> hooks, const Facts& facts) {
+  Cost cost;
+  for (const LoweredHook& hook : hooks) cost += cost_of(hook.code, facts);
+  return cost;
 }
 
 LoweredProgram lower_program(const Recording& recording, const Target& target,
@@ -48,22 +46,28 @@ LoweredProgram lower_program(const Recording& recording, const Target& target,
     }
     std::string obstacle = target.widen ? find_obstacle(code, recording) : "";
     if (target.widen && obstacle.empty()) keep_math_on_lanes(code, plan_widening(code, recording));
-    program.hooks.push_back({&hook, std::move(code), std::move(obstacle)});
+    program.hooks.push_back({hook, std::move(code), std::move(obstacle)});
   }
   return program;
 }
 
 LoweredProgram specialise_program(const LoweredProgram& general, const Target& target, Facts facts) {
-  const Recording& recording = *general.recording;
-  LoweredProgram program = {&recording, {}, std::move(facts), true};
-  const std::size_t unrolled = target.widen ? most_unrolled_widened : most_unrolled;
-  for (const LoweredHook& hook : general.hooks) {
-    program.hooks.push_back(
-        {hook.hook,
-         specialise(hook.code, recording, program.facts, {rounds_exactly(target), target.relaxed ? 0 : unrolled}),
-         hook.obstacle});
+  LoweredProgram program = {general.recording, {}, std::move(facts), &general, &target};
+  for (std::size_t k = 0; k < general.hooks.size(); ++k) {
+    program.hooks.push_back(specialise_inside(program, k, {}));
   }
   return program;
+}
+
+LoweredHook specialise_inside(const LoweredProgram& program, std::size_t k,
+                              const std::array<std::uint32_t, 3>& margins) {
+  const Target& target = *program.target;
+  const std::size_t unrolled = target.relaxed ? 0 : target.widen ? most_unrolled_widened : most_unrolled;
+  Facts facts = program.facts;
+  facts.margins = margins;
+  LoweredHook hook = program.general->hooks[k];
+  hook.code = specialise(std::move(hook.code), *program.recording, facts, {!target.contract, unrolled});
+  return hook;
 }
 
 std::vector<bool> open_slots(const LoweredProgram& general, const Target& target) {
@@ -77,10 +81,11 @@ std::vector<bool> open_slots(const LoweredProgram& general, const Target& target
     note(hook.code.nodes);
     for (const std::vector<Node>& entries : hook.code.tables) note(entries);
   }
-  if (rounds_exactly(target)) return used;
+  if (!target.contract && target.rounded_divide) return used;
+  const Liberty liberty = target.relaxed ? Liberty::reorder : target.contract ? Liberty::fuse : Liberty::divide_roughly;
   std::vector<bool> pinned(used.size());
   for (const LoweredHook& hook : general.hooks) {
-    mark_slots_behind_floats(hook.code, target.relaxed, pinned);
+    mark_slots_behind_floats(hook.code, liberty, pinned);
   }
   for (std::size_t slot = 0; slot < used.size(); ++slot) used[slot] = used[slot] && !pinned[slot];
   return used;

@@ -9,6 +9,5 @@ KILN_INLINE bool kiln_any16(int16 mask) {
 
 // Runs a statement for each lane of a mask. As a loop, it becomes one masked access where the
 // processor has those; written out, it would be a branch on the data for each lane.
-#define KILN_LANE(Scalar, vector) ((private Scalar*)&(vector))[lane]
 #define KILN_MASKED(mask) \
   _Pragma("unroll 1") for (long lane = 0; lane < vec_step(mask); ++lane) if (KILN_LANE(int, mask))

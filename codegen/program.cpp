@@ -30,6 +30,12 @@ namespace {
 // Room kept for a skeleton's own parameters.
 constexpr std::size_t skeleton_parameter_bytes = 128;
 
+// Each copy of a widened division by a variable takes a CPU's driver some 50 ms.
+constexpr std::size_t most_inlined_divisions = 3;
+// In units of `size_of`. A general program only has to last until its kernel is hot.
+constexpr std::size_t most_inlined_general = 120;
+constexpr std::size_t most_inlined_specialised = 300;
+
 constexpr std::string_view enable_fp64 = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
 
 // What the hooks need in front of them, each piece once.
@@ -123,6 +129,26 @@ void check_support(const Needs& needs, const TypeTable& types, const Target& tar
   }
 }
 
+// PoCL takes three times as long over a large function that is inlined into a loop. Only inlined
+// ones may ask for their item.
+bool is_inlined(const HookCode& hook, const LoweredProgram& program, const Target& target) {
+  const std::size_t most = program.specialised() ? most_inlined_specialised : most_inlined_general;
+  return !target.clang_extensions || cost_of(hook.code, {}).size <= most ||
+         std::ranges::any_of(hook.code.nodes, [](const Node& node) {
+           return node.op == Op::item || node.op == Op::barrier || node.op == Op::call;
+         });
+}
+
+std::size_t count_divisions(const std::vector<HookCode>& hooks) {
+  std::size_t count = 0;
+  for (const HookCode& hook : hooks) {
+    count += std::ranges::count_if(hook.code.nodes, [&](const Node& node) {
+      return can_fault(node) && node.op != Op::load && hook.code[node.in[1]].op != Op::constant;
+    });
+  }
+  return count;
+}
+
 // A local array of a known size is declared in the kernel, where the compiler sees its alignment.
 bool is_local_array(Binding binding, const Recording& recording) {
   if (binding.what != Binding::What::resource) return false;
@@ -171,20 +197,21 @@ void choose_parameters(const std::vector<HookCode>& hooks, const Recording& reco
 }
 
 // `restrict` lets a driver share and reorder the loads of neighbouring elements across stores.
-std::string parameter_declaration(Binding binding, bool restricts, Symbols& symbols) {
+std::string parameter_declaration(Binding binding, const SkeletonText& skeleton, Symbols& symbols) {
   std::string text = symbols.declaration(binding);
-  if (!restricts || binding.what != Binding::What::resource) return text;
+  const bool packed = skeleton.pack > 1;
+  if (!skeleton.writes_through_hooks || binding.what != Binding::What::resource) return text;
   const Resource& r = symbols.recording.resources[binding.number];
-  const bool constant = r.space == Resource::Space::global && r.irregular && !r.changes;
+  const bool constant = r.space == Resource::Space::global && !r.changes && (r.irregular || !packed);
   return constant ? text.insert(text.rfind(' '), " restrict") : text;
 }
 
-std::string parameter_macros(const std::vector<Binding>& parameters, bool restricts, Symbols& symbols) {
+std::string parameter_macros(const std::vector<Binding>& parameters, const SkeletonText& skeleton, Symbols& symbols) {
   std::string declared = "#define KILN_PARAMS";
   std::string passed = "#define KILN_ARGS";
   for (const Binding binding : parameters) {
     const bool same_line = binding.what == Binding::What::offset;
-    declared += fmt::format("{}{},", same_line ? " " : " \\\n  ", parameter_declaration(binding, restricts, symbols));
+    declared += fmt::format("{}{},", same_line ? " " : " \\\n  ", parameter_declaration(binding, skeleton, symbols));
     passed += fmt::format(" {},", symbols.name(binding));
   }
   return declared + "\n" + passed + "\n";
@@ -237,6 +264,7 @@ PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& 
   for (const Node& tally : tallies) symbols.tallied.insert(resource_of(tally));
   for (const LoweredHook& hook : lowered.hooks) {
     needs.add(hooks.emplace_back(bind_hook(hook, symbols)), recording);
+    hooks.back().inlined = is_inlined(hooks.back(), lowered, target);
     needs.add_own_math(hooks.back(), target, target.widen ? skeleton.pack : 1);
   }
   PrintedProgram program;
@@ -247,7 +275,7 @@ PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& 
   for (const Binding binding : program.parameters) symbols.name(binding);  // Numbers them in order.
   const std::string inputs = inputs_macro(program, symbols);
   std::string macros = drop_twins(program.parameters, symbols);
-  macros += parameter_macros(program.parameters, skeleton.writes_through_hooks, symbols);
+  macros += parameter_macros(program.parameters, skeleton, symbols);
   if (const std::string locals = local_arrays(hooks, symbols); mentioned("KILN_LOCALS")) {
     macros += fmt::format("#define KILN_LOCALS{}\n", locals);
   } else if (!locals.empty()) {
@@ -289,10 +317,15 @@ PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& 
   const auto used = [&](std::string_view word) {
     return functions.find(word) != std::string::npos;
   };
-  if (used("KILN_LANES")) needs.add(embedded::lanes);
+  if (used("KILN_LANE") || used("kiln_divide_")) needs.add(embedded::lanes);
   // Every mask is first tested for holding a lane.
-  if (used("kiln_any")) needs.add(embedded::masks);
-  if (used("kiln_divide_")) needs.add_widened(embedded::vector_division, skeleton.pack);
+  if (used("kiln_any") || used("kiln_divide_")) needs.add(embedded::masks);
+  if (used("kiln_divide_")) {
+    needs.add(fmt::format("#define KILN_DIVIDER {}\n", count_divisions(hooks) > most_inlined_divisions
+                                                          ? "KILN_CALLED"
+                                                          : "KILN_INLINE"));
+    needs.add_widened(embedded::vector_division, skeleton.pack);
+  }
   for (const auto& [name, type] : skeleton.types) {
     macros += fmt::format("typedef {} {};\n", symbols.types.name(*type), name);
   }
@@ -306,12 +339,15 @@ PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& 
   program.text = fmt::format(
       "#pragma OPENCL FP_CONTRACT {}\n{}"
       "#define KILN_INLINE static{}\n"
+      "#define KILN_CALLED static __attribute__((noinline))\n"
       "#define KILN_ZERO(T) ((struct {{ char first; T value; }}){{0}}).value\n"
+      "#define KILN_SELDOM _Pragma(\"{}\")\n"
       "#define KILN_PTX {:d}\n#define KILN_SUB_GROUPS {:d}\n#define KILN_LOCAL_MEMORY {:d}\n\n"
       "{}{}{}{}\n{}",
       target.contract ? "ON" : "OFF",
       symbols.types.has_double() || !needs.a_double.empty() ? enable_fp64 : "",
-      target.inlines ? " inline __attribute__((always_inline))" : "", target.group_form == ptx,
+      target.inlines ? " inline __attribute__((always_inline))" : "",
+      target.clang_extensions ? "clang loop vectorize(disable) unroll(disable)" : "unroll 1", target.group_form == ptx,
       target.group_form == sub_groups, target.group_form == local_memory,
       symbols.types.definitions(), needs.text + symbols.constant_tables, functions, macros,
       fmt::join(skeleton.sources, "\n"));
@@ -322,7 +358,7 @@ std::string print_function(const Recording& recording, const std::string& name) 
   const Target any_device;
   Symbols symbols(recording, any_device);
   const Hook& traced = recording.hooks.front();
-  const LoweredHook lowered = {&traced, lower(recording, traced, {}), ""};
+  const LoweredHook lowered = {traced, lower(recording, traced, {}), ""};
   const HookCode hook = bind_hook(lowered, symbols);
   if (std::ranges::any_of(hook.bindings, [](Binding b) { return b.what != Binding::What::slot; })) {
     throw UsageError(fmt::format(

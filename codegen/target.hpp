@@ -18,6 +18,9 @@ struct Target {
   bool widen = false;  ///< Whether packs become vector types, rather than 16-byte accesses.
   std::span<const Builtin> own_math = {};  ///< The float functions to take from vector_math.cl.
   bool inlines = true;
+  /// Whether clang's built-ins and loop pragmas may be used. PoCL's own `rint` and its kin take
+  /// five times as long on scalars.
+  bool clang_extensions = false;
   /// PoCL turns a loop in a kernel with barriers inside out, and then saves and restores each
   /// item's variables on every pass. Unrolling makes the passes fewer.
   bool unroll_in_groups = false;

@@ -18,22 +18,24 @@ Kind operand_kind(const Node& node, Kind type, std::size_t position) {
   return exponent && position == 1 ? Kind::i32 : type;
 }
 
-// An operation on host values alone is still recorded in a trace, or paths would differ in shape.
-Term apply(Node node, Kind type, std::initializer_list<Term> operands) {
-  std::size_t k = 0;
-  if (Recording* r = active_recording) {
-    for (const Term& x : operands) {
-      node.in[k] = r->operand(x, operand_kind(node, type, k));
-      ++k;
-    }
-    return r->value(node);
-  }
+[[gnu::noinline]] Term on_host(const Node& node, Kind type, std::initializer_list<Term> operands) {
   Bits bits = {};
+  std::size_t k = 0;
   for (const Term& x : operands) {
     bits[k] = host_bits(x, operand_kind(node, type, k));
     ++k;
   }
   return {.bits = evaluate(node, type, bits), .kind = node.kind};
+}
+
+// An operation on host values alone is still recorded in a trace, or paths would differ in shape.
+[[gnu::always_inline]] inline Term apply(const Node& node, Kind type, std::initializer_list<Term> operands) {
+  Recording* r = active_recording;
+  if (r == nullptr) return on_host({node.op, node.kind, 0, {}, node.imm}, type, operands);
+  const auto operand = [&](std::size_t k) __attribute__((always_inline)) {
+    return k < operands.size() ? r->operand(operands.begin()[k], operand_kind(node, type, k)) : 0;
+  };
+  return r->value({node.op, node.kind, 0, {operand(0), operand(1), operand(2)}, node.imm});
 }
 
 [[gnu::noinline]] Term converted(const Term& x, Kind to) {
@@ -76,13 +78,9 @@ Term operate(Builtin function, Kind type, std::initializer_list<Term> operands) 
                      .imm = static_cast<std::uint64_t>(function)};
   if (std::ranges::all_of(operands, [](const Term& x) { return x.node == 0; }) && tracing()) {
     // The caller may have plain operands, and then expects a plain result.
-    Bits bits = {};
-    std::ranges::transform(operands, bits.begin(), [&](const Term& x) {
-      return host_bits(x, operand_kind(node, type, &x - operands.begin()));
-    });
-    return {.bits = evaluate(node, type, bits),
-            .kind = node.kind,
-            .baked = std::ranges::all_of(operands, &Term::baked)};
+    Term result = on_host(node, type, operands);
+    result.baked = std::ranges::all_of(operands, &Term::baked);
+    return result;
   }
   return apply(node, type, operands);
 }

@@ -71,6 +71,7 @@ void run_for(const Term& first, const Term& last, Kind type, FunctionRef<void(co
     const Id counter = r->record({.op = Op::begin_for,
                                   .kind = type,
                                   .in = {r->operand(first, type), r->operand(last, type)}});
+    r->has_loops = true;
     const Depth depth(r->loops);
     explore(*r, {}, [&] { body({.node = counter, .run = current_run, .kind = type}); });
     r->record({.op = Op::end});
@@ -88,6 +89,7 @@ void run_for(const Term& first, const Term& last, Kind type, FunctionRef<void(co
 void run_loop(Body body) {
   if (Recording* r = active_recording) {
     r->record({.op = Op::begin_loop});
+    r->has_loops = true;
     const Depth depth(r->loops);
     explore(*r, {}, body);
     r->record({.op = Op::end});

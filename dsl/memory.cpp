@@ -143,6 +143,7 @@ Term atomic(Atomic op, const Place& place, const Term& value, const Term& expect
   }
   node.in[1] = r.operand(value, node.kind);
   if (op == Atomic::compare) node.in[2] = r.operand(expected, node.kind);
+  r.has_atomics = true;
   node.imm |= static_cast<std::uint64_t>(op) << 32;
   return r.value(node);
 }
@@ -171,6 +172,7 @@ Term host_atomic(Atomic op, const Place& place, const Term& old, const Term& val
 Term query_item(ItemQuery query, int dimension) {
   Recording& r = recording_for("A work-item");
   if (dimension < 0 || dimension > 2) r.fail("A dimension is 0, 1 or 2.");
+  r.uses_group = r.uses_group || query != ItemQuery::global_id;
   return r.value({.op = Op::item,
                   .kind = Kind::i64,
                   .leaf = static_cast<std::uint16_t>(dimension),
@@ -185,6 +187,7 @@ void barrier() {
         "the items of a group would wait at different barriers. Use kiln::when or kiln::select for "
         "that branch, or move it into a kiln::function.");
   }
+  r.uses_group = true;
   r.record({.op = Op::barrier});
 }
 

@@ -17,6 +17,50 @@ namespace kiln::detail {
 constinit thread_local std::uint32_t current_run = 0;
 constinit thread_local Recording* active_recording = nullptr;
 
+namespace {
+
+bool holds(const Recording& r, std::size_t slot, std::uint64_t bits, Kind kind) {
+  return r.slots[slot].bits == bits && r.slots[slot].kind == kind;
+}
+
+// Each path meets the code after a branch again. Two paths share a slot only if the operand has the
+// same place in the lambda, address, type and bits: sharing by value alone would make the program
+// depend on which captured values happen to be equal. Returns the next free slot if none is shared.
+[[gnu::noinline]] std::uint32_t slot_on_other_path(Recording& r, std::uint64_t bits, const void* origin, Kind kind) {
+  const auto fresh = static_cast<std::uint32_t>(r.slots.size());
+  const Recording::Frame& frame = r.frames.back();
+  std::size_t key = frame.place;
+  boost::hash_combine(key, frame.decided);
+  boost::hash_combine(key, origin);
+  std::size_t in_this_run = key;
+  boost::hash_combine(in_this_run, frame.run);
+  boost::hash_combine(key, r.occurrences[in_this_run]++);
+  boost::hash_combine(key, kind);
+  boost::hash_combine(key, bits);
+  const auto [entry, added] = r.shared_slots.try_emplace(key, fresh);
+  return !added && holds(r, entry->second, bits, kind) ? entry->second : fresh;
+}
+
+[[gnu::always_inline]] inline std::uint32_t slot_for(Recording& r, const Slot& x) {
+  if (r.replaying()) {
+    const Node& known = r.tape[r.cursor];
+    if (known.op != Op::slot || !holds(r, known.imm, x.bits, x.kind)) r.fail_replay();
+    return static_cast<std::uint32_t>(known.imm);
+  }
+  const auto fresh = static_cast<std::uint32_t>(r.slots.size());
+  const std::uint32_t slot = r.decisions.empty() ? fresh : slot_on_other_path(r, x.bits, x.origin, x.kind);
+  if (slot != fresh) return slot;
+  // Member by member, as with a node.
+  Slot& added = r.slots.emplace_back();
+  added.bits = x.bits;
+  added.origin = x.origin;
+  added.kind = x.kind;
+  added.temporary = x.temporary;
+  return fresh;
+}
+
+}  // namespace
+
 void Recording::fail(std::string_view message) {
   if (error.empty()) error = message;
   throw UsageError(error);
@@ -29,9 +73,13 @@ void Recording::fail_replay() {
       "changing state in a kiln::Var, and draw random numbers from a kiln::Rng.");
 }
 
-Id Recording::record_with_checks(Node node) {
+Id Recording::record_with_checks(Op op, Kind kind, std::uint16_t leaf, Id a, Id b, Id c, std::uint64_t imm) {
   if (replaying()) {
-    if (tape[cursor] != node) fail_replay();
+    const Node& known = tape[cursor];
+    if (known.op != op || known.kind != kind || known.leaf != leaf || known.in[0] != a ||
+        known.in[1] != b || known.in[2] != c || known.imm != imm) {
+      fail_replay();
+    }
   } else {
     if (tape.size() >= max_nodes) {
       fail(fmt::format(
@@ -41,7 +89,7 @@ Id Recording::record_with_checks(Node node) {
     }
     // The capacity never passes the limit, so every node past that comes here.
     tape.reserve(std::min(2 * tape.size(), max_nodes));
-    tape.push_back(node);
+    tape.push_back({op, kind, leaf, {a, b, c}, imm});
   }
   return cursor++;
 }
@@ -54,11 +102,9 @@ void Recording::fail_escaped() {
 
 Id Recording::recorded_operand(const Term& x, Kind kind) {
   if (x.node == 0) {
-    Term converted = x;
-    converted.bits = convert_bits(x.bits, x.kind, kind);
-    converted.kind = kind;
-    return x.baked ? record({.op = Op::constant, .kind = kind, .imm = converted.bits})
-                   : record({.op = Op::slot, .kind = kind, .imm = slot_for(*this, converted)});
+    const std::uint64_t bits = convert_bits(x.bits, x.kind, kind);
+    if (x.baked) return record({.op = Op::constant, .kind = kind, .imm = bits});
+    return record({.op = Op::slot, .kind = kind, .imm = slot_for(*this, {bits, x.origin, kind, x.temporary})});
   }
   check_alive(x.run);
   Id id = x.variable ? record({.op = Op::read, .kind = x.kind, .in = {x.node}}) : x.node;
@@ -78,8 +124,10 @@ void Recording::clear() {
   resources.clear();
   calls.clear();
   sites.clear();
+  kept_slots.clear();
   decisions.clear();
   coordinates.clear();
+  has_loops = has_atomics = uses_group = false;
   loops = 0;
   error.clear();
   // Clearing costs the bucket count, which one large lambda would raise for all later ones.
@@ -87,34 +135,24 @@ void Recording::clear() {
   if (!shared_slots.empty()) shared_slots = Table(&table_memory);
 }
 
-// Each path meets the code after a branch again. Two paths share a slot only if the operand has the
-// same place in the lambda, address, type and bits: sharing by value alone would make the program
-// depend on which captured values happen to be equal.
-std::uint32_t slot_for(Recording& r, const Term& x) {
-  const auto holds_x = [&](std::size_t slot) {
-    return r.slots[slot].bits == x.bits && r.slots[slot].kind == x.kind;
-  };
-  if (r.replaying()) {
-    const Node& known = r.tape[r.cursor];
-    if (known.op != Op::slot || !holds_x(known.imm)) r.fail_replay();
-    return static_cast<std::uint32_t>(known.imm);
+Term kept_number(const void* origin, std::uint64_t value) {
+  // A few views at a time use their extents over and over, so the search is short.
+  constexpr std::size_t most_kept = 32;
+  Recording* r = active_recording;
+  if (r == nullptr) return {.bits = value, .kind = Kind::i64};
+  const auto known = std::ranges::find_if(r->kept_slots, [&](std::uint32_t slot) {
+    return r->slots[slot].origin == origin && r->slots[slot].bits == value;
+  });
+  if (known != r->kept_slots.end()) {
+    // A replay may meet the number before the use that came to keep it.
+    const bool same = !r->replaying() || r->tape[r->cursor].imm == *known;
+    if (same) return r->value({.op = Op::slot, .kind = Kind::i64, .imm = *known});
   }
-  const auto fresh = static_cast<std::uint32_t>(r.slots.size());
-  if (!r.decisions.empty()) {
-    const Recording::Frame& frame = r.frames.back();
-    std::size_t key = frame.place;
-    boost::hash_combine(key, frame.decided);
-    boost::hash_combine(key, x.origin);
-    std::size_t in_this_run = key;
-    boost::hash_combine(in_this_run, frame.run);
-    boost::hash_combine(key, r.occurrences[in_this_run]++);
-    boost::hash_combine(key, x.kind);
-    boost::hash_combine(key, x.bits);
-    const auto [entry, added] = r.shared_slots.try_emplace(key, fresh);
-    if (!added && holds_x(entry->second)) return entry->second;
+  const Term number = convert({.bits = value, .origin = origin, .kind = Kind::i64}, Kind::i64);
+  if (known == r->kept_slots.end() && r->kept_slots.size() < most_kept) {
+    r->kept_slots.push_back(static_cast<std::uint32_t>(r->tape[number.node].imm));
   }
-  r.slots.push_back({x.bits, x.origin, x.kind, x.temporary});
-  return fresh;
+  return number;
 }
 
 void refuse_on_host(std::string_view what) {

@@ -69,6 +69,9 @@ struct Recording {
   std::vector<Resource> resources;
   std::vector<Call> calls;
   std::vector<CallSite> sites;
+  bool has_loops = false;
+  bool has_atomics = false;
+  bool uses_group = false;  ///< Whether any node `works_with_group`.
 
   [[nodiscard]] std::span<const Type* const> parameters_of(const Hook& hook) const {
     return std::span(parameters).subspan(hook.first_parameter, hook.parameter_count);
@@ -92,6 +95,7 @@ struct Recording {
     std::uint32_t bodies;  ///< Entered since the last decision.
   };
 
+  std::vector<std::uint32_t> kept_slots;  ///< Those of `kept_number`.
   std::vector<Decision> decisions;
   std::vector<Frame> frames;
   std::vector<NotedCoordinate> coordinates;  ///< By index.
@@ -107,7 +111,9 @@ struct Recording {
 
   /// Appends `node`, or checks it against the tape during a replay.
   [[gnu::always_inline]] Id record(const Node& node) {
-    if (replaying() || tape.size() == tape.capacity()) return record_with_checks(node);
+    if (cursor != tape.size() || tape.size() == tape.capacity()) {
+      return record_with_checks(node.op, node.kind, node.leaf, node.in[0], node.in[1], node.in[2], node.imm);
+    }
     // Member by member, so that a new node need not pass through the stack.
     Node& added = tape.emplace_back();
     added.op = node.op;
@@ -143,7 +149,7 @@ struct Recording {
 
  private:
   // A warm call records all over again, so the rare cases stay out of line.
-  [[gnu::noinline]] Id record_with_checks(Node node);
+  [[gnu::noinline]] Id record_with_checks(Op op, Kind kind, std::uint16_t leaf, Id a, Id b, Id c, std::uint64_t imm);
   Id recorded_operand(const Term& x, Kind kind);
   [[noreturn]] void fail_escaped();
 };
@@ -159,8 +165,9 @@ inline Recording& recording_for(std::string_view what) {
   return *active_recording;
 }
 
-/// The slot for the host value `x`, shared with other paths where that is safe.
-std::uint32_t slot_for(Recording& recording, const Term& x);
+/// The host number `value`, which follows from the object at `origin` and from nothing else. Unlike
+/// a user's scalar, it is one argument however often it is used.
+Term kept_number(const void* origin, std::uint64_t value);
 
 /// Runs `body` once for each of its paths, and records `results` as their outputs. Returns the
 /// scope's node. `slopes` asks for the outputs' derivatives by that many seeds.

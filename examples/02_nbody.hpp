@@ -23,8 +23,7 @@ inline void accelerate(const kiln::Buffer<Body>& bodies, kiln::Buffer<Vec3>& acc
     kiln::loop(0, item.group_count(0), [&](auto t) {
       tile[item.local_id(0)] = bodies[t * bodies_per_tile + item.local_id(0)];
       item.barrier();
-      // Constant bounds let the driver unroll the loop.
-      kiln::loop(kiln::constant(0), kiln::constant(bodies_per_tile), [&](auto k) {
+      kiln::loop(0, bodies_per_tile, [&](auto k) {
         const auto other = tile[k];
         const auto d = other.position - own.position;
         const auto near = kiln::rsqrt(kiln::dot(d, d) + softening);

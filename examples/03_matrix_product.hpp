@@ -16,20 +16,19 @@ inline void multiply(const kiln::Buffer<float>& a, const kiln::Buffer<float>& b,
 
   const kiln::Grid grid{tiles(columns) * tile_side, tiles(rows) * tile_side};
   kiln::launch(grid.with_group({tile_side, tile_side}), [&](auto item) {
-    const auto side = kiln::constant(tile_side);
     const kiln::LocalArray<float> of_a(std::size_t{tile_side} * tile_side);
     const kiln::LocalArray<float> of_b(of_a.size());
-    const auto x = kiln::cast<int>(item.local_id(0));
-    const auto y = kiln::cast<int>(item.local_id(1));
-    const auto column = kiln::cast<int>(item.global_id(0));
-    const auto row = kiln::cast<int>(item.global_id(1));
+    const auto x = item.local_id(0);
+    const auto y = item.local_id(1);
+    const auto column = item.global_id(0);
+    const auto row = item.global_id(1);
     kiln::Var<float> total;
     kiln::loop(0, tiles(inner), [&](auto t) {
-      of_a[y * side + x] = padded(a, row, t * side + x, rows, inner);
-      of_b[y * side + x] = padded(b, t * side + y, column, inner, columns);
+      of_a[y * tile_side + x] = padded(a, row, t * tile_side + x, rows, inner);
+      of_b[y * tile_side + x] = padded(b, t * tile_side + y, column, inner, columns);
       item.barrier();
-      kiln::loop(kiln::constant(0), side,
-                 [&](auto k) { total = kiln::fma(of_a[y * side + k], of_b[k * side + x], total); });
+      kiln::loop(0, tile_side,
+                 [&](auto k) { total = kiln::fma(of_a[y * tile_side + k], of_b[k * tile_side + x], total); });
       item.barrier();
     });
     if (row < rows && column < columns) c[row * columns + column] = total;

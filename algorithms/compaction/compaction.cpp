@@ -16,9 +16,9 @@ namespace {
 // In simple operations. Only a longer test repays picking its results out of a vector.
 constexpr double least_wide_test = 4;
 
-bool adapt_compaction(Skeleton& skeleton, const LoweredProgram& program, const DeviceTraits&) {
+bool adapt_compaction(Skeleton& skeleton, LoweredProgram& program, const DeviceTraits&) {
   const auto keep = std::ranges::find(program.hooks, std::string_view("keep"),
-                                      [](const LoweredHook& hook) { return hook.hook->name; });
+                                      [](const LoweredHook& hook) { return hook.hook.name; });
   // The bits of slow math depend on its form, which therefore goes by the tape.
   if (keep != program.hooks.end() && keep->obstacle.empty() &&
       std::ranges::none_of(keep->code.nodes, is_slow_math) &&

@@ -11,6 +11,11 @@
 #if !EDGES
 #define load load_inner
 #endif
+// With INSIDE, the box has hooks of its own.
+#if !INSIDE
+#define box_get_pack load_inner_pack
+#define box_put_pack store_pack
+#endif
 
 #define BOX_OUTERS (OUTER_HIGH - OUTER_LOW)
 #define BOX_ROWS (ROW_HIGH - ROW_LOW)
@@ -65,7 +70,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void blocks(KILN_PARAM
     const long start = first + START(planes, rows);
     const long i = first + column + START(planes, rows);
     Item values[KILN_PACK];
-    load_inner_pack(i, start, outer + planes, row + rows, 0, values);
-    store_pack(i, start, outer + planes, row + rows, 0, values);
+    box_get_pack(i, start, outer + planes, row + rows, 0, values);
+    box_put_pack(i, start, outer + planes, row + rows, 0, values);
   }
 }

@@ -1,7 +1,6 @@
 // Chooses the block that each item takes, and the box that whole blocks fill.
 #include "algorithms/shapes/blocks.hpp"
 
-#include <cstdlib>
 #include <embedded/algorithms/shapes/blocks.hpp>
 #include <map>
 
@@ -12,12 +11,12 @@
 namespace kiln::detail {
 namespace {
 
-std::size_t knob(const char* name, std::size_t otherwise) { const char* v = std::getenv(name); return v ? std::atoi(v) : otherwise; }
-
-// Measured on an H200. The size of a block's code is in units of `size_of`.
-#define most_block_depth knob("K_DEPTH", 4)
-#define most_block_size knob("K_SIZE", 5000)
-#define block_span knob("K_SPAN", 32)
+// Measured on an H100. The size of a block's code is in units of `size_of`.
+constexpr std::size_t most_block_depth = 4;
+constexpr std::size_t most_block_size = 5000;
+// The items in a row of a group: fewer where they share the rows above and below them.
+constexpr std::size_t deep_span = 32;
+constexpr std::size_t flat_span = 256;
 constexpr std::size_t least_blocks_per_unit = 2048;
 // Beyond one part in this many, the places outside the box cost more than the blocks gain.
 constexpr std::size_t least_box_per_border = 3;
@@ -52,7 +51,7 @@ std::size_t reach_of(std::span<const LoweredHook> hooks) {
 
 }  // namespace
 
-bool use_blocks(Skeleton& skeleton, const LoweredProgram& program, const DeviceTraits& device) {
+bool use_blocks(Skeleton& skeleton, LoweredProgram& program, const DeviceTraits& device) {
   const Facts& facts = program.facts;
   const auto known = [&](const LaunchSize& given) { return facts[given.size].is_literal(); };
   const std::size_t volume = facts[Size::elements].value;
@@ -60,20 +59,21 @@ bool use_blocks(Skeleton& skeleton, const LoweredProgram& program, const DeviceT
       volume > max_items_per_launch) {
     return false;
   }
-  const auto axis = [&](Size extent, Size low) {
-    return BoxAxis{facts[extent].value, facts[low].value, facts[low + 1].value};
+  std::optional<Inside> inside = find_inside(program, 2, {facts[Size::width], facts[Size::rows], facts[Size::outers]});
+  const auto axis = [&](Size extent, Size low, std::size_t dimension) {
+    const std::size_t margin = inside ? inside->margins[dimension] : 0;
+    return BoxAxis{facts[extent].value, std::max<std::size_t>(facts[low].value, margin),
+                   std::min(facts[low + 1].value, facts[extent].value - margin)};
   };
-  BoxAxis outer = axis(Size::outers, Size::outer_low);
-  BoxAxis row = axis(Size::rows, Size::row_low);
-  BoxAxis column = axis(Size::width, Size::column_low);
+  BoxAxis outer = axis(Size::outers, Size::outer_low, 2);
+  BoxAxis row = axis(Size::rows, Size::row_low, 1);
+  BoxAxis column = axis(Size::width, Size::column_low, 0);
   if (outer.high <= outer.low || row.high <= row.low || column.high <= column.low) return false;
 
-  const auto hooks = std::span(program.hooks).first(2);
-  Cost cost = cost_of(hooks[0].code, facts);
-  cost += cost_of(hooks[1].code, facts);
+  const auto hooks = std::span(inside ? inside->hooks : program.hooks).first(2);
+  const Cost cost = cost_of(hooks, facts);
   // A single row may end in a part of a pack, which is then border.
-  const std::size_t pack = knob("K_PACK", 1) ?
-      window_pack(program, hooks, volume == column.extent ? 0 : column.extent, volume, device) : 1;
+  const std::size_t pack =       window_pack(program, hooks, volume == column.extent ? 0 : column.extent, volume, device);
   const std::size_t reach = reach_of(hooks);
   const std::size_t plane = row.extent * column.extent;
   const bool through_planes = reach >= plane && outer.extent > 1;
@@ -83,7 +83,7 @@ bool use_blocks(Skeleton& skeleton, const LoweredProgram& program, const DeviceT
                        volume / pack / depth < least_blocks_per_unit * device.compute_units)) {
     depth /= 2;
   }
-  if (pack == 1 && depth == 1 && !is_heavy(cost)) return false;
+  if (pack == 1 && depth == 1 && !inside && !is_heavy(cost)) return false;
 
   deep.high -= deep.inner() % depth;
   column.low = divide_up(column.low, pack) * pack;
@@ -93,19 +93,25 @@ bool use_blocks(Skeleton& skeleton, const LoweredProgram& program, const DeviceT
   const std::size_t lines = row.inner() / (through_planes ? 1 : depth);
   const std::size_t packs = column.high / pack;
   const std::size_t span =
-      std::min({std::max(block_span, group / std::bit_ceil(lines)), std::bit_ceil(packs), group});
+      std::min({std::max(depth > 1 ? deep_span : flat_span, group / std::bit_ceil(lines)), std::bit_ceil(packs), group});
   const std::size_t across = divide_up(packs, span);
   const std::size_t down = divide_up(lines, group / span);
   const std::size_t tiles = across * down * outer.inner() / (through_planes ? depth : 1);
   if (box < least_box_per_border * (volume - box) || 2 * box < tiles * group * pack * depth) return false;
 
   const std::size_t border_groups = divide_up(volume - box, group);
+  if (inside) {
+    inside->hooks[0].hook.name = "box_get";
+    inside->hooks[1].hook.name = "box_put";
+    program.hooks.insert(program.hooks.end(), inside->hooks.begin(), inside->hooks.end());
+  }
   skeleton.sources = {embedded::shapes_blocks};
   skeleton.pack = pack;
   skeleton.constants = {{"GROUPS", border_groups + tiles},
                         {"BORDER_GROUPS", border_groups},
                         {"GROUP", group},
                         {"EDGES", skeleton.constant("EDGES")},
+                        {"INSIDE", inside.has_value()},
                         {"SPAN", span},
                         {"ACROSS", across},
                         {"DOWN", down},

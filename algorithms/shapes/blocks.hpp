@@ -7,6 +7,6 @@ namespace kiln::detail {
 
 /// Turns the skeleton of tiles.cl into that of blocks.cl, if that is faster. It then has the
 /// constant GROUPS. The program's first two hooks are `load_inner` and `store`.
-bool use_blocks(Skeleton& skeleton, const LoweredProgram& program, const DeviceTraits& device);
+bool use_blocks(Skeleton& skeleton, LoweredProgram& program, const DeviceTraits& device);
 
 }  // namespace kiln::detail

@@ -14,6 +14,7 @@ namespace {
 constexpr Term zero_index = {.kind = Kind::i64, .baked = true};
 
 Term host_long(std::uint64_t bits) { return {.bits = bits, .kind = Kind::i64}; }
+Term size_term(const std::size_t& extent) { return kept_number(&extent, std::max<std::size_t>(extent, 1)); }
 Term on_longs(Op op, const Term& a, const Term& b) { return operate(op, Kind::i64, {a, b}); }
 Term choose_long(const Term& c, const Term& a, const Term& b) {
   return operate(Op::select, Kind::i64, {c, a, b});
@@ -58,7 +59,7 @@ Term join_index(const CoordinateList& coordinates, AnyExtents extents) {
   // The sum makes a node of its own even for one axis.
   Term index = on_longs(Op::add, coordinates[0].value, zero_index);
   for (std::size_t d = 1; d < extents.size(); ++d) {
-    index = on_longs(Op::add, on_longs(Op::multiply, index, host_long(extents[d])),
+    index = on_longs(Op::add, on_longs(Op::multiply, index, size_term(extents[d])),
                      coordinates[d].value);
   }
   note_coordinates(index, coordinates, extents);
@@ -66,9 +67,9 @@ Term join_index(const CoordinateList& coordinates, AnyExtents extents) {
 }
 
 // Moves `coordinate` by `offset` and back within `extent`. `inside` learns whether it had left.
-Term step_tested(const Term& coordinate, const Term& offset, std::int64_t extent, EdgeRule rule,
+Term step_tested(const Term& coordinate, const Term& offset, const std::size_t& extent, EdgeRule rule,
                  Term& inside) {
-  const Term size = host_long(extent);
+  const Term size = size_term(extent);
   const Term moved = on_longs(Op::add, coordinate, offset);
   const Term below = on_longs(Op::less, moved, zero_index);
   const Term above = on_longs(Op::greater_equal, moved, size);
@@ -79,7 +80,8 @@ Term step_tested(const Term& coordinate, const Term& offset, std::int64_t extent
   const Term outside = operate(Op::bit_or, Kind::boolean, {below, above});
   inside = operate(Op::bit_and, Kind::boolean,
                    {inside, operate(Op::complement, Kind::boolean, {outside})});
-  return choose_long(below, zero_index, choose_long(above, host_long(extent - 1), moved));
+  const Term last = on_longs(Op::subtract, size, {.bits = 1, .kind = Kind::i64, .baked = true});
+  return choose_long(below, zero_index, choose_long(above, last, moved));
 }
 
 // Moves a coordinate with no test, and narrows the interior to where that stays within `extent`.
@@ -203,7 +205,7 @@ Neighbour neighbour_of(const Term& index, AnyExtents extents, std::span<const Te
       }
       offset = near_offset(offset, extent, rule);
     }
-    c = {step_tested(c.value, offset, extent, rule, inside)};
+    c = {step_tested(c.value, offset, extents[d], rule, inside)};
     tested = true;
   }
   if (tested) return {join_index(coordinates, extents), inside};

@@ -10,6 +10,13 @@
 #define load load_inner
 #endif
 
+// Marks a loop over single elements on a CPU, which is a seldom one if there are packs.
+#if KILN_PACK > 1
+#define SINGLY KILN_SELDOM
+#else
+#define SINGLY
+#endif
+
 #if TURNED
 // The place of a tile's element number e, counted along the rows or down the columns.
 #define TILE_ROW(down, e) ((down) ? (e) % TILE_ROWS : (e) / TILE_WIDTH)
@@ -66,8 +73,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(
     const bool inside = outer >= outer_low && outer < outer_high && row >= row_low && row < row_high;
     const long inner_end = inside ? min(column_high, right) : 0;
     // Twice round where an edge comes first, so that the code for single elements stands once.
-#pragma unroll 1
-    for (long column = left; column < right;) {
+    KILN_SELDOM for (long column = left; column < right;) {
       const bool early = EDGES && inside && column < column_low;
 #if KILN_PACK > 1
       for (; !early && column + KILN_PACK <= inner_end; column += KILN_PACK) {
@@ -77,14 +83,11 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(
       }
 #endif
 #if EDGES && (LIGHT || KILN_PACK == 1)
-      for (; !early && column < inner_end; ++column) {
+      SINGLY for (; !early && column < inner_end; ++column) {
         WITH(store, row, column, LOAD(load_inner, row, column));
       }
 #endif
-#if KILN_PACK > 1
-#pragma unroll 1
-#endif
-      for (const long end = early ? min(column_low, right) : right; column < end; ++column) {
+      SINGLY for (const long end = early ? min(column_low, right) : right; column < end; ++column) {
         WITH(store, row, column, LOAD(load, row, column));
       }
     }

@@ -131,15 +131,12 @@ std::size_t pack_for_rows(std::int64_t width, std::size_t lanes) {
   return steps(few) < steps(lanes) ? few : lanes;
 }
 
-bool adapt_tiles(Skeleton& skeleton, const LoweredProgram& program, const DeviceTraits& device) {
+bool adapt_tiles(Skeleton& skeleton, LoweredProgram& program, const DeviceTraits& device) {
   const bool plain = skeleton.constant("GROUP") > 1 && skeleton.constant("TURNED") == 0;
-  if (plain && program.specialised && use_blocks(skeleton, program, device)) return true;
-  const Cost store = cost_of(program.hooks[1].code, {});
-  Cost inner = cost_of(program.hooks[0].code, {});
-  inner += store;
-  const std::size_t tested = program.hooks.size() > 2
-                                 ? cost_of(program.hooks[2].code, {}).size + store.size
-                                 : inner.size;
+  if (plain && program.specialised() && use_blocks(skeleton, program, device)) return true;
+  // The hooks are `load_inner`, `store` and, with edges, `load`.
+  const Cost inner = cost_of(std::span(program.hooks).first(2), {});
+  const std::size_t tested = cost_of(std::span(program.hooks).last(2), {}).size;
   const std::size_t fitting = is_heavy(inner) ? 1 : std::bit_floor(most_item_size / (inner.size + 1));
   const std::size_t depth = std::min(skeleton.constant("DEPTH"), fitting);
   skeleton.define({"DEPTH", depth});
@@ -207,6 +204,7 @@ bool run_tiles(const ShapedJob& job, const Walk& walk, Trace& trace, Tiling tili
                            .may_overlap = job.overlap == Overlap::allowed,
                            .writes_through_hooks = true,
                            .work = planes * rows * width,
+                           .seldom_hook = walk.has_edges() ? "load" : "",
                            .sizes = sizes_of(walk),
                            .adapt = adapt_tiles,
                            .site = job.site});
@@ -255,11 +253,6 @@ bool run_turned(const ShapedJob& job, const DeviceTraits& device, std::optional<
   return run_tiles(job, walk, trace, tiling);
 }
 
-bool has_atomics(const Trace& trace) {
-  const std::vector<Node>& tape = trace.recording().tape;
-  return std::ranges::find(tape, Op::atomic, &Node::op) != tape.end();
-}
-
 bool run_in_tiles(const ShapedJob& job) {
   const std::size_t last = job.extents.size() - 1;
   Walk walk(job.extents, last == 0 ? 0 : last - 1, last, last);
@@ -269,7 +262,7 @@ bool run_in_tiles(const ShapedJob& job) {
   walk.trace_store(trace, job.type, job.store);
   const auto stores = walk.contiguous_axis(trace);
   // Only the flat form combines atomic updates.
-  if (!walk.needs_coordinates() || has_atomics(trace)) return false;
+  if (!walk.needs_coordinates() || trace.recording().has_atomics) return false;
   const Executor executor = executor_of(trace);
   const DeviceTraits& device = traits_of(executor);
   if ((loads || stores) && run_turned(job, device, loads, stores)) return true;

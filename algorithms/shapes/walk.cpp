@@ -17,18 +17,23 @@ Term long_parameter(std::size_t position) {
   return parameter;
 }
 
-// By node from `first` on, how much it grows when one coordinate does by 1. That of the hook's
-// index is `stride`. What is not linear counts as constant, which can cost only speed.
-std::vector<std::uint64_t> growth_of_nodes(const Recording& r, Id first,
-                                           const CoordinateList& seeds, std::size_t axis,
-                                           std::size_t stride) {
-  std::vector<std::uint64_t> growth(r.tape.size());
+// For each access of a hook, how much its index grows when one coordinate does by 1. That of the
+// hook's index is `stride`. What is not linear counts as constant, which can cost only speed.
+SmallVector<std::uint64_t, 32> growth_of_accesses(const Recording& r, Id first, const CoordinateList& seeds,
+                                           std::size_t axis, std::size_t stride) {
+  SmallVector<std::uint64_t, 32> accesses;
+  SmallVector<std::uint64_t, 2048> growth(r.tape.size());
   const auto factor = [&](Id id) {
     return r.tape[id].op == Op::slot ? r.slots[r.tape[id].imm].bits : 0;
   };
+  const Id last_seed = std::ranges::max(seeds, {}, [](const Coordinate& c) { return c.value.node; }).value.node;
   for (Id id = first; id < r.tape.size(); ++id) {
-    const auto [a, b, c] = r.tape[id].in;
-    switch (r.tape[id].op) {
+    const Node& node = r.tape[id];
+    const Id a = node.in[0];
+    const Id b = node.in[1];
+    if (touches_memory(node.op)) accesses.push_back(growth[a]);
+    if (id > last_seed && (growth[a] | growth[b]) == 0 && node.op != Op::index) continue;
+    switch (node.op) {
       case Op::index: growth[id] = stride; break;
       case Op::add: growth[id] = growth[a] + growth[b]; break;
       case Op::subtract: growth[id] = growth[a] - growth[b]; break;
@@ -37,11 +42,11 @@ std::vector<std::uint64_t> growth_of_nodes(const Recording& r, Id first,
       case Op::bound: growth[id] = growth[a]; break;
       default: break;
     }
-    for (std::size_t d = 0; d < seeds.size(); ++d) {
+    for (std::size_t d = 0; id <= last_seed && d < seeds.size(); ++d) {
       if (seeds[d].value.node == id) growth[id] = d == axis ? 1 : 0;
     }
   }
-  return growth;
+  return accesses;
 }
 
 }  // namespace
@@ -113,24 +118,19 @@ std::optional<std::size_t> Walk::contiguous_axis(const Trace& trace) const {
   const Recording& r = trace.recording();
   const Id first = r.hooks.back().scope;
   const auto neighbours = [](std::uint64_t growth) { return growth == 1 || -growth == 1; };
-  const auto along_last = growth_of_nodes(r, first, coordinates_, extents_.size() - 1, 1);
-  const auto accesses = [&](const auto& test) {
-    return std::count_if(r.tape.begin() + first, r.tape.end(), [&](const Node& node) {
-      return touches_memory(node.op) && test(node.in[0]);
-    });
-  };
+  const auto along_last = growth_of_accesses(r, first, coordinates_, extents_.size() - 1, 1);
   // An access that stays in place along a row, as a broadcast does, is served by the cache.
-  const auto strided = [&](Id index) {
-    return along_last[index] != 0 && !neighbours(along_last[index]);
-  };
+  const auto strided = [&](std::uint64_t growth) { return growth != 0 && !neighbours(growth); };
   std::optional<std::size_t> best;
-  auto most = accesses([&](Id index) { return neighbours(along_last[index]); });
-  if (accesses(strided) <= most) return best;
+  auto most = std::ranges::count_if(along_last, neighbours);
+  if (std::ranges::count_if(along_last, strided) <= most) return best;
   std::size_t stride = extents_.back();
   for (std::size_t axis = extents_.size() - 1; axis-- > 0; stride *= extents_[axis]) {
-    const auto growth = growth_of_nodes(r, first, coordinates_, axis, stride);
-    const auto count =
-        accesses([&](Id index) { return strided(index) && neighbours(growth[index]); });
+    const auto along_axis = growth_of_accesses(r, first, coordinates_, axis, stride);
+    std::ptrdiff_t count = 0;
+    for (std::size_t k = 0; k < along_axis.size(); ++k) {
+      count += strided(along_last[k]) && neighbours(along_axis[k]) ? 1 : 0;
+    }
     if (count <= most || extents_[axis] == 1) continue;
     most = count;
     best = axis;

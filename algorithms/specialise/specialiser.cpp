@@ -16,8 +16,9 @@ struct Speed {
   double operations_per_unit;  // In a second.
   double build_seconds;
 };
-constexpr Speed gpu_speed = {2e10, 0.15};
-constexpr Speed cpu_speed = {4e9, 0.4};
+constexpr Speed gpu_speed = {8e10, 0.1};
+constexpr Speed cpu_speed = {4e9, 0.5};
+constexpr double widened_speed_up = 6;
 constexpr double launch_seconds = 5e-6;
 
 // Loops can be far longer than estimated. A kernel with one is also hot after this many calls, once
@@ -61,11 +62,13 @@ enum class Wanted { if_faster, always, if_on_disk };
 CachedProgram make_special(const Specialiser::Call& call, const BuiltProgram& general_program,
                            const Facts& facts, Wanted wanted) {
   const LoweredProgram general = lower_for(call.executor, call.recording);
-  const LoweredProgram special = specialise_program(general, target_of(call.executor), facts);
+  const Target target = target_of(call.executor);
+  LoweredProgram special = specialise_program(general, target, facts);
+  const double time = cost_of(special.hooks, facts).time;
   ProgramSource source = print_for(call.executor, special, call.skeleton);
   if (wanted == Wanted::if_faster && !static_cast<const Variant*>(source.notes.get())->better_form) {
-    const Cost before = general.cost(facts);
-    const double saved = before.time - special.cost(facts).time;
+    const Cost before = cost_of(general.hooks, facts);
+    const double saved = before.time - time;
     if (!before.has_loops && saved < std::max(least_time_saved, least_share_saved * before.time)) return {};
   }
   CachedProgram made = {nullptr, std::move(source.notes)};
@@ -81,7 +84,14 @@ Specialiser::Specialiser(const Call& call, const LoweredProgram& general)
   const Values values = values_of(call);
   History first(inputs_);
   first.observe({values.data(), values.size()});
-  cost_ = general.cost(first.assume(call.recording.slots.size(), call.recording.resources.size(), false).facts);
+  const Facts facts = first.assume(call.recording.slots.size(), call.recording.resources.size(), false).facts;
+  const DeviceTraits& device = traits_of(call.executor);
+  for (const LoweredHook& hook : general.hooks) {
+    if (hook.hook.name == call.skeleton.seldom_hook) continue;
+    Cost cost = cost_of(hook.code, facts);
+    if (device.lanes > 1 && hook.obstacle.empty()) cost.time /= widened_speed_up;
+    cost_ += cost;
+  }
 }
 
 Specialiser::Values Specialiser::values_of(const Call& call) const {

@@ -17,7 +17,7 @@ constexpr const char* usage =
     "Usage: kiln-lambdas [-n LOG2_ELEMENTS] [-t SECONDS] [CASE...]\n"
     "The defaults are 24 on a GPU and 22 on a CPU, and 0.5 seconds of timing for each case.\n";
 constexpr std::string_view columns =
-    "| {:<16} | {:>9} | {:>9} | {:>6} | {:>10} | {:>13} | {:>8} | {:>11} | {:>10} | {}\n";
+    "| {:<16} | {:>9} | {:>9} | {:>6} | {:>6} | {:>10} | {:>13} | {:>8} | {:>11} | {:>10} | {}\n";
 
 std::map<std::string, void (*)(Race&)>& cases() {
   static std::map<std::string, void (*)(Race&)> all;
@@ -55,16 +55,16 @@ int run_cases(const std::vector<std::string>& names, int log2_size, double secon
   Buffer<float> first(1);
   first = first + 1;
   fmt::print("device: {}, 2^{} elements\n\n", device.name(), log2_size);
-  fmt::print(columns, "case", "lambda ms", "twin ms", "ratio", "general ms", "general for s", "build s",
+  fmt::print(columns, "case", "lambda ms", "twin ms", "ratio", "queued", "general ms", "general for s", "build s",
              "specialised", "twin build", "");
-  fmt::print(columns, "---", "--:", "--:", "--:", "--:", "--:", "--:", "--:", "--:", "");
+  fmt::print(columns, "---", "--:", "--:", "--:", "--:", "--:", "--:", "--:", "--:", "--:", "");
   double logs = 0;
   bool all_agree = true;
   for (const std::string& name : names) {
     Race race(std::size_t{1} << log2_size, seconds);
     cases().at(name)(race);
     const Outcome& o = race.outcome;
-    fmt::print(columns, name, figure(o.hot * 1e3, 3), figure(o.twin * 1e3, 3), figure(o.twin / o.hot, 2),
+    fmt::print(columns, name, figure(o.hot * 1e3, 3), figure(o.twin * 1e3, 3), figure(o.twin / o.hot, 2), figure(o.queued_ratio, 2),
                figure(o.general * 1e3, 3), figure(o.until_specialised, 2), figure(o.general_build, 2),
                figure(o.special_build, 2), figure(o.twin_build, 2), o.agree ? "" : "WRONG RESULT");
     std::fflush(stdout);

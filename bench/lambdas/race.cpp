@@ -9,7 +9,7 @@ namespace lambdas {
 namespace {
 
 // A kernel that is not specialised within this many times the measuring time counts as it is.
-constexpr double patience = 10;
+constexpr double patience = 6;
 
 double timed(const Step& step) {
   const auto start = std::chrono::steady_clock::now();
@@ -47,18 +47,17 @@ int Race::side(int dimensions) const {
 void Race::run(const Step& lambda, const Step& twin, const std::function<bool()>& agree) {
   const kiln::Executor& executor = kiln::default_executor();
   executor.finish();
-  const std::size_t before = executor.stats().specialisations;
   outcome.twin_build = profiled(twin).building;
   Call call = profiled(lambda);
   outcome.general_build = call.building;
   outcome.agree = agree();
 
+  const std::size_t before = executor.stats().specialisations;
   std::vector<double> general;
   double spent = 0;
-  for (double waited = 0; executor.stats().specialisations == before && waited < patience * seconds_;) {
+  while (executor.stats().specialisations == before && spent < patience * seconds_) {
     spent += general.emplace_back(call.running);
     call = profiled(lambda);
-    waited += call.running + call.building;
   }
   if (executor.stats().specialisations != before) {
     outcome.until_specialised = spent;
@@ -71,41 +70,45 @@ void Race::run(const Step& lambda, const Step& twin, const std::function<bool()>
   for (double used = 0; hot.size() < 5 || used < seconds_;) {
     used += hot.emplace_back(timed(lambda)) + twins.emplace_back(timed(twin));
   }
-  outcome.agree = outcome.agree && agree();
   outcome.hot = median(hot);
   outcome.twin = median(twins);
+  const int calls = static_cast<int>(std::clamp(seconds_ / 20 / outcome.twin, 1.0, 20.0));
+  const auto queued = [&](const Step& step) {
+    return timed([&] {
+      for (int k = 0; k < calls; ++k) step();
+    });
+  };
+  std::vector<double> ratios;
+  while (calls > 1 && ratios.size() < 5) ratios.push_back(queued(twin) / queued(lambda));
+  outcome.queued_ratio = ratios.empty() ? 0 : median(ratios);
+  outcome.agree = outcome.agree && agree();
   outcome.general = general.empty() ? 0 : median(general);
 }
 
-bool Race::close(const std::vector<double>& a, const std::vector<double>& b, double tolerance) {
-  double largest = 0;
-  for (const double x : b) largest = std::max(largest, std::abs(x));
-  return largest > 0 && std::ranges::equal(a, b, [&](double x, double y) {
-           return std::abs(x - y) <= tolerance * largest;
-         });
+bool Race::close(const Buffer<double>& a, const Buffer<double>& b, double tolerance) {
+  const double largest = kiln::max_value(kiln::abs(b));
+  return largest > 0 && kiln::max_value(kiln::abs(a - b)) <= tolerance * largest;
 }
 
 kiln::Kernel twin_of(const std::string& name, std::vector<kiln::Define> defines) {
+  // Cases that share a twin each build it.
+  static int builds = 0;
   const bool rounds = has(kiln::default_device().info(kiln::ocl::device_info::single_fp_config),
                           kiln::ocl::FpConfig::correctly_rounded_divide_sqrt);
-  return kiln::Module::from_embedded(
-             name + ".cl", {.defines = std::move(defines),
-                            .build_options = rounds ? "-cl-fp32-correctly-rounded-divide-sqrt" : ""})
+  const std::string options = "-DBUILD=" + std::to_string(++builds) +
+                              (rounds ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+  return kiln::Module::from_embedded(name + ".cl", {.defines = std::move(defines), .build_options = options})
       .kernel(name);
 }
 
 Buffer<float> noise(std::size_t n, int seed) {
-  kiln::Rng random(seed, 0);
-  std::vector<float> values(n);
-  for (float& value : values) value = random.uniform();
-  return Buffer<float>(values);
+  Buffer<float> values(n);
+  kiln::tabulate(values, [=](auto i) { return kiln::Rng(seed, i).uniform(); });
+  return values;
 }
 
 Buffer<int> random_ints(std::size_t n, int bound, int seed) {
-  kiln::Rng random(seed, 0);
-  std::vector<int> values(n);
-  for (int& value : values) value = random.below(bound);
-  return Buffer<int>(values);
+  return Buffer<int>(kiln::cast<int>(noise(n, seed) * static_cast<float>(bound)) % bound);
 }
 
 }  // namespace lambdas

@@ -20,6 +20,7 @@ struct Outcome {
   double general = 0;
   double hot = 0;
   double twin = 0;
+  double queued_ratio = 0;  ///< Of several calls in a row, which hides the tracing of all but one.
   double until_specialised = 0;  ///< The general program's whole time. Zero if it stayed.
   double general_build = 0;
   double special_build = 0;
@@ -39,7 +40,7 @@ class Race {
   template <class T>
   void run(const Step& lambda, const Step& twin, const Buffer<T>& ours, const Buffer<T>& theirs,
            double tolerance = 0) {
-    run(lambda, twin, [&] { return close(flat(ours.to_vector()), flat(theirs.to_vector()), tolerance); });
+    run(lambda, twin, [&] { return close(as_doubles(ours), as_doubles(theirs), tolerance); });
   }
   void run(const Step& lambda, const Step& twin, const std::function<bool()>& agree);
 
@@ -48,18 +49,16 @@ class Race {
 
  private:
   template <class T>
-  static std::vector<double> flat(const std::vector<T>& elements) {
-    std::vector<double> numbers;
-    for (const T& element : elements) {
+  static Buffer<double> as_doubles(const Buffer<T>& elements) {
+    return kiln::transform(elements, [](auto v) {
       if constexpr (std::is_arithmetic_v<T>) {
-        numbers.push_back(static_cast<double>(element));
+        return kiln::cast<double>(v);
       } else {
-        numbers.insert(numbers.end(), {double(element.x), double(element.y), double(element.z)});
+        return v.x + 2.0 * v.y + 4.0 * v.z;
       }
-    }
-    return numbers;
+    });
   }
-  static bool close(const std::vector<double>& a, const std::vector<double>& b, double tolerance);
+  static bool close(const Buffer<double>& a, const Buffer<double>& b, double tolerance);
 
   double seconds_;
 };

@@ -91,3 +91,22 @@ RACE(sobel_bytes) {
   race.run([&] { ours = image | views::reshape(n, n) | views::stencil(kiln::edge::clamp, sobel); },
            [&] { twin(kiln::Grid{n, n}, image, theirs); }, ours, theirs);
 }
+
+RACE(wave_launch) {
+  const int n = race.side(2);
+  const Buffer<float> before = noise(std::size_t(n) * n, 1);
+  const Buffer<float> now = noise(before.size(), 2);
+  Buffer<float> ours(before.size(), 0.0F);
+  Buffer<float> theirs(before.size(), 0.0F);
+  const auto step = [&](auto item) {
+    const auto x = item.global_id(0);
+    const auto y = item.global_id(1);
+    if (x == 0 || y == 0 || x == n - 1 || y == n - 1) return;
+    const auto i = y * n + x;
+    ours[i] = 2 * now[i] - before[i] +
+              0.25F * (now[i - 1] + now[i + 1] + now[i - n] + now[i + n] - 4 * now[i]);
+  };
+  const kiln::Kernel twin = twin_of("wave_launch", {{"N", n}});
+  race.run([&] { kiln::launch(kiln::Grid{n, n}, step); },
+           [&] { twin(kiln::Grid{n, n}, before, now, theirs); }, ours, theirs);
+}

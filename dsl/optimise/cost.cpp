@@ -11,7 +11,7 @@ namespace kiln::detail {
 namespace {
 
 // For a loop whose length depends on data.
-constexpr double guessed_passes = 32;
+constexpr double guessed_passes = 16;
 constexpr double most_known_passes = 1 << 24;
 
 double division_time(const Code& code, const Node& node) {
@@ -39,7 +39,6 @@ Cost& Cost::operator+=(const Cost& other) {
   size += other.size;
   time += other.time;
   has_loops = has_loops || other.has_loops;
-  guessed = guessed || other.guessed;
   return *this;
 }
 
@@ -58,7 +57,6 @@ Cost cost_of(const Code& code, const Facts& facts) {
     const double passes = static_cast<double>(counter.high) - static_cast<double>(counter.low) + 1;
     const bool known = passes <= most_known_passes;
     cost.has_loops = true;
-    cost.guessed = cost.guessed || !known;
     repeats.push_back(repeats.back() * (known ? passes : guessed_passes));
   }
   return cost;

@@ -11,7 +11,6 @@ struct Cost {
   std::size_t size = 0;  ///< The `size_of` all its nodes.
   double time = 0;       ///< Of one call, in simple operations.
   bool has_loops = false;
-  bool guessed = false;  ///< Whether the length of a loop was unknown.
 
   Cost& operator+=(const Cost& other);
 };

@@ -68,6 +68,9 @@ struct Facts {
   std::vector<Fact> counts;           ///< By resource.
   std::vector<Alignment> alignments;  ///< By resource.
   std::array<Fact, size_count> sizes;
+  /// How far the hook stays from both ends of each axis: x, y and z, or column, row and outer. An
+  /// axis with a margin has a literal size.
+  std::array<std::uint32_t, 3> margins = {};
 
   [[nodiscard]] const Fact& operator[](Size size) const { return sizes[static_cast<std::size_t>(size)]; }
   [[nodiscard]] Fact& operator[](Size size) { return sizes[static_cast<std::size_t>(size)]; }

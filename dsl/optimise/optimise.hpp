@@ -50,8 +50,11 @@ void hide_constants(Code& code, const Recording& recording);
 /// Whether `node` is a float function whose bits may differ between a driver's forms of it.
 bool is_inexact_math(const Node& node, const Code& code);
 
-/// Marks the slots whose values reach float arithmetic other than as an index. With `control`, so
-/// do those that bound a loop. Where a driver may fuse or reorder, knowing them changes results.
-void mark_slots_behind_floats(const Code& code, bool control, std::vector<bool>& slots);
+/// What a driver may do to float arithmetic. Each includes those before it.
+enum class Liberty { divide_roughly, fuse, reorder };
+
+/// Marks the slots that a driver with that liberty must not know, since its results could change.
+/// They are those that reach such arithmetic other than as an index.
+void mark_slots_behind_floats(const Code& code, Liberty liberty, std::vector<bool>& slots);
 
 }  // namespace kiln::detail

@@ -25,7 +25,7 @@ Interval size_range(const Facts& facts, Size size, std::int64_t most = INT64_MAX
   return {std::max<std::int64_t>(range.low, 1), std::max<std::int64_t>(range.high, 1)};
 }
 
-Interval below(Interval size) { return {0, size.high - 1}; }
+Interval below(Interval size, std::int64_t margin = 0) { return {margin, size.high - 1 - margin}; }
 
 bool walks(const Facts& facts) { return facts[Size::width].is != Fact::Is::unknown; }
 
@@ -35,7 +35,7 @@ Interval item_range(const Node& node, const Facts& facts) {
   const Interval groups = {std::max<std::int64_t>(grid.low / group.high, 1),
                            (grid.high - 1) / group.low + 1};
   switch (static_cast<ItemQuery>(node.imm)) {
-    case ItemQuery::global_id: return below(grid);
+    case ItemQuery::global_id: return below(grid, facts.margins[node.leaf]);
     case ItemQuery::local_id: return below(group);
     case ItemQuery::group_id: return below(groups);
     case ItemQuery::global_size: return grid;
@@ -49,7 +49,7 @@ Interval leaf_range(const Node& node, const Facts& facts) {
     return node.imm < list.size() ? range_of(list[node.imm], node.kind) : limits_of(node.kind);
   };
   const bool bounded = facts[Size::elements].is != Fact::Is::unknown;
-  const Interval indices = bounded ? below(size_range(facts, Size::elements)) : Interval{};
+  const Interval indices = bounded ? below(size_range(facts, Size::elements), walks(facts) ? 0 : facts.margins[0]) : Interval{};
   switch (node.op) {
     case Op::constant: return point_of(node.kind, node.imm);
     case Op::slot: return listed(facts.slots);
@@ -59,7 +59,9 @@ Interval leaf_range(const Node& node, const Facts& facts) {
     default:
       if (node.leaf != uniform_parameter || !walks(facts)) return limits_of(node.kind);
       if (node.imm == start_parameter) return indices;
-      return below(size_range(facts, Size::outers + (node.imm - outer_parameter)));
+      if (node.imm == middle_parameter) return below(size_range(facts, Size::middles));
+      return node.imm == row_parameter ? below(size_range(facts, Size::rows), facts.margins[1])
+                                       : below(size_range(facts, Size::outers), facts.margins[2]);
   }
 }
 
@@ -126,7 +128,7 @@ class Sweeper {
       range = leaf_range(entries[0], facts_);
       for (const Node& entry : entries) range = range.joined(leaf_range(entry, facts_));
     } else if (is_column(code_, node, facts_)) {
-      range = below(size_range(facts_, Size::width));
+      range = below(size_range(facts_, Size::width), facts_.margins[0]);
     } else if (node.op == Op::select) {
       range = bounds_of(node, {bounds_[a], arm_bounds(code_, bounds_, node, true),
                                arm_bounds(code_, bounds_, node, false)})

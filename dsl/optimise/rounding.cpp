@@ -113,11 +113,14 @@ void hide_constants(Code& code, const Recording& recording) {
   code.order = std::move(order);
 }
 
-void mark_slots_behind_floats(const Code& code, bool control, std::vector<bool>& slots) {
+void mark_slots_behind_floats(const Code& code, Liberty liberty, std::vector<bool>& slots) {
   std::vector<bool> needed(code.nodes.size());
   for (Id id = 1; id < needed.size(); ++id) {
-    needed[id] = is_float(code[id].kind) || code[id].op == Op::begin_if ||
-                 (control && code[id].op == Op::begin_for);
+    const Node& node = code[id];
+    const bool divides = node.op == Op::divide || (node.op == Op::builtin && builtin_of(node) == Builtin::sqrt);
+    needed[id] = (is_float(node.kind) && (divides || liberty >= Liberty::fuse)) ||
+                 (node.op == Op::begin_if && liberty >= Liberty::fuse) ||
+                 (node.op == Op::begin_for && liberty >= Liberty::reorder);
   }
   for (bool changed = true; changed;) {
     changed = false;

@@ -1,0 +1,6 @@
+kernel void collatz(global int* lengths) {
+  const int i = get_global_id(0);
+  int steps = 0;
+  for (long v = i + 1; v != 1; ++steps) v = v % 2 == 0 ? v / 2 : 3 * v + 1;
+  lengths[i] = steps;
+}

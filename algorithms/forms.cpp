@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <embedded/algorithms/share.hpp>
+#include <set>
+#include <tuple>
 
 #include "codegen/tally.hpp"
 #include "codegen/windows.hpp"
@@ -20,25 +22,30 @@ constexpr std::size_t most_window_words = 64;
 constexpr std::size_t least_items_per_unit = 1024;
 
 // An item without a pack takes this many elements of a light body, so that their loads overlap.
-#define light_depth (std::size_t)(getenv("K_D") ? atoi(getenv("K_D")) : 4)
-
+constexpr std::size_t light_depth = 4;
 constexpr std::size_t least_deep_row = 1024;
 
 // Margins take at most one part in `least_axis_per_margin` of an axis.
 constexpr std::uint32_t margins_tried[] = {0, 1, 2, 3, 4, 8, 16};
 constexpr std::size_t least_axis_per_margin = 32;
 constexpr std::size_t most_size_with_inside = 3000;
-constexpr double least_share_saved_inside = 0.05;
+// A light body gains by any test that goes, since its loads can then overlap.
+constexpr double least_share_saved_light = 0.05;
+constexpr double least_share_saved_heavy = 0.25;
 
 constexpr std::size_t updates_in_a_loop = 32;
 
 bool suits_windows(const LoweredProgram& program, std::span<const LoweredHook> hooks,
-                   std::size_t lanes) {
+                   std::size_t lanes, bool heavy) {
   std::size_t words = 0;
+  bool reuses = false;
   bool fills_words = false;  // Whether some buffer needs all these lanes for a wide word.
   for (const LoweredHook& hook : hooks) {
     const Windows windows = find_windows(hook.code, *program.recording, program.facts.alignments, lanes);
     if (windows.leaves_strides) return false;
+    std::set<std::tuple<std::size_t, std::size_t>> places;
+    for (const auto& [access, place] : windows.places) places.emplace(place.window, place.element);
+    reuses = reuses || places.size() > windows.list.size();
     for (const Window& window : windows.list) {
       const Type& type = *program.recording->resources[window.resource].type;
       if (lanes * type.size > most_lane_bytes) return false;
@@ -46,7 +53,8 @@ bool suits_windows(const LoweredProgram& program, std::span<const LoweredHook> h
       words += window.loaded.size();
     }
   }
-  return fills_words && words <= most_window_words;
+  // A heavy body has enough loads in flight, and gains only if its lanes share them.
+  return fills_words && (reuses || !heavy) && words <= most_window_words;
 }
 
 }  // namespace
@@ -60,7 +68,7 @@ std::size_t window_pack(const LoweredProgram& program, std::span<const LoweredHo
   std::size_t lanes = 16;
   while (lanes > 1 && (row % lanes != 0 || lanes * cost.size > most_packed_size ||
                        elements / lanes < least_items_per_unit * device.compute_units ||
-                       !suits_windows(program, hooks, lanes))) {
+                       !suits_windows(program, hooks, lanes, is_heavy(cost)))) {
     lanes /= 2;
   }
   return lanes;
@@ -69,7 +77,7 @@ std::size_t window_pack(const LoweredProgram& program, std::span<const LoweredHo
 std::optional<Inside> find_inside(const LoweredProgram& program, std::size_t count,
                                   const std::array<Fact, 3>& extents) {
   const Cost whole = cost_of(std::span(program.hooks).first(count), program.facts);
-  if (!program.specialised() || whole.size > most_size_with_inside || getenv("K_NOIN")) return std::nullopt;
+  if (!program.specialised() || whole.size > most_size_with_inside) return std::nullopt;
   const auto inside = [&](const std::array<std::uint32_t, 3>& margins) {
     Inside made = {margins, {}};
     for (std::size_t k = 0; k < count; ++k) made.hooks.push_back(specialise_inside(program, k, margins));
@@ -83,7 +91,8 @@ std::optional<Inside> find_inside(const LoweredProgram& program, std::size_t cou
   }
   Inside best = inside(widest);
   const double least = cost_of(best.hooks, program.facts).time;
-  if (least > (1 - least_share_saved_inside) * whole.time) return std::nullopt;
+  const double share = is_heavy(whole) ? least_share_saved_heavy : least_share_saved_light;
+  if (least > (1 - share) * whole.time) return std::nullopt;
   for (std::size_t d = 0; d < widest.size(); ++d) {
     for (const std::uint32_t margin : margins_tried) {
       if (margin >= best.margins[d]) break;

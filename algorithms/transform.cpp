@@ -16,7 +16,9 @@ constexpr std::size_t transform_group = 256;
 constexpr std::size_t doubled_from = std::size_t{1} << 17;
 // A group that combines atomics takes many elements, and there are this many for each compute unit.
 constexpr std::size_t tallying_groups_per_unit = 12;
-constexpr std::size_t transform_tally_bytes = 32 << 10;
+constexpr std::size_t tallying_cpu_items_per_unit = 2;
+constexpr std::size_t gpu_tally_bytes = 32 << 10;
+constexpr std::size_t cpu_tally_bytes = 4 << 20;
 
 // Without wide accesses, neighbouring items do better on neighbouring elements.
 bool has_unaligned_stream(const Trace& trace, const DeviceTraits& device) {
@@ -34,7 +36,7 @@ bool is_math_heavy(const Trace& trace) {
 }
 
 bool adapt_transform(Skeleton& skeleton, LoweredProgram& program, const DeviceTraits& device) {
-  if (combine_atomics(skeleton, program, device, transform_tally_bytes)) skeleton.define({"CHUNKED", true});
+  if (combine_atomics(skeleton, program, device, device.gpu ? gpu_tally_bytes : cpu_tally_bytes)) skeleton.define({"CHUNKED", true});
   const Fact n = program.facts[Size::elements];
   constexpr Fact one = {Fact::Is::literal, 1};
   bool better = false;
@@ -77,9 +79,11 @@ void run_elementwise(Trace& trace, std::size_t n, CallSite site, Overlap overlap
   const std::size_t group =
       group_for(device, device.tuning.value(Knob::transform_group, transform_group));
   if (program.constant("CHUNKED") != 0) {
-    const std::size_t groups = tallying_groups_per_unit * device.compute_units;
-    const std::size_t chunk = device.gpu ? divide_up(n, groups * group * pack) * group * pack
-                                         : chunk_for(trace, device, n, pack);
+    const std::size_t step = (device.gpu ? group : 1) * pack;
+    const std::size_t groups =
+        (device.gpu ? tallying_groups_per_unit : tallying_cpu_items_per_unit) * device.compute_units;
+    std::size_t chunk = device.gpu ? step : chunk_for(trace, device, n, pack);
+    if (program.constant("TALLY_WEIGHT") != 0) chunk = std::max(chunk, divide_up(n, groups * step) * step);
     return program.run("transform", divide_up(n, chunk), device.gpu ? group : 1, chunk, n);
   }
   const std::size_t share = pack * program.constant("DEPTH");

@@ -23,6 +23,11 @@ constexpr std::size_t max_inlined_length = 72;
 constexpr std::string_view item_queries[] = {"global_id",   "local_id",   "group_id",
                                              "global_size", "local_size", "num_groups"};
 
+// Whether lanes that are switched off can divide by it too.
+bool is_safe_divisor(const Node& divisor) {
+  return divisor.op == Op::constant && point_of(divisor.kind, divisor.imm).low > 0;
+}
+
 class Printer {
  public:
   Printer(const Code& code, const Hook& hook, Symbols& symbols, const BodyForm& form)
@@ -141,7 +146,8 @@ class Printer {
       case Op::load: return load(id);
       case Op::variable: return declare(id);
       case Op::assign: return assign(node);
-      case Op::store: return store(elements(id), texts_[node.in[1]]);
+      case Op::store:
+        return in_vector_array(node) ? store_in_vector_array(node) : store(elements(id), texts_[node.in[1]]);
       case Op::atomic: return atomic(id);
       case Op::call: return call(id);
       case Op::barrier: return line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
@@ -207,7 +213,7 @@ class Printer {
       const Text dividend = repeatable(operands[0]);
       return define(id, shared_division_text(node, dividend, repeatable(operands[1])));
     }
-    if (can_fault(node) && varying(id) && mask() != nullptr) {
+    if (can_fault(node) && varying(id) && mask() != nullptr && !is_safe_divisor(code_[node.in[1]])) {
       operands[1] = select_text(*mask(), operands[1], constant_text(node.kind, 1));
     }
     if (node.op == Op::builtin) operands[0] = widened(operands[0], lanes(id));
@@ -242,7 +248,24 @@ class Printer {
             .adjacent = varying(index) && form_.widening->adjacent[index]};
   }
 
+  [[nodiscard]] bool in_vector_array(const Node& access) const {
+    return form_.widening && is_private_access(access, recording_);
+  }
+
+  Text vector_array_element(const Node& access) {
+    return {fmt::format("{}[{}]", symbols_.resource(resource_of(access)), texts_[access.in[0]].source),
+            access.kind, form_.lanes};
+  }
+
+  void store_in_vector_array(const Node& node) {
+    const Text element = vector_array_element(node);
+    const Text value = widened(texts_[node.in[1]], form_.lanes);
+    line(fmt::format("{} = {};", element.source,
+                     (mask() != nullptr ? select_text(*mask(), value, element) : value).source));
+  }
+
   void load(Id id) {
+    if (in_vector_array(code_[id])) return define(id, vector_array_element(code_[id]));
     const Elements from = elements(id);
     if (!varying(id) || (mask() == nullptr && !from.may_be_vector()))
       return define(id, load_text(from, lanes(id)));

@@ -30,7 +30,8 @@ bool is_uniform(const std::string& parameter, const Type* type) {
 // What both forms of a hook share: their leading parameters, and the lines that open them.
 class Frame {
  public:
-  Frame(const HookCode& hook, Symbols& symbols, const Passing& passing)
+  // Private arrays are of vectors with `lanes`.
+  Frame(const HookCode& hook, Symbols& symbols, const Passing& passing, std::size_t lanes = 1)
       : hook_(hook.hook), symbols_(symbols), passing_(passing), inlined_(hook.inlined) {
     const bool spills = !passing.spilled.empty();
     if (spills) pass({What::spill}, "kiln_spill");
@@ -48,7 +49,7 @@ class Frame {
     }
     for (const std::size_t r : hook.private_arrays) {
       const Resource& array = symbols.recording.resources[r];
-      prologue += fmt::format("  {} {}[{}];\n", symbols.types.name(*array.type),
+      prologue += fmt::format("  {} {}[{}];\n", lanes > 1 ? memory_type(array.type->leaves[0].kind, lanes) : symbols.types.name(*array.type),
                               symbols.resource(r), array.count);
     }
   }
@@ -222,7 +223,7 @@ PrintedFunction print_pack(const HookCode& hook, const std::string& scalar_name,
   const bool several = form.lanes > 1;
   const bool wide = form.widen && several && hook.obstacle.empty();
 
-  Frame frame(hook, symbols, passing);
+  Frame frame(hook, symbols, passing, wide ? form.lanes : 1);
   Names lane_arguments = frame.passed;
   frame.for_each_parameter([&](const std::string& parameter, const Type* type) {
     const bool uniform = is_uniform(parameter, type);

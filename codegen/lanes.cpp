@@ -2,6 +2,8 @@
 #include "codegen/lanes.hpp"
 
 #include <algorithm>
+#include <set>
+#include <span>
 #include <utility>
 
 #include "dsl/optimise/cost.hpp"
@@ -11,6 +13,8 @@ namespace {
 
 // Beyond this, the driver takes longer to build the widened form than it could save.
 constexpr std::size_t max_widened_nodes = 4000;
+// Of one lane's private arrays. All lanes' lie on the stack, and should fit in a core's cache.
+constexpr std::size_t max_widened_array_bytes = 2048;
 
 std::string obstacle_in(const Node& node, const Recording& recording) {
   if (node.kind == Kind::f16) return "it converts half";
@@ -18,9 +22,12 @@ std::string obstacle_in(const Node& node, const Recording& recording) {
   if (node.op == Op::call) return "it calls " + recording.calls[node.imm].function->name;
   if (node.op == Op::report) return "its indices are checked";
   if (works_with_group(node)) return "it works with its group";
-  if (touches_memory(node.op) &&
-      recording.resources[resource_of(node)].space != Resource::Space::global) {
-    return "it has an array of its own";
+  if (!touches_memory(node.op)) return "";
+  const Resource& resource = recording.resources[resource_of(node)];
+  if (resource.space == Resource::Space::local) return "it has a local array";
+  if (resource.space == Resource::Space::private_array &&
+      (resource.type->shape != Type::Shape::scalar || node.kind == Kind::boolean)) {
+    return "it has an array of its own that is not of numbers";
   }
   return "";
 }
@@ -134,12 +141,39 @@ void classify_indices(const Code& code, Widening& plan) {
   }
 }
 
+// By node: whether it lies in a loop that holds no other.
+std::vector<bool> find_innermost(const Code& code) {
+  std::vector<bool> innermost(code.nodes.size());
+  const std::vector<std::size_t> closers = find_closers(code);
+  for (std::size_t at = 0; at < closers.size(); ++at) {
+    if (!opens_loop(code[code.order[at]].op)) continue;
+    const auto body = std::span(code.order).subspan(at + 1, closers[at] - at);
+    if (std::ranges::any_of(body, [&](Id id) { return opens_loop(code[id].op); })) continue;
+    for (const Id id : body) innermost[id] = true;
+  }
+  return innermost;
+}
+
+// A private array becomes an array of vectors, so all lanes must reach the same element.
+std::string obstacle_in_arrays(const Code& code, const Recording& recording, const Widening& plan) {
+  std::set<std::size_t> arrays;
+  std::size_t bytes = 0;
+  for (const Node& node : code.nodes) {
+    if (!is_private_access(node, recording)) continue;
+    if (plan.varying[node.in[0]]) return "each element goes its own way through an array of its own";
+    const Resource& array = recording.resources[resource_of(node)];
+    if (arrays.insert(resource_of(node)).second) bytes += array.count * array.type->size;
+  }
+  return bytes > max_widened_array_bytes ? "it has large arrays of its own" : "";
+}
+
 // Whether each lane would step through memory of its own, as along the rows of a matrix. Lanes then
 // gather every value, and all wait for the longest row.
 bool walks_apart(const Code& code, const Widening& plan) {
   // By node: what changes with a loop's counter, and what changes by as much as it does.
   std::vector<bool> moves(code.nodes.size());
   std::vector<bool> steps(code.nodes.size());
+  const std::vector<bool> innermost = find_innermost(code);
   bool apart = false;
   for (const Id id : code.order) {
     const Op op = code[id].op;
@@ -149,7 +183,7 @@ bool walks_apart(const Code& code, const Widening& plan) {
     steps[id] = op == Op::begin_for || (sums && (steps[a] || steps[b]));
     if (op != Op::load || !plan.varying[a]) continue;
     if (moves[a] && plan.adjacent[a]) return false;
-    apart = apart || steps[a];
+    apart = apart || (steps[a] && innermost[id]);
   }
   return apart;
 }
@@ -162,8 +196,9 @@ std::string find_obstacle(const Code& code, const Recording& recording) {
     if (std::string obstacle = obstacle_in(node, recording); !obstacle.empty()) return obstacle;
   }
   if (has_buried_break(code)) return "a condition goes on after a break inside it";
-  const bool apart = std::ranges::none_of(code.nodes, is_slow_math) &&
-                     walks_apart(code, plan_widening(code, recording));
+  const Widening plan = plan_widening(code, recording);
+  if (std::string obstacle = obstacle_in_arrays(code, recording, plan); !obstacle.empty()) return obstacle;
+  const bool apart = std::ranges::none_of(code.nodes, is_slow_math) && walks_apart(code, plan);
   return apart ? "each element loops over memory of its own" : "";
 }
 

@@ -3,10 +3,11 @@
 
 typedef struct {
   local void* totals;
-  local uint* owners;  // Where `shared`: one more than the place that an entry is for, or zero.
-  uint entries;        // A power of two, or zero if updates go straight to the buffer.
-  uint spread;         // Each place has 2^spread entries, so that items seldom meet.
-  bool shared;         // Whether places outnumber the entries, and the first to come takes one.
+  // Null if each place has entries of its own. Otherwise places outnumber the entries, and the first
+  // to come takes one: this then holds one more than its number.
+  local uint* owners;
+  uint entries;  // Zero if updates go straight to the buffer.
+  uint spread;   // Each place has 2^spread entries, so that items seldom meet.
 } KilnTally;
 
 #if KILN_ALONE
@@ -22,19 +23,18 @@ typedef struct {
 #define KILN_TALLY_CLAIM(owner, place) atomic_cmpxchg(owner, 0, place)
 #endif
 
-// For a buffer of `places` scalars, and a group that works on `elements`. Clearing and emptying the
-// entries must cost little beside that work.
-KILN_INLINE KilnTally kiln_tally(local void* totals, local uint* owners, uint capacity, long places,
-                                 long elements) {
-  const uint room = min(capacity, 1u << (63 - clz(max(elements / 2, 1l))));
-  KilnTally tally = {totals, owners, room, 0, places > room};
-  if (tally.shared) {
-    if (places >= UINT_MAX || elements < 1024) tally.entries = 0;
-    return tally;
+// Lays out `bytes` of `memory` for a buffer of `places` scalars of `size` bytes, and a group that
+// works on `elements`. Clearing and emptying the entries must cost little beside that work.
+KILN_INLINE KilnTally kiln_tally(local void* memory, uint bytes, uint size, long places, long elements) {
+  KilnTally tally = {memory, 0, 0, 0};
+  const uint room = min((long)(bytes / size), elements / 2);
+  if (places <= room) {
+    tally.spread = 31 - clz(clamp(room / max((uint)places, 1u), 1u, min(KILN_TALLY_ITEMS, 128u)));
+    tally.entries = places << tally.spread;
+  } else if (places < UINT_MAX && elements >= 4096) {
+    tally.entries = min(1u << (31 - clz(bytes / (size + 4))), 1024u);
+    tally.owners = (local uint*)memory + tally.entries * size / 4;
   }
-  const uint bits = 32 - clz((uint)max(places, 1l) - 1);
-  tally.spread = min(31 - clz(min(KILN_TALLY_ITEMS, 128u)), 31 - clz(room) - bits);
-  tally.entries = 1u << (bits + tally.spread);
   return tally;
 }
 
@@ -47,15 +47,14 @@ KILN_INLINE KilnTally kiln_tally(local void* totals, local uint* owners, uint ca
   KILN_INLINE void name##_clear(KilnTally tally) {                                               \
     for (uint e = KILN_TALLY_RANK; e < tally.entries; e += KILN_TALLY_ITEMS) {                   \
       ((local T*)tally.totals)[e] = nothing;                                                     \
-      tally.owners[e] = 0;                                                                       \
+      if (tally.owners) tally.owners[e] = 0;                                                     \
     }                                                                                            \
   }                                                                                              \
                                                                                                  \
   KILN_INLINE void name##_update(KilnTally tally, global T* buffer, long at, T value) {          \
-    const uint copy = KILN_TALLY_RANK & ((1u << tally.spread) - 1);                              \
-    uint e = ((uint)at << tally.spread | copy) & (tally.entries - 1);                            \
-    bool held = tally.entries != 0;                                                              \
-    if (held && tally.shared) {                                                                  \
+    uint e = (uint)at << tally.spread | (KILN_TALLY_RANK & ((1u << tally.spread) - 1));          \
+    bool held = (ulong)at < tally.entries >> tally.spread;                                       \
+    if (tally.owners) {                                                                          \
       e = (uint)at * 0x9e3779b1u >> 16 & (tally.entries - 1);                                    \
       const uint owner = KILN_TALLY_CLAIM(tally.owners + e, (uint)at + 1);                       \
       held = owner == 0 || owner == (uint)at + 1;                                                \
@@ -78,7 +77,7 @@ KILN_INLINE KilnTally kiln_tally(local void* totals, local uint* owners, uint ca
         value = name##_merge(value, ((local T*)tally.totals)[k * copies + (c & (copies - 1))]);  \
       }                                                                                          \
       if (as_##Bits(value) != as_##Bits(nothing)) {                                              \
-        global T* const place = buffer + (tally.shared ? tally.owners[k] - 1 : k);               \
+        global T* const place = buffer + (tally.owners ? tally.owners[k] - 1 : k);               \
         in_buffer;                                                                               \
       }                                                                                          \
     }                                                                                            \

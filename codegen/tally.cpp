@@ -118,13 +118,13 @@ PrintedTallies print_tallies(const std::vector<Node>& tallies, std::size_t bytes
         alone ? fmt::format("*place = kiln_{}_merge(*place, value)", buffer) : atomic("local"),
         atomic("global"));
     const std::string& name = symbols.name({Binding::What::tally, number});
-    begin += fmt::format(
-        " \\\n  local {type} {0}_totals[{capacity}]; \\\n  local uint {0}_owners[{capacity}]; \\\n"
-        "  const KilnTally {1} = kiln_tally({0}_totals, {0}_owners, {capacity}, {2} * {3}, elements); "
-        "\\\n  kiln_{0}_clear({1});",
-        buffer, name, symbols.name({Binding::What::count, number}), scalars_of(tally, symbols),
-        fmt::arg("type", type),
-        fmt::arg("capacity", std::bit_floor(bytes / tallies.size() / (size_of(tally.kind) + 4))));
+    const std::size_t size = size_of(tally.kind);
+    const std::size_t words = bytes / tallies.size() / size;
+    begin += fmt::format(" \\\n  local {} {}_totals[{}];", type, buffer, words);
+    begin += fmt::format(" \\\n  const KilnTally {} = kiln_tally({}_totals, {}, {}, {} * {}, elements);", name,
+                         buffer, words * size, size, symbols.name({Binding::What::count, number}),
+                         scalars_of(tally, symbols));
+    begin += fmt::format(" \\\n  kiln_{}_clear({});", buffer, name);
     end += fmt::format(" \\\n  kiln_{0}_flush({1}, (global {2}*)({0} + {3}));", buffer, name, type,
                        symbols.name({Binding::What::offset, number}));
   }

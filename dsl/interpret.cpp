@@ -13,15 +13,14 @@ namespace {
 
 class Interpreter {
  public:
-  Interpreter(const Recording& recording, std::span<Term> outputs)
+  Interpreter(const Code& code, const Recording& recording, std::int64_t index, std::span<Term> outputs)
       : recording_(recording),
         outputs_(outputs),
-        code_(lower(recording, recording.hooks.front(), {})),
+        code_(code),
         bits_(code_.nodes.size()),
         closer_(find_closers(code_)) {
     for (Id id = 1; id < bits_.size(); ++id) {
-      if (code_[id].op == Op::constant) bits_[id] = code_[id].imm;
-      if (code_[id].op == Op::slot) bits_[id] = recording.slots[code_[id].imm].bits;
+      bits_[id] = code_[id].op == Op::index ? index : known_bits(code_[id]);
     }
   }
 
@@ -49,6 +48,10 @@ class Interpreter {
   }
 
  private:
+  [[nodiscard]] std::uint64_t known_bits(const Node& node) const {
+    return node.op == Op::slot ? recording_.slots[node.imm].bits : node.op == Op::constant ? node.imm : 0;
+  }
+
   void run_loop(Id id, std::size_t body) {
     const Node& node = code_[id];
     const bool counts = node.op == Op::begin_for;
@@ -62,8 +65,10 @@ class Interpreter {
   void step(Id id) {
     const Node& node = code_[id];
     const Bits in = {bits_[node.in[0]], bits_[node.in[1]], bits_[node.in[2]]};
-    if (node.op == Op::variable || node.op == Op::read) {
+    if (node.op == Op::variable || node.op == Op::read || node.op == Op::opaque) {
       bits_[id] = in[0];
+    } else if (node.op == Op::table) {
+      bits_[id] = known_bits(code_.tables[node.imm][in[0]]);
     } else if (node.op == Op::assign) {
       bits_[node.in[0]] = in[1];
     } else if (node.op == Op::output) {
@@ -100,7 +105,7 @@ class Interpreter {
 
   const Recording& recording_;
   std::span<Term> outputs_;
-  Code code_;
+  const Code& code_;
   std::vector<std::uint64_t> bits_;
   std::vector<std::size_t> closer_;  // By position: where a block's `else` or `end` is.
   std::map<std::tuple<std::size_t, std::uint64_t, std::uint16_t>, std::uint64_t> arrays_;
@@ -109,7 +114,11 @@ class Interpreter {
 }  // namespace
 
 void interpret(const Recording& recording, std::span<Term> outputs) {
-  Interpreter(recording, outputs).run_block(0);
+  interpret(lower(recording, recording.hooks.front(), {}), recording, 0, outputs);
+}
+
+void interpret(const Code& code, const Recording& recording, std::int64_t index, std::span<Term> outputs) {
+  Interpreter(code, recording, index, outputs).run_block(0);
 }
 
 }  // namespace kiln::detail

@@ -154,6 +154,11 @@ struct Recording {
   [[noreturn]] void fail_escaped();
 };
 
+inline bool is_private_access(const Node& node, const Recording& recording) {
+  return touches_memory(node.op) &&
+         recording.resources[resource_of(node)].space == Resource::Space::private_array;
+}
+
 /// The recording of the hook that this thread is tracing, or null.
 extern constinit thread_local Recording* active_recording;
 

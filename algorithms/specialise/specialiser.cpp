@@ -18,13 +18,13 @@ struct Speed {
 };
 constexpr Speed gpu_speed = {8e10, 0.1};
 constexpr Speed cpu_speed = {4e9, 0.5};
-constexpr double widened_speed_up = 6;
+constexpr double widened_speed_up = 4;
 constexpr double launch_seconds = 5e-6;
 
-// Loops can be far longer than estimated. A kernel with one is also hot after this many calls, once
-// a build is this small a share of the time that they span.
-constexpr std::size_t least_calls_with_loops = 8;
-constexpr double build_share = 0.1;
+// Loops can be far longer than estimated. A kernel with one is also hot once its calls span this
+// many builds' time, unless that would take loops longer still than this many times the estimate.
+constexpr double builds_spanned = 2;
+constexpr double most_underestimate = 100;
 
 // A build must save this share of the hooks' time, and this many operations for each element.
 constexpr double least_share_saved = 0.08;
@@ -112,13 +112,12 @@ Specialiser::Values Specialiser::values_of(const Call& call) const {
 bool Specialiser::is_hot(const Call& call) {
   const DeviceTraits& device = traits_of(call.executor);
   const Speed speed = device.gpu ? gpu_speed : cpu_speed;
-  const bool spent = seconds_ > speed.build_seconds;
-  seconds_ += launch_seconds + static_cast<double>(call.skeleton.work) * cost_.time /
-                                   (speed.operations_per_unit * static_cast<double>(device.compute_units));
-  ++calls_;
-  return spent || (cost_.has_loops && calls_ > least_calls_with_loops &&
-                   std::chrono::duration<double>(Clock::now() - since_).count() * build_share >
-                       speed.build_seconds);
+  const double spent = seconds_;
+  seconds_ += static_cast<double>(call.skeleton.work) * cost_.time /
+              (speed.operations_per_unit * static_cast<double>(device.compute_units));
+  if (spent + launch_seconds * static_cast<double>(calls_++) > speed.build_seconds) return true;
+  return cost_.has_loops && spent * most_underestimate > speed.build_seconds &&
+         std::chrono::duration<double>(Clock::now() - since_).count() > builds_spanned * speed.build_seconds;
 }
 
 void Specialiser::resume(const Call& call, const BuiltProgram& general, InputValues values) {
@@ -172,8 +171,9 @@ CachedProgram Specialiser::choose(const Call& call, const BuiltProgram& general)
   const Values gathered = values_of(call);
   const InputValues values(gathered.data(), gathered.size());
   std::unique_lock lock(mutex_);
-  if (std::exchange(first_call_, false) && was_loaded(general)) {
-    best_effort([&] { resume(call, general, values); });
+  if (std::exchange(first_call_, false)) {
+    since_ = Clock::now();
+    if (was_loaded(general)) best_effort([&] { resume(call, general, values); });
   }
   if (special_.program && guard_.admits(values)) return special_;
   if (builds_left_ == 0) return {};

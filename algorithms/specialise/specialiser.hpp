@@ -53,7 +53,7 @@ class Specialiser {
   // Since the last build:
   double seconds_ = 0;  ///< An estimate of the general program's time on the device.
   std::size_t calls_ = 0;
-  Clock::time_point since_ = Clock::now();
+  Clock::time_point since_;
 };
 
 }  // namespace kiln::detail

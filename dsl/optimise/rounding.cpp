@@ -6,10 +6,6 @@
 namespace kiln::detail {
 namespace {
 
-bool is_private(const Node& access, const Recording& recording) {
-  return recording.resources[resource_of(access)].space == Resource::Space::private_array;
-}
-
 // Repeats `step` over the code, for as long as it reports a change.
 template <class F>
 void until_stable(const Code& code, const F& step) {
@@ -39,7 +35,7 @@ std::vector<bool> find_foldable(const Code& code, const Recording& recording) {
     bool now = true;
     if (node.op == Op::assign) return foldable[b] && raise(foldable, a);
     if (node.op == Op::load) {
-      now = is_private(node, recording) || recording.resources[resource_of(node)].changes;
+      now = is_private_access(node, recording) || recording.resources[resource_of(node)].changes;
     } else if (node.op == Op::variable || node.op == Op::read || node.op == Op::cast) {
       now = foldable[a];
     } else if (node.op == Op::select) {
@@ -73,7 +69,7 @@ void mark_unknown_operands(Code& code, const Recording& recording) {
     const Node& node = code[id];
     const auto is_unknown = [&](Id x) { return unknown[x]; };
     const bool fed = std::ranges::any_of(node.in, is_unknown) || node.op == Op::table ||
-                     node.op == Op::member || (node.op == Op::load && is_private(node, recording));
+                     node.op == Op::member || is_private_access(node, recording);
     if (opens_region(node.op)) open.push_back(id);
     if (node.op == Op::end) open.pop_back();
     const bool steered = std::ranges::any_of(open, is_unknown);

@@ -34,3 +34,9 @@ BENCH(bench::Sum, host, "par_unseq") {
       [&] { sum = std::reduce(std::execution::par_unseq, problem.x.begin(), problem.x.end()); },
       [&] { return problem.check(sum); });
 }
+
+BENCH(bench::SumWords, host, "par_unseq") {
+  std::uint32_t sum = 0;
+  run.time([&] { sum = std::reduce(std::execution::par_unseq, problem.x.begin(), problem.x.end()); },
+           [&] { return sum == problem.expected; });
+}

@@ -34,3 +34,9 @@ BENCH(bench::Sum, kiln, "Kiln") {
   float sum = 0;
   run.time([&] { sum = kiln::sum(x); }, [&] { return problem.check(sum); });
 }
+
+BENCH(bench::SumWords, kiln, "Kiln") {
+  const kiln::Buffer<std::uint32_t> x(problem.x);
+  std::uint32_t sum = 0;
+  run.time([&] { sum = kiln::reduce(x, 0U); }, [&] { return sum == problem.expected; });
+}

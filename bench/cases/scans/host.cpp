@@ -31,6 +31,15 @@ void time_host_copy_if(const bench::CopyIfOf<T>& problem, bench::Run& run) {
       [&] { return bench::starts_with(out, end - out.begin(), problem.expected); });
 }
 
+template <class Test>
+void time_host_copy_if(const bench::CopyIfBy<Test>& problem, bench::Run& run) {
+  bench::Words out(problem.size);
+  auto end = out.begin();
+  run.time(
+      [&] { end = std::copy_if(std::execution::par_unseq, problem.x.begin(), problem.x.end(), out.begin(), Test{}); },
+      [&] { return bench::starts_with(out, end - out.begin(), problem.expected); });
+}
+
 }  // namespace
 
 BENCH(bench::Scan, host, "par_unseq") { time_host_scan(problem, run); }
@@ -42,3 +51,5 @@ BENCH(bench::CopyIf, host, "par_unseq") { time_host_copy_if(problem, run); }
 BENCH(bench::CopyIfBytes, host, "par_unseq") { time_host_copy_if(problem, run); }
 BENCH(bench::CopyIfLongs, host, "par_unseq") { time_host_copy_if(problem, run); }
 BENCH(bench::CopyIfMaps, host, "par_unseq") { time_host_copy_if(problem, run); }
+BENCH(bench::CopyIfBy<bench::ByRemainder>, host, "par_unseq") { time_host_copy_if(problem, run); }
+BENCH(bench::CopyIfBy<bench::ByBranches>, host, "par_unseq") { time_host_copy_if(problem, run); }

@@ -54,6 +54,14 @@ void time_kiln_copy_if(const bench::CopyIfOf<T>& problem, bench::Run& run) {
            [&] { return out.slice(0, count).to_vector() == problem.expected; });
 }
 
+template <class Test>
+void time_kiln_copy_if(const bench::CopyIfBy<Test>& problem, bench::Run& run) {
+  KilnWords x(problem.x), out(problem.size);
+  std::size_t count = 0;
+  run.time([&] { count = kiln::copy_if(x, out, Test{}); },
+           [&] { return out.slice(0, count).to_vector() == problem.expected; });
+}
+
 template <class T>
 void time_kiln_reduce_by_key(const bench::ReduceByKeyOf<T>& problem, bench::Run& run) {
   kiln::Buffer<T> keys(problem.keys), values(problem.values);
@@ -120,3 +128,5 @@ BENCH(bench::Histogram, kiln, "Kiln") {
   time_kiln_output(
       run, [&] { kiln::histogram_even(x, counts, 0.0f, 1.0f); }, counts, problem.expected);
 }
+BENCH(bench::CopyIfBy<bench::ByRemainder>, kiln, "Kiln") { time_kiln_copy_if(problem, run); }
+BENCH(bench::CopyIfBy<bench::ByBranches>, kiln, "Kiln") { time_kiln_copy_if(problem, run); }

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <iterator>
 #include <numeric>
 #include <type_traits>
 
@@ -91,6 +92,30 @@ struct CopyIfOf : Problem {
   }
 
   std::vector<T> x, expected;
+};
+
+/// Keeps the words that `Test` does, a generic predicate that also has the case's name.
+template <class Test>
+struct CopyIfBy : Problem {
+  static constexpr const char* name = Test::name;
+
+  explicit CopyIfBy(std::size_t n) : Problem(n, 6 * n), x(random_elements<std::uint32_t>(n)) {
+    std::copy_if(x.begin(), x.end(), std::back_inserter(expected), Test{});
+  }
+
+  Words x, expected;
+};
+
+struct ByRemainder {
+  static constexpr const char* name = "copy_if_remainder";
+  template <class V>
+  auto operator()(V v) const { return v % 2U == 1U; }
+};
+
+struct ByBranches {
+  static constexpr const char* name = "copy_if_branches";
+  template <class V>
+  bool operator()(V v) const { return v % 3U == 0U || (v / 1000U % 7U < 2U && v > 1U << 29); }
 };
 
 /// Sums runs of equal keys, 16 long on average, and brings their count to the host.

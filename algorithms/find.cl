@@ -27,7 +27,7 @@ KILN_INLINE long first_hit(KILN_PARAMS long i, long stride, long last) {
   return last;
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void find(KILN_PARAMS long first,
+kernel KILN_GROUP(GROUP) void find(KILN_PARAMS long first,
                                                                     long last, long chunk,
                                                                     volatile global uint* best) {
   const long start = first + get_group_id(0) * chunk;

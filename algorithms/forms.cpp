@@ -41,7 +41,8 @@ bool suits_windows(const LoweredProgram& program, std::span<const LoweredHook> h
   bool reuses = false;
   bool fills_words = false;  // Whether some buffer needs all these lanes for a wide word.
   for (const LoweredHook& hook : hooks) {
-    const Windows windows = find_windows(hook.code, *program.recording, program.facts.alignments, lanes);
+    const Windows windows =
+        find_windows(hook.code, *program.recording, program.facts.alignments, lanes);
     if (windows.leaves_strides) return false;
     std::set<std::tuple<std::size_t, std::size_t>> places;
     for (const auto& [access, place] : windows.places) places.emplace(place.window, place.element);
@@ -80,13 +81,15 @@ std::optional<Inside> find_inside(const LoweredProgram& program, std::size_t cou
   if (!program.specialised() || whole.size > most_size_with_inside) return std::nullopt;
   const auto inside = [&](const std::array<std::uint32_t, 3>& margins) {
     Inside made = {margins, {}};
-    for (std::size_t k = 0; k < count; ++k) made.hooks.push_back(specialise_inside(program, k, margins));
+    for (std::size_t k = 0; k < count; ++k)
+      made.hooks.push_back(specialise_inside(program, k, margins));
     return made;
   };
   std::array<std::uint32_t, 3> widest = {};
   for (std::size_t d = 0; d < widest.size(); ++d) {
     for (const std::uint32_t margin : margins_tried) {
-      if (extents[d].is_literal() && margin * least_axis_per_margin <= extents[d].value) widest[d] = margin;
+      if (extents[d].is_literal() && margin * least_axis_per_margin <= extents[d].value)
+        widest[d] = margin;
     }
   }
   Inside best = inside(widest);
@@ -109,7 +112,8 @@ bool share_out(Skeleton& skeleton, LoweredProgram& program, const std::array<Fac
                const DeviceTraits& device) {
   if (is_heavy(cost_of(program.hooks, {}))) skeleton.pack = 1;
   // A bound stands for a size that varies. An unknown one counts as small.
-  const std::size_t elements = device.gpu ? extents[0].value * extents[1].value * extents[2].value : 0;
+  const std::size_t elements =
+      device.gpu ? extents[0].value * extents[1].value * extents[2].value : 0;
   std::optional<Inside> inside = elements != 0 ? find_inside(program, 1, extents) : std::nullopt;
   if (inside) {
     program.hooks.push_back(std::move(inside->hooks.front()));

@@ -30,8 +30,8 @@ struct Inside {
 std::optional<Inside> find_inside(const LoweredProgram& program, std::size_t count,
                                   const std::array<Fact, 3>& extents);
 
-/// Adds share.cl to a skeleton with the hook `body`, and chooses its constants. Returns whether that
-/// gave a form which only a specialised program can have.
+/// Adds share.cl to a skeleton with the hook `body`, and chooses its constants. Returns whether
+/// that gave a form which only a specialised program can have.
 bool share_out(Skeleton& skeleton, LoweredProgram& program, const std::array<Fact, 3>& extents,
                const DeviceTraits& device);
 

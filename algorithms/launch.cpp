@@ -40,7 +40,8 @@ bool adapt_launch(Skeleton& skeleton, LoweredProgram& program, const DeviceTrait
   const std::array extents = {facts[Size::grid_x], facts[Size::grid_y], facts[Size::grid_z]};
   const bool better = !chunked && !tallies && skeleton.constant("ROUNDED") != 0 &&
                       share_out(skeleton, program, extents, device);
-  if (extents[0].is_literal() && extents[0].value % skeleton.pack == 0) skeleton.define({"TAIL", false});
+  if (extents[0].is_literal() && extents[0].value % skeleton.pack == 0)
+    skeleton.define({"TAIL", false});
   return better;
 }
 
@@ -56,11 +57,12 @@ SmallVector<LaunchSize, 11> sizes_of(const Grid& grid) {
 // The largest group that divides the grid if `exact`, and else one that wastes few items.
 Shape choose_group(const Shape& extents, std::size_t room, bool exact, const DeviceTraits& device) {
   const std::size_t rows = std::bit_ceil(extents[1]) * std::bit_ceil(extents[2]);
-  const std::size_t widest = device.gpu && !exact ? std::max(launch_group_width, room / rows) : room;
+  const std::size_t widest =
+      device.gpu && !exact ? std::max(launch_group_width, room / rows) : room;
   Shape group;
   for (std::size_t d = 0; d < group.size(); ++d) {
-    group[d] =
-        std::min({d == 0 ? widest : room, room, device.max_item_sizes[d], exact ? extents[d] : std::bit_ceil(extents[d])});
+    group[d] = std::min({d == 0 ? widest : room, room, device.max_item_sizes[d],
+                         exact ? extents[d] : std::bit_ceil(extents[d])});
     while (exact && extents[d] % group[d] != 0) --group[d];
     room /= group[d];
   }
@@ -117,7 +119,9 @@ void run_launch(Trace& trace, const Grid& grid, CallSite site) {
                            .adapt = adapt_launch,
                            .site = site});
   const std::size_t limit = std::min(program.max_group_size("launch"), device.max_group_size);
-  const std::size_t chunk = chunked ? chunk_for(trace, device, volume(extents), device.lanes) : program.pack() * std::max<std::size_t>(program.constant("DEPTH"), 1);
+  const std::size_t chunk =
+      chunked ? chunk_for(trace, device, volume(extents), device.lanes)
+              : program.pack() * std::max<std::size_t>(program.constant("DEPTH"), 1);
   Shape global = {divide_up(extents[0], chunk), extents[1], extents[2]};
   const Shape group = grid.has_group() ? grid.group()
                       : chunked

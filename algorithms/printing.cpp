@@ -42,6 +42,7 @@ Target target_of(const Executor& executor) {
           .own_math = own_math_for(device),
           .inlines = optimises(device),
           .clang_extensions = !device.gpu && device.driver == DeviceTraits::Driver::pocl,
+          .states_group_size = device.gpu || !device.slow_binaries,
           .unroll_in_groups = !device.gpu && device.driver == DeviceTraits::Driver::pocl,
           .group_form = static_cast<Target::GroupForm>(device.group_form),
           .fp64 = device.fp64,
@@ -56,7 +57,8 @@ Target target_of(const Executor& executor) {
 LoweredProgram lower_for(const Executor& executor, const Recording& recording) {
   std::vector<Alignment> alignments;
   for (const Resource& r : recording.resources) {
-    alignments.push_back(is_pack_aligned(r, traits_of(executor)) ? Alignment::start : Alignment::none);
+    alignments.push_back(is_pack_aligned(r, traits_of(executor)) ? Alignment::start
+                                                                 : Alignment::none);
   }
   return lower_program(recording, target_of(executor), std::move(alignments));
 }
@@ -64,7 +66,12 @@ LoweredProgram lower_for(const Executor& executor, const Recording& recording) {
 ProgramSource print_for(const Executor& executor, LoweredProgram& lowered, Skeleton skeleton) {
   const DeviceTraits& device = traits_of(executor);
   auto variant = std::make_shared<Variant>();
-  variant->better_form = skeleton.adapt != nullptr && skeleton.adapt(skeleton, lowered, device);
+  if (skeleton.adapt != nullptr && lowered.keeps_form()) {
+    LoweredProgram general = *lowered.general;
+    skeleton.adapt(skeleton, general, device);
+  } else if (skeleton.adapt != nullptr) {
+    variant->better_form = skeleton.adapt(skeleton, lowered, device);
+  }
   variant->pack = skeleton.pack;
   variant->constants.assign(skeleton.constants.begin(), skeleton.constants.end());
   variant->layout = print_program(lowered,

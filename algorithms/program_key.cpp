@@ -55,8 +55,8 @@ class KeyWriter {
 
 void write_skeleton(KeyWriter& out, const Skeleton& skeleton) {
   out.numbers(skeleton.pack, skeleton.planar != nullptr, skeleton.max_registers,
-              length_of(skeleton.sources), length_of(skeleton.types),
-              length_of(skeleton.constants), length_of(skeleton.sizes));
+              length_of(skeleton.sources), length_of(skeleton.types), length_of(skeleton.constants),
+              length_of(skeleton.sizes));
   for (const std::string_view source : skeleton.sources) {
     if (source.size() < short_source) {
       out.text(source);

@@ -115,7 +115,7 @@ KILN_INLINE Acc join_partials(KILN_PARAMS long count, global const Acc* partials
 #if ONE_LAUNCH
 
 // Where `partials` is null, they follow the count.
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(
+kernel KILN_GROUP(GROUP) void reduce(
     KILN_PARAMS long n, long chunk, global Acc* partials, global Result* result, global uint* done,
     LETTER_PARAMS) {
   local Acc scratch[GROUP_SCRATCH];
@@ -139,7 +139,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(
 
 #else
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(
+kernel KILN_GROUP(GROUP) void reduce(
     KILN_PARAMS long n, long chunk, global Acc* partials, global Result* result) {
   local Acc scratch[GROUP_SCRATCH];
   const Acc total = group_total(KILN_ARGS n, chunk, scratch);
@@ -152,7 +152,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce(
 }
 
 // One group.
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce_partials(
+kernel KILN_GROUP(GROUP) void reduce_partials(
     KILN_PARAMS long count, global const Acc* partials, global Result* result) {
   local Acc scratch[GROUP_SCRATCH];
   const Acc total = join_partials(KILN_ARGS count, partials, scratch);

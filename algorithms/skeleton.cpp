@@ -120,7 +120,8 @@ void SkeletonProgram::spill() {
   for (const Node& entry : layout().tabled) {
     words.push_back(entry.op == Op::slot ? recording_.slots[entry.imm].bits : entry.imm);
   }
-  for (const Binding binding : layout().spilled) std::memcpy(&words.emplace_back(), scalar(binding), 8);
+  for (const Binding binding : layout().spilled)
+    std::memcpy(&words.emplace_back(), scalar(binding), 8);
   spill_ = upload(executor_, words.data(), 8 * words.size());
 }
 

@@ -54,9 +54,9 @@ struct Skeleton {
   std::string_view seldom_hook = {};  ///< One that runs far less often than that.
   /// What a specialised program may learn of the launch. The same key must list the same sizes.
   SmallVector<LaunchSize, 11> sizes = {};
-  /// Fits the form to the lowered hooks, before a program is printed, and may add some. It may go by the device, the
-  /// code and its facts, and what the key holds, but not by `work` or `sizes`. Returns whether a
-  /// specialised program got a form that is worth a build by itself.
+  /// Fits the form to the lowered hooks, before a program is printed, and may add some. It may go
+  /// by the device, the code and its facts, and what the key holds, but not by `work` or `sizes`.
+  /// Returns whether a specialised program got a form that is worth a build by itself.
   bool (*adapt)(Skeleton&, LoweredProgram&, const DeviceTraits&) = nullptr;
   CallSite site = CallSite::unknown();
 

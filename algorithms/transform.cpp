@@ -36,13 +36,15 @@ bool is_math_heavy(const Trace& trace) {
 }
 
 bool adapt_transform(Skeleton& skeleton, LoweredProgram& program, const DeviceTraits& device) {
-  if (combine_atomics(skeleton, program, device, device.gpu ? gpu_tally_bytes : cpu_tally_bytes)) skeleton.define({"CHUNKED", true});
+  if (combine_atomics(skeleton, program, device, device.gpu ? gpu_tally_bytes : cpu_tally_bytes))
+    skeleton.define({"CHUNKED", true});
   const Fact n = program.facts[Size::elements];
   constexpr Fact one = {Fact::Is::literal, 1};
   bool better = false;
   if (skeleton.constant("CHUNKED") == 0) {
     better = share_out(skeleton, program, {n, one, one}, device);
-  } else if (device.gpu ? is_heavy(cost_of(program.hooks, {})) : !program.hooks.front().obstacle.empty()) {
+  } else if (device.gpu ? is_heavy(cost_of(program.hooks, {}))
+                        : !program.hooks.front().obstacle.empty()) {
     // Lanes that are not widened gain nothing from a pack.
     skeleton.pack = 1;
   }
@@ -81,9 +83,11 @@ void run_elementwise(Trace& trace, std::size_t n, CallSite site, Overlap overlap
   if (program.constant("CHUNKED") != 0) {
     const std::size_t step = (device.gpu ? group : 1) * pack;
     const std::size_t groups =
-        (device.gpu ? tallying_groups_per_unit : tallying_cpu_items_per_unit) * device.compute_units;
+        (device.gpu ? tallying_groups_per_unit : tallying_cpu_items_per_unit) *
+        device.compute_units;
     std::size_t chunk = device.gpu ? step : chunk_for(trace, device, n, pack);
-    if (program.constant("TALLY_WEIGHT") != 0) chunk = std::max(chunk, divide_up(n, groups * step) * step);
+    if (program.constant("TALLY_WEIGHT") != 0)
+      chunk = std::max(chunk, divide_up(n, groups * step) * step);
     return program.run("transform", divide_up(n, chunk), device.gpu ? group : 1, chunk, n);
   }
   const std::size_t share = pack * program.constant("DEPTH");

@@ -39,10 +39,12 @@ Lines one_by_one(const Elements& elements, const Text& values, bool load) {
   Elements apart = elements;
   apart.index.source = "at";
   const std::string in_register = in_each_lane(Text{"values", values.kind, values.lanes});
-  Lines lines = {fmt::format("const {} at = {};", value_type(Kind::i64, values.lanes), elements.index.source),
-                 fmt::format("{} values = {};", value_type(values.kind, values.lanes), values.source),
-                 fmt::format("KILN_SELDOM for (int lane = 0; lane < {}; ++lane) {} = {};", values.lanes,
-                             load ? in_register : in_each_lane(apart), load ? in_each_lane(apart) : in_register)};
+  Lines lines = {
+      fmt::format("const {} at = {};", value_type(Kind::i64, values.lanes), elements.index.source),
+      fmt::format("{} values = {};", value_type(values.kind, values.lanes), values.source),
+      fmt::format("KILN_SELDOM for (int lane = 0; lane < {}; ++lane) {} = {};", values.lanes,
+                  load ? in_register : in_each_lane(apart),
+                  load ? in_each_lane(apart) : in_register)};
   if (load) lines.push_back(values.source + " = values;");
   return lines;
 }
@@ -107,13 +109,12 @@ Text load_text(const Elements& from, std::size_t lanes) {
 }
 
 Lines load_lines(const Elements& from, const Text& into, const Text* mask) {
-  const Lines by_lanes =
-      mask != nullptr ? Lines{fmt::format("KILN_MASKED({}) {} = {};", mask->source, in_each_lane(into),
-                                    in_each_lane(from))}
-                      : one_by_one(from, into, true);
+  const Lines by_lanes = mask != nullptr
+                             ? Lines{fmt::format("KILN_MASKED({}) {} = {};", mask->source,
+                                                 in_each_lane(into), in_each_lane(from))}
+                             : one_by_one(from, into, true);
   return whole_if_possible(from, into.lanes, mask,
-                           fmt::format("{} = {};", into.source, whole(from, into.lanes)),
-                           by_lanes);
+                           fmt::format("{} = {};", into.source, whole(from, into.lanes)), by_lanes);
 }
 
 Lines store_lines(const Elements& to, const Text& value, std::size_t lanes, const Text* mask) {

@@ -147,7 +147,8 @@ class Printer {
       case Op::variable: return declare(id);
       case Op::assign: return assign(node);
       case Op::store:
-        return in_vector_array(node) ? store_in_vector_array(node) : store(elements(id), texts_[node.in[1]]);
+        return in_vector_array(node) ? store_in_vector_array(node)
+                                     : store(elements(id), texts_[node.in[1]]);
       case Op::atomic: return atomic(id);
       case Op::call: return call(id);
       case Op::barrier: return line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
@@ -186,7 +187,8 @@ class Printer {
         steps[k] = ramps_[node.in[k]].step;
       } else {
         // It is named, since this may be used after a variable in it changes.
-        firsts[k] = operands[k] = named(operands[k]);
+        if (!is_leaf(code_[node.in[k]].op)) operands[k] = named(operands[k]);
+        firsts[k] = operands[k];
         if (firsts[k].kind != Kind::i64) {
           firsts[k] = operation_text({.op = Op::cast, .kind = Kind::i64}, {{operands[k]}});
         }
@@ -213,7 +215,8 @@ class Printer {
       const Text dividend = repeatable(operands[0]);
       return define(id, shared_division_text(node, dividend, repeatable(operands[1])));
     }
-    if (can_fault(node) && varying(id) && mask() != nullptr && !is_safe_divisor(code_[node.in[1]])) {
+    if (can_fault(node) && varying(id) && mask() != nullptr &&
+        !is_safe_divisor(code_[node.in[1]])) {
       operands[1] = select_text(*mask(), operands[1], constant_text(node.kind, 1));
     }
     if (node.op == Op::builtin) operands[0] = widened(operands[0], lanes(id));
@@ -253,8 +256,9 @@ class Printer {
   }
 
   Text vector_array_element(const Node& access) {
-    return {fmt::format("{}[{}]", symbols_.resource(resource_of(access)), texts_[access.in[0]].source),
-            access.kind, form_.lanes};
+    return {
+        fmt::format("{}[{}]", symbols_.resource(resource_of(access)), texts_[access.in[0]].source),
+        access.kind, form_.lanes};
   }
 
   void store_in_vector_array(const Node& node) {
@@ -404,7 +408,10 @@ class Printer {
       return;
     }
     if (symbols_.target.unroll_in_groups && is_inner_loop_of_group(code_, id)) {
-      line("#pragma unroll 16");
+      const std::uint64_t passes = code_[node.in[1]].imm - code_[node.in[0]].imm;
+      // Unrolled whole, it would leave PoCL nothing to turn inside out.
+      if (passes >= 8)
+        line(fmt::format("#pragma unroll {}", std::min<std::uint64_t>(passes / 4, 16)));
     }
     const Text counter = {fresh('k'), node.kind, lanes(node.in[0])};
     const Text goes_on = operation_text({.op = Op::less}, {{counter, texts_[node.in[1]]}});
@@ -453,8 +460,8 @@ std::string parameter_name(const Recording& recording, const Hook& hook, std::si
 
 std::string window_name(const Windows& windows, std::size_t number, Symbols& symbols) {
   const std::size_t resource = windows.list[number].resource;
-  const std::size_t rank =
-      number - (std::ranges::find(windows.list, resource, &Window::resource) - windows.list.begin());
+  const std::size_t rank = number - (std::ranges::find(windows.list, resource, &Window::resource) -
+                                     windows.list.begin());
   return symbols.resource(resource) + "_pack" + (rank == 0 ? "" : std::to_string(rank));
 }
 

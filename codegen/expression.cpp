@@ -154,11 +154,13 @@ Text own_math_text(const Node& node, const Text& x) {
 std::optional<Text> clang_rounding_text(const Node& node, const Text& x) {
   using enum Builtin;
   static constexpr Builtin rounding[] = {ceil, floor, rint, trunc};
-  if (node.op != Op::builtin || x.lanes > 1 || std::ranges::count(rounding, builtin_of(node)) == 0) {
+  if (node.op != Op::builtin || x.lanes > 1 ||
+      std::ranges::count(rounding, builtin_of(node)) == 0) {
     return std::nullopt;
   }
-  return call(fmt::format("__builtin_{}{}", name_of(builtin_of(node)), x.kind == Kind::f32 ? "f" : ""),
-              x.source, x.kind, 1);
+  return call(
+      fmt::format("__builtin_{}{}", name_of(builtin_of(node)), x.kind == Kind::f32 ? "f" : ""),
+      x.source, x.kind, 1);
 }
 
 Text shared_division_text(const Node& node, const Text& dividend, const Text& divisor) {

@@ -49,7 +49,9 @@ class Frame {
     }
     for (const std::size_t r : hook.private_arrays) {
       const Resource& array = symbols.recording.resources[r];
-      prologue += fmt::format("  {} {}[{}];\n", lanes > 1 ? memory_type(array.type->leaves[0].kind, lanes) : symbols.types.name(*array.type),
+      prologue += fmt::format("  {} {}[{}];\n",
+                              lanes > 1 ? memory_type(array.type->leaves[0].kind, lanes)
+                                        : symbols.types.name(*array.type),
                               symbols.resource(r), array.count);
     }
   }
@@ -71,7 +73,10 @@ class Frame {
 
   [[nodiscard]] PrintedFunction finish(const std::string& result, const std::string& name,
                                        std::string_view macro, const std::string& body) const {
-    return {fmt::format("{}{} {}({}) {{\n{}}}\n\n", passing_.baked ? "static " : inlined_ ? "KILN_INLINE " : "KILN_CALLED ",
+    return {fmt::format("{}{} {}({}) {{\n{}}}\n\n",
+                        passing_.baked ? "static "
+                        : inlined_     ? "KILN_INLINE "
+                                       : "KILN_CALLED ",
                         result, name, declarations_.empty() ? "void" : listed(declarations_), body),
             fmt::format("#define {}({}) {}({})\n", macro, fmt::join(macro_parameters_, ", "), name,
                         fmt::join(arguments_, ", "))};
@@ -116,12 +121,14 @@ std::string start_of(const Window& window, const HookCode& hook, Symbols& symbol
   std::string text = symbols.resource(window.resource) + " + first";
   for (const auto [id, factor] : window.offset.multiples) {
     const Node& leaf = hook.code[id];
-    text += fmt::format(" + {} * {}",
-                        leaf.op == Op::item ? "(long)" + item_call(leaf)
-                                            : parameter_name(symbols.recording, hook.hook, leaf.imm),
-                        literal(Kind::i64, factor));
+    text +=
+        fmt::format(" + {} * {}",
+                    leaf.op == Op::item ? "(long)" + item_call(leaf)
+                                        : parameter_name(symbols.recording, hook.hook, leaf.imm),
+                    literal(Kind::i64, factor));
   }
-  return window.offset.constant == 0 ? text : text + " + " + literal(Kind::i64, window.offset.constant);
+  return window.offset.constant == 0 ? text
+                                     : text + " + " + literal(Kind::i64, window.offset.constant);
 }
 
 // Loads the windows, runs the scalar code on each lane, and stores the windows that changed.
@@ -135,12 +142,15 @@ std::string windowed_body(const HookCode& hook, const Frame& frame, Symbols& sym
     const std::string name = window_name(windows, k, symbols);
     const std::string start = start_of(window, hook, symbols);
     const std::size_t unit = word_bytes(type, lanes);
-    const std::string word = unit == 1 ? "uchar" : unit == 2 ? "ushort" : memory_type(Kind::u32, unit / 4);
+    const std::string word = unit == 1   ? "uchar"
+                             : unit == 2 ? "ushort"
+                                         : memory_type(Kind::u32, unit / 4);
     const std::size_t words = window.elements * type.size / unit;
     before += fmt::format("  union {{ {} words[{}]; {} items[{}]; }} {};\n", word, words,
                           symbols.types.name(type), window.elements, name);
     for (const std::size_t w : window.loaded) {
-      before += fmt::format("  {0}.words[{1}] = ((global const {2}*)({3}))[{1}];\n", name, w, word, start);
+      before += fmt::format("  {0}.words[{1}] = ((global const {2}*)({3}))[{1}];\n", name, w, word,
+                            start);
     }
     for (std::size_t w = 0; window.stored && w < words; ++w) {
       after += fmt::format("  ((global {2}*)({3}))[{1}] = {0}.words[{1}];\n", name, w, word, start);
@@ -242,9 +252,9 @@ PrintedFunction print_pack(const HookCode& hook, const std::string& scalar_name,
     frame.add_parameter(fmt::format("{}* {}", symbols.types.name(*result), name), name);
   }
 
-  const Windows windows =
-      form.widen || !several ? Windows{}
-                             : find_windows(hook.code, symbols.recording, form.alignments, form.lanes);
+  const Windows windows = form.widen || !several ? Windows{}
+                                                 : find_windows(hook.code, symbols.recording,
+                                                                form.alignments, form.lanes);
   std::string body;
   if (wide) {
     const Widening widening = plan_widening(hook.code, symbols.recording);

@@ -33,9 +33,9 @@ struct Passing {
 
 struct PackForm {
   std::size_t lanes;
-  bool widen;                        ///< To vector types, rather than a loop over the lanes.
+  bool widen;  ///< To vector types, rather than a loop over the lanes.
   const std::vector<Alignment>& alignments;  ///< By resource.
-  const Type* planar = nullptr;      ///< See `BodyForm::planar`.
+  const Type* planar = nullptr;              ///< See `BodyForm::planar`.
 };
 
 struct PrintedFunction {

@@ -160,7 +160,8 @@ std::string obstacle_in_arrays(const Code& code, const Recording& recording, con
   std::size_t bytes = 0;
   for (const Node& node : code.nodes) {
     if (!is_private_access(node, recording)) continue;
-    if (plan.varying[node.in[0]]) return "each element goes its own way through an array of its own";
+    if (plan.varying[node.in[0]])
+      return "each element goes its own way through an array of its own";
     const Resource& array = recording.resources[resource_of(node)];
     if (arrays.insert(resource_of(node)).second) bytes += array.count * array.type->size;
   }
@@ -197,7 +198,8 @@ std::string find_obstacle(const Code& code, const Recording& recording) {
   }
   if (has_buried_break(code)) return "a condition goes on after a break inside it";
   const Widening plan = plan_widening(code, recording);
-  if (std::string obstacle = obstacle_in_arrays(code, recording, plan); !obstacle.empty()) return obstacle;
+  if (std::string obstacle = obstacle_in_arrays(code, recording, plan); !obstacle.empty())
+    return obstacle;
   const bool apart = std::ranges::none_of(code.nodes, is_slow_math) && walks_apart(code, plan);
   return apart ? "each element loops over memory of its own" : "";
 }

@@ -53,7 +53,11 @@ std::string memory_type(Kind kind, std::size_t lanes) {
 
 std::string bits_type(Kind kind, std::size_t lanes) {
   const std::size_t size = size_of(kind);
-  return memory_type(size == 1 ? Kind::u8 : size == 2 ? Kind::u16 : size == 4 ? Kind::u32 : Kind::u64, lanes);
+  return memory_type(size == 1   ? Kind::u8
+                     : size == 2 ? Kind::u16
+                     : size == 4 ? Kind::u32
+                                 : Kind::u64,
+                     lanes);
 }
 
 std::string literal(Kind kind, std::uint64_t bits) {

@@ -19,7 +19,8 @@ constexpr std::size_t most_unrolled = 2400;
 // stays so, even if specialising leaves its lanes alike.
 void keep_math_on_lanes(Code& code, const Widening& plan) {
   for (const Id id : code.order) {
-    if (plan.varying[id] && is_inexact_math(code[id], code)) code[id].leaf |= MathFlags::on_all_lanes;
+    if (plan.varying[id] && is_inexact_math(code[id], code))
+      code[id].leaf |= MathFlags::on_all_lanes;
   }
 }
 
@@ -51,8 +52,10 @@ LoweredProgram lower_program(const Recording& recording, const Target& target,
   return program;
 }
 
-LoweredProgram specialise_program(const LoweredProgram& general, const Target& target, Facts facts) {
+LoweredProgram specialise_program(const LoweredProgram& general, const Target& target,
+                                  Facts facts) {
   LoweredProgram program = {general.recording, {}, std::move(facts), &general, &target};
+  if (program.keeps_form()) program.facts.alignments = general.facts.alignments;
   for (std::size_t k = 0; k < general.hooks.size(); ++k) {
     program.hooks.push_back(specialise_inside(program, k, {}));
   }
@@ -62,11 +65,14 @@ LoweredProgram specialise_program(const LoweredProgram& general, const Target& t
 LoweredHook specialise_inside(const LoweredProgram& program, std::size_t k,
                               const std::array<std::uint32_t, 3>& margins) {
   const Target& target = *program.target;
-  const std::size_t unrolled = target.relaxed ? 0 : target.widen ? most_unrolled_widened : most_unrolled;
+  const std::size_t unrolled = target.relaxed ? 0
+                               : target.widen ? most_unrolled_widened
+                                              : most_unrolled;
   Facts facts = program.facts;
   facts.margins = margins;
   LoweredHook hook = program.general->hooks[k];
-  hook.code = specialise(std::move(hook.code), *program.recording, facts, {!target.contract, unrolled});
+  hook.code =
+      specialise(std::move(hook.code), *program.recording, facts, {!target.contract, unrolled});
   return hook;
 }
 
@@ -82,7 +88,9 @@ std::vector<bool> open_slots(const LoweredProgram& general, const Target& target
     for (const std::vector<Node>& entries : hook.code.tables) note(entries);
   }
   if (!target.contract && target.rounded_divide) return used;
-  const Liberty liberty = target.relaxed ? Liberty::reorder : target.contract ? Liberty::fuse : Liberty::divide_roughly;
+  const Liberty liberty = target.relaxed    ? Liberty::reorder
+                          : target.contract ? Liberty::fuse
+                                            : Liberty::divide_roughly;
   std::vector<bool> pinned(used.size());
   for (const LoweredHook& hook : general.hooks) {
     mark_slots_behind_floats(hook.code, liberty, pinned);

@@ -27,6 +27,9 @@ struct LoweredProgram {
   const Target* target = nullptr;
 
   [[nodiscard]] bool specialised() const { return general != nullptr; }
+  /// Whether it must be laid out as its general program is, since the driver reorders float
+  /// operations by what surrounds them.
+  [[nodiscard]] bool keeps_form() const { return specialised() && target->relaxed; }
 };
 
 /// Of all `hooks`, with loops as long as `facts` make them.

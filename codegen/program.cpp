@@ -13,7 +13,6 @@
 #include <embedded/codegen/tally.hpp>
 #include <embedded/codegen/vector_division.hpp>
 #include <embedded/codegen/vector_math.hpp>
-#include <iterator>
 #include <set>
 
 #include <kiln/core/error.hpp>
@@ -21,14 +20,12 @@
 #include "codegen/access.hpp"
 #include "codegen/function.hpp"
 #include "codegen/literal.hpp"
+#include "codegen/parameters.hpp"
 #include "codegen/tally.hpp"
 #include "dsl/passes.hpp"
 
 namespace kiln::detail {
 namespace {
-
-// Room kept for a skeleton's own parameters.
-constexpr std::size_t skeleton_parameter_bytes = 128;
 
 // Each copy of a widened division by a variable takes a CPU's driver some 50 ms.
 constexpr std::size_t most_inlined_divisions = 3;
@@ -131,7 +128,9 @@ void check_support(const Needs& needs, const TypeTable& types, const Target& tar
 
 // PoCL takes three times as long over a large function that is inlined into a loop. Only inlined
 // ones may ask for their item.
-bool is_inlined(const HookCode& hook, const LoweredProgram& program, const Target& target) {
+bool is_inlined(const LoweredProgram& program, std::size_t k, const Target& target) {
+  if (program.keeps_form()) return is_inlined(*program.general, k, target);
+  const LoweredHook& hook = program.hooks[k];
   const std::size_t most = program.specialised() ? most_inlined_specialised : most_inlined_general;
   return !target.clang_extensions || cost_of(hook.code, {}).size <= most ||
          std::ranges::any_of(hook.code.nodes, [](const Node& node) {
@@ -149,104 +148,6 @@ std::size_t count_divisions(const std::vector<HookCode>& hooks) {
   return count;
 }
 
-// A local array of a known size is declared in the kernel, where the compiler sees its alignment.
-bool is_local_array(Binding binding, const Recording& recording) {
-  if (binding.what != Binding::What::resource) return false;
-  const Resource& r = recording.resources[binding.number];
-  return r.space == Resource::Space::local && r.count != Resource::per_item;
-}
-
-std::string local_arrays(const std::vector<HookCode>& hooks, Symbols& symbols) {
-  std::string text;
-  for (const HookCode& hook : hooks) {
-    for (const Binding binding : hook.bindings) {
-      if (!is_local_array(binding, symbols.recording)) continue;
-      const Resource& r = symbols.recording.resources[binding.number];
-      text += fmt::format(" \\\n  local {} {}[{}] __attribute__((aligned({})));",
-                          symbols.types.name(*r.type), symbols.name(binding), r.count,
-                          std::max<std::size_t>(r.type->align, 16));
-    }
-  }
-  return text;
-}
-
-// Lists what the hooks need, and moves the scalars into a buffer if there is no room for them.
-void choose_parameters(const std::vector<HookCode>& hooks, const Recording& recording,
-                       const Target& target, PrintedProgram& program) {
-  std::set<Binding> seen;
-  for (const HookCode& hook : hooks) {
-    for (const Binding binding : hook.bindings) {
-      if (is_local_array(binding, recording) || binding.what == Binding::What::tally) continue;
-      if (seen.insert(binding).second) program.parameters.push_back(binding);
-    }
-  }
-  // With padding, no parameter takes more than eight bytes.
-  const std::size_t room = (target.max_parameter_bytes - skeleton_parameter_bytes) / 8;
-  if (program.parameters.size() <= room) return;
-  std::ranges::copy_if(seen, std::back_inserter(program.spilled), &Binding::is_scalar);
-  std::erase_if(program.parameters, [](Binding binding) {
-    return binding.is_scalar() || binding.what == Binding::What::spill;
-  });
-  if (program.parameters.size() >= room) {
-    throw UnsupportedError(fmt::format(
-        "This kernel uses {} buffers. The {} bytes of kernel arguments that {} allows "
-        "(CL_DEVICE_MAX_PARAMETER_SIZE) are enough for {}. Split the work into several calls.",
-        program.parameters.size(), target.max_parameter_bytes, target.device_name, room - 1));
-  }
-  program.parameters.push_back({Binding::What::spill});
-}
-
-// `restrict` lets a driver share and reorder the loads of neighbouring elements across stores.
-std::string parameter_declaration(Binding binding, const SkeletonText& skeleton, Symbols& symbols) {
-  std::string text = symbols.declaration(binding);
-  const bool packed = skeleton.pack > 1;
-  if (!skeleton.writes_through_hooks || binding.what != Binding::What::resource) return text;
-  const Resource& r = symbols.recording.resources[binding.number];
-  const bool constant = r.space == Resource::Space::global && !r.changes && (r.irregular || !packed);
-  return constant ? text.insert(text.rfind(' '), " restrict") : text;
-}
-
-std::string parameter_macros(const std::vector<Binding>& parameters, const SkeletonText& skeleton, Symbols& symbols) {
-  std::string declared = "#define KILN_PARAMS";
-  std::string passed = "#define KILN_ARGS";
-  for (const Binding binding : parameters) {
-    const bool same_line = binding.what == Binding::What::offset;
-    declared += fmt::format("{}{},", same_line ? " " : " \\\n  ", parameter_declaration(binding, skeleton, symbols));
-    passed += fmt::format(" {},", symbols.name(binding));
-  }
-  return declared + "\n" + passed + "\n";
-}
-
-// Defines KILN_INPUTS(visit), which names the start of each buffer that hooks read at their index.
-std::string inputs_macro(const PrintedProgram& program, Symbols& symbols) {
-  std::string macro = "#define KILN_INPUTS(visit)";
-  for (const Binding binding : program.parameters) {
-    if (binding.what != Binding::What::offset) continue;
-    const Resource& r = symbols.recording.resources[binding.number];
-    if (r.irregular || !r.read) continue;
-    macro +=
-        fmt::format(" visit({} + {});", symbols.resource(binding.number), symbols.name(binding));
-  }
-  return macro + "\n";
-}
-
-// An input that is updated in place goes by its output's parameters, which makes a launch cheaper.
-// Returns the macros that rename it.
-std::string drop_twins(std::vector<Binding>& parameters, Symbols& symbols) {
-  std::string macros;
-  const std::vector<Binding> all = parameters;
-  std::erase_if(parameters, [&](Binding binding) {
-    if (binding.what != Binding::What::resource && binding.what != Binding::What::offset)
-      return false;
-    const int twin = symbols.recording.resources[binding.number].twin;
-    const Binding other = {binding.what, static_cast<std::uint32_t>(twin)};
-    if (twin < 0 || std::ranges::count(all, other) == 0) return false;
-    macros += fmt::format("#define {} {}\n", symbols.name(binding), symbols.name(other));
-    return true;
-  });
-  return macros;
-}
-
 }  // namespace
 
 PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& skeleton,
@@ -260,11 +161,12 @@ PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& 
   Symbols symbols(recording, target);
   Needs needs;
   std::vector<HookCode> hooks;
-  const std::vector<Node> tallies = skeleton.tally_bytes != 0 ? find_tallies(lowered) : std::vector<Node>{};
+  const std::vector<Node> tallies =
+      skeleton.tally_bytes != 0 ? find_tallies(lowered) : std::vector<Node>{};
   for (const Node& tally : tallies) symbols.tallied.insert(resource_of(tally));
   for (const LoweredHook& hook : lowered.hooks) {
     needs.add(hooks.emplace_back(bind_hook(hook, symbols)), recording);
-    hooks.back().inlined = is_inlined(hooks.back(), lowered, target);
+    hooks.back().inlined = is_inlined(lowered, hooks.size() - 1, target);
     needs.add_own_math(hooks.back(), target, target.widen ? skeleton.pack : 1);
   }
   PrintedProgram program;
@@ -300,18 +202,19 @@ PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& 
   const auto has_pack = [&](const HookCode& hook) {
     return mentioned(fmt::format("{}_pack", hook.hook.name));
   };
-  const bool planar =
-      skeleton.planar != nullptr && skeleton.planar->leaves.size() > 1 && target.widen &&
-      skeleton.pack > 1 && std::ranges::all_of(hooks, [&](const HookCode& hook) {
-        return !has_pack(hook) || hook.obstacle.empty();
-      });
+  const bool planar = skeleton.planar != nullptr && skeleton.planar->leaves.size() > 1 &&
+                      target.widen && skeleton.pack > 1 &&
+                      std::ranges::all_of(hooks, [&](const HookCode& hook) {
+                        return !has_pack(hook) || hook.obstacle.empty();
+                      });
   if (planar) add(print_from_planes(*skeleton.planar, skeleton.pack, symbols));
   for (const HookCode& hook : hooks) {
     const std::string name = fmt::format("kiln_{}", hook.hook.name);
     add(print_scalar(hook, name, symbols, {program.spilled}));
     if (has_pack(hook)) {
       add(print_pack(hook, name, symbols, {program.spilled},
-                     {skeleton.pack, target.widen, lowered.facts.alignments, planar ? skeleton.planar : nullptr}));
+                     {skeleton.pack, target.widen, lowered.facts.alignments,
+                      planar ? skeleton.planar : nullptr}));
     }
   }
   const auto used = [&](std::string_view word) {
@@ -321,9 +224,9 @@ PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& 
   // Every mask is first tested for holding a lane.
   if (used("kiln_any") || used("kiln_divide_")) needs.add(embedded::masks);
   if (used("kiln_divide_")) {
-    needs.add(fmt::format("#define KILN_DIVIDER {}\n", count_divisions(hooks) > most_inlined_divisions
-                                                          ? "KILN_CALLED"
-                                                          : "KILN_INLINE"));
+    needs.add(fmt::format(
+        "#define KILN_DIVIDER {}\n",
+        count_divisions(hooks) > most_inlined_divisions ? "KILN_CALLED" : "KILN_INLINE"));
     needs.add_widened(embedded::vector_division, skeleton.pack);
   }
   for (const auto& [name, type] : skeleton.types) {
@@ -340,6 +243,7 @@ PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& 
       "#pragma OPENCL FP_CONTRACT {}\n{}"
       "#define KILN_INLINE static{}\n"
       "#define KILN_CALLED static __attribute__((noinline))\n"
+      "#define KILN_GROUP(items){}\n"
       "#define KILN_ZERO(T) ((struct {{ char first; T value; }}){{0}}).value\n"
       "#define KILN_SELDOM _Pragma(\"{}\")\n"
       "#define KILN_PTX {:d}\n#define KILN_SUB_GROUPS {:d}\n#define KILN_LOCAL_MEMORY {:d}\n\n"
@@ -347,8 +251,9 @@ PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& 
       target.contract ? "ON" : "OFF",
       symbols.types.has_double() || !needs.a_double.empty() ? enable_fp64 : "",
       target.inlines ? " inline __attribute__((always_inline))" : "",
-      target.clang_extensions ? "clang loop vectorize(disable) unroll(disable)" : "unroll 1", target.group_form == ptx,
-      target.group_form == sub_groups, target.group_form == local_memory,
+      target.states_group_size ? " __attribute__((reqd_work_group_size(items, 1, 1)))" : "",
+      target.clang_extensions ? "clang loop vectorize(disable) unroll(disable)" : "unroll 1",
+      target.group_form == ptx, target.group_form == sub_groups, target.group_form == local_memory,
       symbols.types.definitions(), needs.text + symbols.constant_tables, functions, macros,
       fmt::join(skeleton.sources, "\n"));
   return program;

@@ -47,7 +47,7 @@ struct SkeletonText {
 struct PrintedProgram {
   std::string text;
   std::vector<Binding> parameters;  ///< What `KILN_PARAMS` declares.
-  std::vector<Node> tabled;  ///< The slots and constants that the spill buffer starts with.
+  std::vector<Node> tabled;         ///< The slots and constants that the spill buffer starts with.
   std::vector<Binding> spilled;     ///< What follows them.
 };
 

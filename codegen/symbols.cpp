@@ -23,7 +23,8 @@ const std::string& Symbols::name(Binding binding) {
 }
 
 std::string Symbols::declaration(Binding binding) {
-  if (binding.is_scalar()) return memory_type(kind_of_scalar(binding, recording)) + " " + name(binding);
+  if (binding.is_scalar())
+    return memory_type(kind_of_scalar(binding, recording)) + " " + name(binding);
   if (binding.what == Binding::What::spill) return "global const ulong* " + name(binding);
   if (binding.what == Binding::What::fault) return "global long* " + name(binding);
   if (binding.what == Binding::What::tally) return "KilnTally " + name(binding);
@@ -41,7 +42,8 @@ void Symbols::add_table(const std::vector<Node>& entries) {
     tabled.insert(tabled.end(), entries.begin(), entries.end());
     return;
   }
-  const std::string& name = tables_.emplace_back(entries, fmt::format("kiln_table{}", tables_.size())).second;
+  const std::string& name =
+      tables_.emplace_back(entries, fmt::format("kiln_table{}", tables_.size())).second;
   constant_tables += fmt::format("constant {} {}[] = {{", bits_type(entries[0].kind), name);
   for (std::size_t k = 0; k < entries.size(); ++k) {
     constant_tables += fmt::format("{}{:#x},", k % 8 == 0 ? "\n  " : " ", entries[k].imm);
@@ -54,7 +56,8 @@ std::string Symbols::table_entry(const std::vector<Node>& entries, const std::st
       std::ranges::find(tables_, entries, &decltype(tables_)::value_type::first)->second;
   const std::string type = memory_type(entries[0].kind);
   if (!has_slots(entries)) return fmt::format("as_{}({}[{}])", type, start, position);
-  return fmt::format("as_{}(({})kiln_spill[{} + {}])", type, bits_type(entries[0].kind), start, position);
+  return fmt::format("as_{}(({})kiln_spill[{} + {}])", type, bits_type(entries[0].kind), start,
+                     position);
 }
 
 }  // namespace kiln::detail

@@ -24,8 +24,8 @@ struct Binding {
     zero,      ///< A zero that the driver's compiler cannot see.
     resource,  ///< Its memory or handle.
     tally,     ///< The local memory in which its atomic updates are combined.
-    spill,     ///< A buffer of tables, and of scalars that the kernel has no room for: 8 bytes each.
-    fault,     ///< A buffer for the report of a bad index.
+    spill,  ///< A buffer of tables, and of scalars that the kernel has no room for: 8 bytes each.
+    fault,  ///< A buffer for the report of a bad index.
   };
 
   What what;

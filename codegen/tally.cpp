@@ -28,7 +28,9 @@ Node as_tally(const Node& atomic) {
 std::uint64_t identity_of(const Node& tally) {
   const Atomic operation = atomic_of(tally);
   if (is_float(tally.kind)) {
-    const double value = operation == Atomic::add ? -0.0 : operation == Atomic::min ? HUGE_VAL : -HUGE_VAL;
+    const double value = operation == Atomic::add   ? -0.0
+                         : operation == Atomic::min ? HUGE_VAL
+                                                    : -HUGE_VAL;
     return convert_bits(std::bit_cast<std::uint64_t>(value), Kind::f64, tally.kind);
   }
   const std::uint64_t ones = UINT64_MAX >> (64 - 8 * size_of(tally.kind));
@@ -69,7 +71,8 @@ std::vector<Node> find_tallies(const LoweredProgram& program) {
     for (const Id id : code.order) {
       const Node& node = code[id];
       if (!touches_memory(node.op)) continue;
-      const bool commutes = node.op == Op::atomic && atomic_of(node) < Atomic::exchange && !used[id];
+      const bool commutes =
+          node.op == Op::atomic && atomic_of(node) < Atomic::exchange && !used[id];
       const Node tally = commutes ? as_tally(node) : Node{};
       Node& known = only.try_emplace(resource_of(node), tally).first->second;
       if (known != tally) known = {};
@@ -90,7 +93,8 @@ std::string tally_update(const Node& node, const Text& index, const Text& value,
   const std::size_t member =
       symbols.recording.resources[number].type->leaves[node.leaf].offset / size_of(node.kind);
   const std::string place =
-      scalars == 1 ? index.source : fmt::format("{} * {} + {}", index.at(Text::product), scalars, member);
+      scalars == 1 ? index.source
+                   : fmt::format("{} * {} + {}", index.at(Text::product), scalars, member);
   const std::string_view type = name_of(node.kind);
   const std::string amount = atomic_of(node) != Atomic::sub ? value.source
                              : is_signed(node.kind)
@@ -100,7 +104,8 @@ std::string tally_update(const Node& node, const Text& index, const Text& value,
                      symbols.name({Binding::What::tally, number}), type, place, amount);
 }
 
-PrintedTallies print_tallies(const std::vector<Node>& tallies, std::size_t bytes, Symbols& symbols) {
+PrintedTallies print_tallies(const std::vector<Node>& tallies, std::size_t bytes,
+                             Symbols& symbols) {
   std::string definitions;
   std::string begin;
   std::string end;
@@ -121,16 +126,19 @@ PrintedTallies print_tallies(const std::vector<Node>& tallies, std::size_t bytes
     const std::size_t size = size_of(tally.kind);
     const std::size_t words = bytes / tallies.size() / size;
     begin += fmt::format(" \\\n  local {} {}_totals[{}];", type, buffer, words);
-    begin += fmt::format(" \\\n  const KilnTally {} = kiln_tally({}_totals, {}, {}, {} * {}, elements);", name,
-                         buffer, words * size, size, symbols.name({Binding::What::count, number}),
-                         scalars_of(tally, symbols));
+    begin +=
+        fmt::format(" \\\n  const KilnTally {} = kiln_tally({}_totals, {}, {}, {} * {}, elements);",
+                    name, buffer, words * size, size, symbols.name({Binding::What::count, number}),
+                    scalars_of(tally, symbols));
     begin += fmt::format(" \\\n  kiln_{}_clear({});", buffer, name);
     end += fmt::format(" \\\n  kiln_{0}_flush({1}, (global {2}*)({0} + {3}));", buffer, name, type,
                        symbols.name({Binding::What::offset, number}));
   }
   const std::string barrier = tallies.empty() ? "" : " \\\n  KILN_TALLY_BARRIER;";
-  return {definitions, fmt::format("#define KILN_TALLIES_BEGIN(elements){0}{1}\n#define KILN_TALLIES_END{1}{2}\n",
-                                   begin, barrier, end)};
+  return {
+      definitions,
+      fmt::format("#define KILN_TALLIES_BEGIN(elements){0}{1}\n#define KILN_TALLIES_END{1}{2}\n",
+                  begin, barrier, end)};
 }
 
 }  // namespace kiln::detail

@@ -21,6 +21,9 @@ struct Target {
   /// Whether clang's built-ins and loop pragmas may be used. PoCL's own `rint` and its kin take
   /// five times as long on scalars.
   bool clang_extensions = false;
+  /// Whether `KILN_GROUP` requires a group size. PoCL compiles for that of each launch anyway, and
+  /// without one its binaries can be made in the background.
+  bool states_group_size = true;
   /// PoCL turns a loop in a kernel with barriers inside out, and then saves and restores each
   /// item's variables on every pass. Unrolling makes the passes fewer.
   bool unroll_in_groups = false;

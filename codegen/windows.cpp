@@ -23,7 +23,8 @@ bool is_shared_leaf(const Node& node) {
   return node.op == Op::item || (node.op == Op::parameter && node.leaf == uniform_parameter);
 }
 
-std::optional<Access> as_regular(const Code& code, Id id, Linear form, Id index, std::size_t lanes) {
+std::optional<Access> as_regular(const Code& code, Id id, Linear form, Id index,
+                                 std::size_t lanes) {
   if (code[id].op == Op::atomic || form.factor_of(index) != 1) return std::nullopt;
   const auto shift = static_cast<std::int64_t>(std::exchange(form.constant, 0));
   form.add({{{index, 1}}}, UINT64_MAX);
@@ -121,7 +122,8 @@ Windows find_windows(const Code& code, const Recording& recording,
     // Only an access that every lane makes is sure to be in range for the whole pack, and only in
     // a resource of whole words is the rest of its word.
     const bool straddles = access && access->shift % static_cast<std::int64_t>(lanes) != 0;
-    if (access && depth == 0 && alignments[r] >= (straddles ? Alignment::both_ends : Alignment::start)) {
+    if (access && depth == 0 &&
+        alignments[r] >= (straddles ? Alignment::both_ends : Alignment::start)) {
       use.regular.push_back(*access);
     } else {
       use.irregular = true;

@@ -29,7 +29,8 @@ Kind operand_kind(const Node& node, Kind type, std::size_t position) {
 }
 
 // An operation on host values alone is still recorded in a trace, or paths would differ in shape.
-[[gnu::always_inline]] inline Term apply(const Node& node, Kind type, std::initializer_list<Term> operands) {
+[[gnu::always_inline]] inline Term apply(const Node& node, Kind type,
+                                         std::initializer_list<Term> operands) {
   Recording* r = active_recording;
   if (r == nullptr) return on_host({node.op, node.kind, 0, {}, node.imm}, type, operands);
   const auto operand = [&](std::size_t k) __attribute__((always_inline)) {

@@ -13,7 +13,8 @@ namespace {
 
 class Interpreter {
  public:
-  Interpreter(const Code& code, const Recording& recording, std::int64_t index, std::span<Term> outputs)
+  Interpreter(const Code& code, const Recording& recording, std::int64_t index,
+              std::span<Term> outputs)
       : recording_(recording),
         outputs_(outputs),
         code_(code),
@@ -49,7 +50,9 @@ class Interpreter {
 
  private:
   [[nodiscard]] std::uint64_t known_bits(const Node& node) const {
-    return node.op == Op::slot ? recording_.slots[node.imm].bits : node.op == Op::constant ? node.imm : 0;
+    return node.op == Op::slot       ? recording_.slots[node.imm].bits
+           : node.op == Op::constant ? node.imm
+                                     : 0;
   }
 
   void run_loop(Id id, std::size_t body) {
@@ -117,7 +120,8 @@ void interpret(const Recording& recording, std::span<Term> outputs) {
   interpret(lower(recording, recording.hooks.front(), {}), recording, 0, outputs);
 }
 
-void interpret(const Code& code, const Recording& recording, std::int64_t index, std::span<Term> outputs) {
+void interpret(const Code& code, const Recording& recording, std::int64_t index,
+               std::span<Term> outputs) {
   Interpreter(code, recording, index, outputs).run_block(0);
 }
 

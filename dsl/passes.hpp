@@ -50,6 +50,7 @@ void verify(const Code& code, const Recording& recording);
 /// Computes the outputs of the recording's only hook on the host.
 void interpret(const Recording& recording, std::span<Term> outputs);
 /// The same for any code of that hook, at one index.
-void interpret(const Code& code, const Recording& recording, std::int64_t index, std::span<Term> outputs);
+void interpret(const Code& code, const Recording& recording, std::int64_t index,
+               std::span<Term> outputs);
 
 }  // namespace kiln::detail

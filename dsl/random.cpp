@@ -142,8 +142,9 @@ Term PlainStream::normal(Kind kind) {
 
 Term PlainStream::below(const Term& bound, Kind kind) {
   const Wide limit = host_bits(bound, kind);
-  return {.bits = kind == Kind::u64 ? bounded(*this, limit) : bounded(*this, static_cast<Word>(limit)),
-          .kind = kind};
+  return {
+      .bits = kind == Kind::u64 ? bounded(*this, limit) : bounded(*this, static_cast<Word>(limit)),
+      .kind = kind};
 }
 
 RandomStream::RandomStream(const Term& seed, const Term& index)

@@ -26,7 +26,8 @@ bool holds(const Recording& r, std::size_t slot, std::uint64_t bits, Kind kind) 
 // Each path meets the code after a branch again. Two paths share a slot only if the operand has the
 // same place in the lambda, address, type and bits: sharing by value alone would make the program
 // depend on which captured values happen to be equal. Returns the next free slot if none is shared.
-[[gnu::noinline]] std::uint32_t slot_on_other_path(Recording& r, std::uint64_t bits, const void* origin, Kind kind) {
+[[gnu::noinline]] std::uint32_t slot_on_other_path(Recording& r, std::uint64_t bits,
+                                                   const void* origin, Kind kind) {
   const auto fresh = static_cast<std::uint32_t>(r.slots.size());
   const Recording::Frame& frame = r.frames.back();
   std::size_t key = frame.place;
@@ -48,7 +49,8 @@ bool holds(const Recording& r, std::size_t slot, std::uint64_t bits, Kind kind) 
     return static_cast<std::uint32_t>(known.imm);
   }
   const auto fresh = static_cast<std::uint32_t>(r.slots.size());
-  const std::uint32_t slot = r.decisions.empty() ? fresh : slot_on_other_path(r, x.bits, x.origin, x.kind);
+  const std::uint32_t slot =
+      r.decisions.empty() ? fresh : slot_on_other_path(r, x.bits, x.origin, x.kind);
   if (slot != fresh) return slot;
   // Member by member, as with a node.
   Slot& added = r.slots.emplace_back();
@@ -73,7 +75,8 @@ void Recording::fail_replay() {
       "changing state in a kiln::Var, and draw random numbers from a kiln::Rng.");
 }
 
-Id Recording::record_with_checks(Op op, Kind kind, std::uint16_t leaf, Id a, Id b, Id c, std::uint64_t imm) {
+Id Recording::record_with_checks(Op op, Kind kind, std::uint16_t leaf, Id a, Id b, Id c,
+                                 std::uint64_t imm) {
   if (replaying()) {
     const Node& known = tape[cursor];
     if (known.op != op || known.kind != kind || known.leaf != leaf || known.in[0] != a ||
@@ -104,7 +107,9 @@ Id Recording::recorded_operand(const Term& x, Kind kind) {
   if (x.node == 0) {
     const std::uint64_t bits = convert_bits(x.bits, x.kind, kind);
     if (x.baked) return record({.op = Op::constant, .kind = kind, .imm = bits});
-    return record({.op = Op::slot, .kind = kind, .imm = slot_for(*this, {bits, x.origin, kind, x.temporary})});
+    return record({.op = Op::slot,
+                   .kind = kind,
+                   .imm = slot_for(*this, {bits, x.origin, kind, x.temporary})});
   }
   check_alive(x.run);
   Id id = x.variable ? record({.op = Op::read, .kind = x.kind, .in = {x.node}}) : x.node;

@@ -112,7 +112,8 @@ struct Recording {
   /// Appends `node`, or checks it against the tape during a replay.
   [[gnu::always_inline]] Id record(const Node& node) {
     if (cursor != tape.size() || tape.size() == tape.capacity()) {
-      return record_with_checks(node.op, node.kind, node.leaf, node.in[0], node.in[1], node.in[2], node.imm);
+      return record_with_checks(node.op, node.kind, node.leaf, node.in[0], node.in[1], node.in[2],
+                                node.imm);
     }
     // Member by member, so that a new node need not pass through the stack.
     Node& added = tape.emplace_back();
@@ -149,7 +150,8 @@ struct Recording {
 
  private:
   // A warm call records all over again, so the rare cases stay out of line.
-  [[gnu::noinline]] Id record_with_checks(Op op, Kind kind, std::uint16_t leaf, Id a, Id b, Id c, std::uint64_t imm);
+  [[gnu::noinline]] Id record_with_checks(Op op, Kind kind, std::uint16_t leaf, Id a, Id b, Id c,
+                                          std::uint64_t imm);
   Id recorded_operand(const Term& x, Kind kind);
   [[noreturn]] void fail_escaped();
 };

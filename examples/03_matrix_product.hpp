@@ -27,8 +27,9 @@ inline void multiply(const kiln::Buffer<float>& a, const kiln::Buffer<float>& b,
       of_a[y * tile_side + x] = padded(a, row, t * tile_side + x, rows, inner);
       of_b[y * tile_side + x] = padded(b, t * tile_side + y, column, inner, columns);
       item.barrier();
-      kiln::loop(0, tile_side,
-                 [&](auto k) { total = kiln::fma(of_a[y * tile_side + k], of_b[k * tile_side + x], total); });
+      kiln::loop(0, tile_side, [&](auto k) {
+        total = kiln::fma(of_a[y * tile_side + k], of_b[k * tile_side + x], total);
+      });
       item.barrier();
     });
     if (row < rows && column < columns) c[row * columns + column] = total;

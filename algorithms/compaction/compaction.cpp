@@ -11,24 +11,6 @@
 #include "dsl/optimise/cost.hpp"
 
 namespace kiln::detail {
-namespace {
-
-// In simple operations. Only a longer test repays picking its results out of a vector.
-constexpr double least_wide_test = 4;
-
-bool adapt_compaction(Skeleton& skeleton, LoweredProgram& program, const DeviceTraits&) {
-  const auto keep = std::ranges::find(program.hooks, std::string_view("keep"),
-                                      [](const LoweredHook& hook) { return hook.hook.name; });
-  // The bits of slow math depend on its form, which therefore goes by the tape.
-  if (keep != program.hooks.end() && keep->obstacle.empty() &&
-      std::ranges::none_of(keep->code.nodes, is_slow_math) &&
-      cost_of(keep->code, {}).time >= least_wide_test) {
-    skeleton.define({"WIDE_TEST", true});
-  }
-  return false;
-}
-
-}  // namespace
 
 std::size_t run_compaction(Trace& trace, std::size_t n, const Compaction& job, CallSite site) {
   const Executor executor = executor_of(trace);
@@ -39,16 +21,17 @@ std::size_t run_compaction(Trace& trace, std::size_t n, const Compaction& job, C
   const bool in_place =
       is_single_pass(traits_of(executor)) && job.test != Compaction::Test::neighbours;
   const Tuning& measured = traits_of(executor).tuning;
-  const bool slow = std::ranges::any_of(trace.recording().tape, is_slow_math);
+  // On a CPU, only slow math repays gathering the members of structs into vectors.
+  const bool wide =
+      job.item->leaves.size() == 1 || std::ranges::any_of(trace.recording().tape, is_slow_math);
   const SweepKind kind = {
       .skeleton = {.name = "compaction",
                    .sources = {embedded::compaction_carry},
                    .types = {{"Item", job.item}, {"Out", job.out}},
                    .constants = {{"NEIGHBOURS", neighbours},
                                  {"REJECTS", job.rejects},
-                                 {"WIDE_TEST", slow && !neighbours}},
+                                 {"WIDE_TEST", wide && !neighbours}},
                    .in_place = in_place,
-                   .adapt = adapt_compaction,
                    .site = site},
       .gpu_tile = embedded::compaction_gpu,
       .cpu_tile = embedded::compaction_cpu,
@@ -59,7 +42,7 @@ std::size_t run_compaction(Trace& trace, std::size_t n, const Compaction& job, C
       .widest_bytes = std::max(job.item->size, job.out->size),
       .held_bytes = job.item->size,
       .staged_bytes = job.out->size,
-      .most_lanes = slow || job.item->leaves.size() == 1 ? SIZE_MAX : few_lanes};
+      .most_lanes = wide ? SIZE_MAX : few_lanes};
   Sweep sweep(executor, trace, n, kind);
   if (job.room >= n && (!job.rejects || job.rejected_room >= n)) return sweep.write_and_count();
 

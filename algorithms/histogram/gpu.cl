@@ -46,7 +46,7 @@ KILN_INLINE void store_if_last(KILN_PARAMS long bins, global uint* table, local 
   }
 }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void histogram_count(
+kernel KILN_GROUP(GROUP) void histogram_count(
     KILN_PARAMS long n, long bins, BINNING, global uint* tables, long table_count, uint copy_bits,
     uint stores) {
   const uint item = get_local_id(0);

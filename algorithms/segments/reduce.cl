@@ -152,7 +152,7 @@ KILN_INLINE Acc fold_segment(KILN_PARAMS bool together, long first, long last, u
 #if TOGETHER || GROUP == 1
 
 // Each group reduces `share` consecutive segments, or the long ones among them.
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce_segments(
+kernel KILN_GROUP(GROUP) void reduce_segments(
     KILN_PARAMS long n, long segments, long share, uint block_bits, global const Acc* totals,
     uint only_long) {
   local Acc scratch[GROUP_SCRATCH];
@@ -171,7 +171,7 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce_segments(
 #else
 
 // Each group takes `share` rounds of one segment to an item. It reduces the long ones together.
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void reduce_segments(
+kernel KILN_GROUP(GROUP) void reduce_segments(
     KILN_PARAMS long n, long segments, long share, uint block_bits, global const Acc* totals,
     uint only_long) {
   local Acc scratch[GROUP_SCRATCH];

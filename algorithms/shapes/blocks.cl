@@ -49,7 +49,7 @@ KILN_INLINE void run_border(KILN_PARAMS uint k) {
 }
 
 // The items of a group stand in rows of SPAN. ACROSS groups cover a row, and DOWN of those a plane.
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void blocks(KILN_PARAMS uint unused) {
+kernel KILN_GROUP(GROUP) void blocks(KILN_PARAMS uint unused) {
   const uint item = get_local_id(0);
 #if BORDER_GROUPS > 0
   if (get_group_id(0) < BORDER_GROUPS) {

@@ -59,7 +59,8 @@ bool use_blocks(Skeleton& skeleton, LoweredProgram& program, const DeviceTraits&
       volume > max_items_per_launch) {
     return false;
   }
-  std::optional<Inside> inside = find_inside(program, 2, {facts[Size::width], facts[Size::rows], facts[Size::outers]});
+  std::optional<Inside> inside =
+      find_inside(program, 2, {facts[Size::width], facts[Size::rows], facts[Size::outers]});
   const auto axis = [&](Size extent, Size low, std::size_t dimension) {
     const std::size_t margin = inside ? inside->margins[dimension] : 0;
     return BoxAxis{facts[extent].value, std::max<std::size_t>(facts[low].value, margin),
@@ -73,7 +74,8 @@ bool use_blocks(Skeleton& skeleton, LoweredProgram& program, const DeviceTraits&
   const auto hooks = std::span(inside ? inside->hooks : program.hooks).first(2);
   const Cost cost = cost_of(hooks, facts);
   // A single row may end in a part of a pack, which is then border.
-  const std::size_t pack =       window_pack(program, hooks, volume == column.extent ? 0 : column.extent, volume, device);
+  const std::size_t pack =
+      window_pack(program, hooks, volume == column.extent ? 0 : column.extent, volume, device);
   const std::size_t reach = reach_of(hooks);
   const std::size_t plane = row.extent * column.extent;
   const bool through_planes = reach >= plane && outer.extent > 1;
@@ -93,11 +95,13 @@ bool use_blocks(Skeleton& skeleton, LoweredProgram& program, const DeviceTraits&
   const std::size_t lines = row.inner() / (through_planes ? 1 : depth);
   const std::size_t packs = column.high / pack;
   const std::size_t span =
-      std::min({std::max(depth > 1 ? deep_span : flat_span, group / std::bit_ceil(lines)), std::bit_ceil(packs), group});
+      std::min({std::max(depth > 1 ? deep_span : flat_span, group / std::bit_ceil(lines)),
+                std::bit_ceil(packs), group});
   const std::size_t across = divide_up(packs, span);
   const std::size_t down = divide_up(lines, group / span);
   const std::size_t tiles = across * down * outer.inner() / (through_planes ? depth : 1);
-  if (box < least_box_per_border * (volume - box) || 2 * box < tiles * group * pack * depth) return false;
+  if (box < least_box_per_border * (volume - box) || 2 * box < tiles * group * pack * depth)
+    return false;
 
   const std::size_t border_groups = divide_up(volume - box, group);
   if (inside) {

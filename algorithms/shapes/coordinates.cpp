@@ -14,7 +14,9 @@ namespace {
 constexpr Term zero_index = {.kind = Kind::i64, .baked = true};
 
 Term host_long(std::uint64_t bits) { return {.bits = bits, .kind = Kind::i64}; }
-Term size_term(const std::size_t& extent) { return kept_number(&extent, std::max<std::size_t>(extent, 1)); }
+Term size_term(const std::size_t& extent) {
+  return kept_number(&extent, std::max<std::size_t>(extent, 1));
+}
 Term on_longs(Op op, const Term& a, const Term& b) { return operate(op, Kind::i64, {a, b}); }
 Term choose_long(const Term& c, const Term& a, const Term& b) {
   return operate(Op::select, Kind::i64, {c, a, b});
@@ -67,8 +69,8 @@ Term join_index(const CoordinateList& coordinates, AnyExtents extents) {
 }
 
 // Moves `coordinate` by `offset` and back within `extent`. `inside` learns whether it had left.
-Term step_tested(const Term& coordinate, const Term& offset, const std::size_t& extent, EdgeRule rule,
-                 Term& inside) {
+Term step_tested(const Term& coordinate, const Term& offset, const std::size_t& extent,
+                 EdgeRule rule, Term& inside) {
   const Term size = size_term(extent);
   const Term moved = on_longs(Op::add, coordinate, offset);
   const Term below = on_longs(Op::less, moved, zero_index);
@@ -86,7 +88,9 @@ Term step_tested(const Term& coordinate, const Term& offset, const std::size_t& 
 
 // Moves a coordinate with no test, and narrows the interior to where that stays within `extent`.
 void step_inside(Coordinate& c, const Term& offset, Interval range, std::int64_t extent) {
-  c = {on_longs(Op::add, c.value, offset), c.own, {c.shift.low + range.low, c.shift.high + range.high}};
+  c = {on_longs(Op::add, c.value, offset),
+       c.own,
+       {c.shift.low + range.low, c.shift.high + range.high}};
   c.own->low = std::max(c.own->low, -c.shift.low);
   c.own->high = std::min(c.own->high, extent - c.shift.high);
 }
@@ -132,7 +136,9 @@ void note_coordinates(const Term& index, const CoordinateList& coordinates, AnyE
                    : std::ranges::upper_bound(notes, index.node, {}, &NotedCoordinate::index);
   for (std::size_t d = 0; d < extents.size(); ++d) {
     const auto& [value, own, shift] = coordinates[d];
-    place = notes.insert(place, {index.node, r.operand(value, Kind::i64), d, extents[d], own, shift}) + 1;
+    place =
+        notes.insert(place, {index.node, r.operand(value, Kind::i64), d, extents[d], own, shift}) +
+        1;
   }
 }
 

@@ -1,7 +1,7 @@
 // Folds lines on a CPU. Each item takes one part of `bundle` outer places and of up to BLOCK
 // neighbouring columns, and so reads memory in order. Follows lines.cl.
 
-kernel __attribute__((reqd_work_group_size(1, 1, 1))) void lines(KILN_PARAMS long outers,
+kernel KILN_GROUP(1) void lines(KILN_PARAMS long outers,
                                                                  long length, long inner,
                                                                  long splits, long span,
                                                                  long first_group, long bundle,

@@ -15,7 +15,7 @@ KILN_INLINE Acc folded_pack(KILN_PARAMS long outer, long length, long k) {
 #define LOAD(k, column) folded_pack(KILN_ARGS outer, length, k)
 #endif
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void lines(KILN_PARAMS long outers,
+kernel KILN_GROUP(GROUP) void lines(KILN_PARAMS long outers,
                                                                      long length, long inner,
                                                                      long splits, long span,
                                                                      long first_group, int x_bits,

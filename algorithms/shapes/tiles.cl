@@ -46,7 +46,7 @@
     WITH(store, row + e * row_step, column + e * column_step, values[e]); \
   }
 
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(
+kernel KILN_GROUP(GROUP) void tiles(
     KILN_PARAMS long rows, long middles, long width, long tile_rows, long tile_width, uint across,
     uint down, uint first_group, long outer_low, long outer_high, long row_low, long row_high,
     long column_low, long column_high) {

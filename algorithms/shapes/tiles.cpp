@@ -137,7 +137,8 @@ bool adapt_tiles(Skeleton& skeleton, LoweredProgram& program, const DeviceTraits
   // The hooks are `load_inner`, `store` and, with edges, `load`.
   const Cost inner = cost_of(std::span(program.hooks).first(2), {});
   const std::size_t tested = cost_of(std::span(program.hooks).last(2), {}).size;
-  const std::size_t fitting = is_heavy(inner) ? 1 : std::bit_floor(most_item_size / (inner.size + 1));
+  const std::size_t fitting =
+      is_heavy(inner) ? 1 : std::bit_floor(most_item_size / (inner.size + 1));
   const std::size_t depth = std::min(skeleton.constant("DEPTH"), fitting);
   skeleton.define({"DEPTH", depth});
   skeleton.define({"BATCH", 4 * tested <= most_batch_size ? std::min<std::size_t>(depth, 4) : 1});
@@ -155,7 +156,8 @@ SmallVector<LaunchSize, 11> sizes_of(const Walk& walk) {
   const AxisUse row = walk.bounds(Walk::row);
   const AxisUse column = walk.bounds(Walk::column);
   const auto natural = [](std::int64_t bound) { return std::max<std::int64_t>(bound, 0); };
-  return {{Size::elements, walk.size(Walk::outer) * walk.size(Walk::row) * walk.size(Walk::middle) * walk.size(Walk::column)},
+  return {{Size::elements, walk.size(Walk::outer) * walk.size(Walk::row) * walk.size(Walk::middle) *
+                               walk.size(Walk::column)},
           {Size::outers, walk.size(Walk::outer)},
           {Size::rows, walk.size(Walk::row)},
           {Size::middles, walk.size(Walk::middle)},

@@ -19,14 +19,16 @@ Term long_parameter(std::size_t position) {
 
 // For each access of a hook, how much its index grows when one coordinate does by 1. That of the
 // hook's index is `stride`. What is not linear counts as constant, which can cost only speed.
-SmallVector<std::uint64_t, 32> growth_of_accesses(const Recording& r, Id first, const CoordinateList& seeds,
-                                           std::size_t axis, std::size_t stride) {
+SmallVector<std::uint64_t, 32> growth_of_accesses(const Recording& r, Id first,
+                                                  const CoordinateList& seeds, std::size_t axis,
+                                                  std::size_t stride) {
   SmallVector<std::uint64_t, 32> accesses;
   SmallVector<std::uint64_t, 2048> growth(r.tape.size());
   const auto factor = [&](Id id) {
     return r.tape[id].op == Op::slot ? r.slots[r.tape[id].imm].bits : 0;
   };
-  const Id last_seed = std::ranges::max(seeds, {}, [](const Coordinate& c) { return c.value.node; }).value.node;
+  const Id last_seed =
+      std::ranges::max(seeds, {}, [](const Coordinate& c) { return c.value.node; }).value.node;
   for (Id id = first; id < r.tape.size(); ++id) {
     const Node& node = r.tape[id];
     const Id a = node.in[0];

@@ -6,7 +6,7 @@
 // With a required group size, ptxas ignores a limit on registers.
 #define GROUP_KERNEL kernel
 #else
-#define GROUP_KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+#define GROUP_KERNEL kernel KILN_GROUP(GROUP)
 #endif
 
 // Unrolling keeps an item's arrays in registers. Where barriers are emulated, it only makes the

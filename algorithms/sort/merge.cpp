@@ -48,7 +48,8 @@ struct Merger {
         program(executor, trace, skeleton(trace, form, n, site)),
         splits(tiles > 1 && !split.alone ? allocate(executor, 8 * tiles) : nullptr) {}
 
-  [[nodiscard]] Skeleton skeleton(const Trace& trace, const MergeForm& form, std::size_t n, CallSite site) const {
+  [[nodiscard]] Skeleton skeleton(const Trace& trace, const MergeForm& form, std::size_t n,
+                                  CallSite site) const {
     Skeleton all = {.name = form.sorting ? "merge_sort" : "merge",
                     .sources = {embedded::sort_common, embedded::sort_merge_path},
                     .types = {{"Key", form.key}, {"Item", form.item}},

@@ -26,7 +26,8 @@ bool Guard::admits(InputValues values) const {
   return all;
 }
 
-History::History(std::vector<Input> inputs) : inputs_(std::move(inputs)), records_(inputs_.size()) {}
+History::History(std::vector<Input> inputs)
+    : inputs_(std::move(inputs)), records_(inputs_.size()) {}
 
 void History::observe(InputValues values) {
   for (std::size_t k = 0; k < records_.size(); ++k) {
@@ -76,7 +77,8 @@ History::Assumptions History::assume(std::size_t slots, std::size_t resources, b
     fact = {record.bound != 0 ? Fact::Is::below : Fact::Is::unknown, record.bound};
     limit = {0, record.bound - 1, k};
     if (input.what != Input::What::slot) continue;
-    const std::uint32_t first = first_with_trail.try_emplace({input.kind, record.trail}, k).first->second;
+    const std::uint32_t first =
+        first_with_trail.try_emplace({input.kind, record.trail}, k).first->second;
     if (first == k || records_[first].last != record.last) continue;
     limit.equal_to = first;
     fact.same_as = inputs_[first].number;
@@ -88,7 +90,8 @@ std::string History::pattern() const {
   std::string text;
   for (std::size_t k = 0; k < records_.size(); ++k) {
     const Record& record = records_[k];
-    if (record.changed) text += fmt::format("{} {} {} {:d}\n", k, record.most, record.trail, record.outgrew);
+    if (record.changed)
+      text += fmt::format("{} {} {} {:d}\n", k, record.most, record.trail, record.outgrew);
   }
   return text;
 }

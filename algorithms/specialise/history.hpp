@@ -63,7 +63,8 @@ class History {
   /// Which inputs changed, which were equal and how large they grew, but not the others' values.
   [[nodiscard]] std::string pattern() const;
   /// The history of a kernel that had `pattern`, and now `values`. Nothing if they do not fit.
-  [[nodiscard]] std::optional<History> resumed(const std::string& pattern, InputValues values) const;
+  [[nodiscard]] std::optional<History> resumed(const std::string& pattern,
+                                               InputValues values) const;
 
  private:
   struct Record {

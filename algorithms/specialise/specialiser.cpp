@@ -54,7 +54,8 @@ std::vector<Input> inputs_of(const Specialiser::Call& call, const LoweredProgram
 
 // Kernels that print alike can still number their slots differently.
 std::string_view tape_bytes(const Recording& recording) {
-  return {reinterpret_cast<const char*>(recording.tape.data()), recording.tape.size() * sizeof(Node)};
+  return {reinterpret_cast<const char*>(recording.tape.data()),
+          recording.tape.size() * sizeof(Node)};
 }
 
 enum class Wanted { if_faster, always, if_on_disk };
@@ -66,10 +67,12 @@ CachedProgram make_special(const Specialiser::Call& call, const BuiltProgram& ge
   LoweredProgram special = specialise_program(general, target, facts);
   const double time = cost_of(special.hooks, facts).time;
   ProgramSource source = print_for(call.executor, special, call.skeleton);
-  if (wanted == Wanted::if_faster && !static_cast<const Variant*>(source.notes.get())->better_form) {
+  if (wanted == Wanted::if_faster &&
+      !static_cast<const Variant*>(source.notes.get())->better_form) {
     const Cost before = cost_of(general.hooks, facts);
     const double saved = before.time - time;
-    if (!before.has_loops && saved < std::max(least_time_saved, least_share_saved * before.time)) return {};
+    if (!before.has_loops && saved < std::max(least_time_saved, least_share_saved * before.time))
+      return {};
   }
   CachedProgram made = {nullptr, std::move(source.notes)};
   made.program = make_program(call.executor, std::move(source), wanted == Wanted::if_on_disk,
@@ -84,7 +87,8 @@ Specialiser::Specialiser(const Call& call, const LoweredProgram& general)
   const Values values = values_of(call);
   History first(inputs_);
   first.observe({values.data(), values.size()});
-  const Facts facts = first.assume(call.recording.slots.size(), call.recording.resources.size(), false).facts;
+  const Facts facts =
+      first.assume(call.recording.slots.size(), call.recording.resources.size(), false).facts;
   const DeviceTraits& device = traits_of(call.executor);
   for (const LoweredHook& hook : general.hooks) {
     if (hook.hook.name == call.skeleton.seldom_hook) continue;
@@ -117,16 +121,18 @@ bool Specialiser::is_hot(const Call& call) {
               (speed.operations_per_unit * static_cast<double>(device.compute_units));
   if (spent + launch_seconds * static_cast<double>(calls_++) > speed.build_seconds) return true;
   return cost_.has_loops && spent * most_underestimate > speed.build_seconds &&
-         std::chrono::duration<double>(Clock::now() - since_).count() > builds_spanned * speed.build_seconds;
+         std::chrono::duration<double>(Clock::now() - since_).count() >
+             builds_spanned * speed.build_seconds;
 }
 
 void Specialiser::resume(const Call& call, const BuiltProgram& general, InputValues values) {
-  const std::optional<std::string> memo = load_memo(call.executor, general, tape_bytes(call.recording));
+  const std::optional<std::string> memo =
+      load_memo(call.executor, general, tape_bytes(call.recording));
   if (!memo || memo->empty()) return;
   std::optional<History> history = history_.resumed(memo->substr(1), values);
   if (!history) return;
-  auto [facts, guard] = history->assume(call.recording.slots.size(), call.recording.resources.size(),
-                                        memo->front() == 'r');
+  auto [facts, guard] = history->assume(call.recording.slots.size(),
+                                        call.recording.resources.size(), memo->front() == 'r');
   special_ = make_special(call, general, facts, Wanted::if_on_disk);
   if (!special_.program) return;
   guard_ = std::move(guard);

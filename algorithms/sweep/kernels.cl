@@ -53,7 +53,7 @@ KILN_INLINE void prefetch_tile(KILN_PARAMS long first) {
 #if KILN_PTX && FEW_REGISTERS
 #define ONCE_KERNEL kernel
 #else
-#define ONCE_KERNEL kernel __attribute__((reqd_work_group_size(GROUP, 1, 1)))
+#define ONCE_KERNEL kernel KILN_GROUP(GROUP)
 #endif
 
 // One group for each tile. It prefetches the elements that lie `ahead` of its own.
@@ -97,7 +97,7 @@ ONCE_KERNEL void sweep_once(
 // One group for each chunk of `chunk_size` elements from `first_chunk` on. A chunk below `writers`
 // writes its output, and needs the totals of the chunks before it. A chunk from `reporters` on
 // leaves its own total. That of chunk c is totals[1 + c].
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void sweep_chunks(
+kernel KILN_GROUP(GROUP) void sweep_chunks(
     KILN_PARAMS long n, long chunk_size, long first_chunk, long writers, long reporters,
     global Carry* totals) {
   local Tile tile;

@@ -114,7 +114,8 @@ Sweep::Shape Sweep::shape_for(const Trace& trace, const DeviceTraits& device,
   return {group, rows, pack, light && is_single_pass(device) ? limit : 0, deals};
 }
 
-Skeleton Sweep::assemble(const SweepKind& kind, const Shape& shape, std::size_t n, const DeviceTraits& device) {
+Skeleton Sweep::assemble(const SweepKind& kind, const Shape& shape, std::size_t n,
+                         const DeviceTraits& device) {
   Skeleton skeleton = kind.skeleton;
   auto& sources = skeleton.sources;
   sources.push_back(embedded::group_lanes);

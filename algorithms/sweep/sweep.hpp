@@ -53,7 +53,8 @@ class Sweep {
   };
 
   static Shape shape_for(const Trace& trace, const DeviceTraits& device, const SweepKind& kind);
-  static Skeleton assemble(const SweepKind& kind, const Shape& shape, std::size_t n, const DeviceTraits& device);
+  static Skeleton assemble(const SweepKind& kind, const Shape& shape, std::size_t n,
+                           const DeviceTraits& device);
   void run_once(bool write);
   void run_chunks(std::size_t first, std::size_t last, std::size_t writers, std::size_t reporters);
 

@@ -131,6 +131,23 @@ void report_processes() {
   for (int process = 0; process < 2; ++process) require(std::system(command.c_str()) == 0);
 }
 
+void report_random() {
+  constexpr int draws = 1 << 20;
+  volatile float sink = 0;
+  const auto report = [&](const char* what, const auto& draw) {
+    const double seconds = bench::median_seconds(5, [&] {
+      for (int k = 0; k < draws; ++k) sink = draw(k);
+    });
+    fmt::print("  {:<40} {:>6.1f} ns\n", what, seconds / draws * 1e9);
+  };
+  kiln::Rng stream(1, 2);
+  std::mt19937 twister(1);
+  report("uniform()", [&](int) { return stream.uniform(); });
+  report("a new stream and its first uniform()", [](int k) { return kiln::Rng(1, k).uniform(); });
+  report("a float from std::mt19937",
+         [&](int) { return std::generate_canonical<float, 24>(twister); });
+}
+
 struct Section {
   std::string_view name;
   const char* title;
@@ -143,6 +160,7 @@ constexpr Section sections[] = {
     {"temporaries", "Device memory beyond input and output", report_temporaries},
     {"memory", "Memory over a million calls", report_memory},
     {"tracing", "Tracing and printing large lambdas", bench::report_tracing},
+    {"random", "Drawing from an Rng on the host", report_random},
 };
 
 }  // namespace

@@ -26,8 +26,9 @@ void report_shape(const char* shape, const F& lambda) {
     Trace trace;
     record(trace);
     std::size_t bytes = 0;
-    const double printing = bench::median_seconds(
-        3, [&] { bytes = print_program(lower_program(trace.recording(), {}, {}), {}, {}).text.size(); });
+    const double printing = bench::median_seconds(3, [&] {
+      bytes = print_program(lower_program(trace.recording(), {}, {}), {}, {}).text.size();
+    });
     const auto operations = static_cast<double>(trace.recording().tape.size());
     fmt::print("  {:<12} {:>10} {:>12} {:>12.0f} {:>12.0f}\n", shape, operations, bytes,
                tracing / operations * 1e9, printing / operations * 1e9);

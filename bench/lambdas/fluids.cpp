@@ -40,7 +40,11 @@ void race_lattice(Race& race, const F& step) {
   Buffer<float> ours(from.size());
   Buffer<float> theirs(from.size());
   const kiln::Kernel twin = twin_of("lattice", {{"N", n}});
-  race.run([&] { step(from, ours, n); }, [&] { twin(kiln::Grid{n, n}, from, theirs); }, ours, theirs);
+  race.run([&] { step(from, ours, n); },
+           [&] {
+             twin(kiln::Grid{n, n}, from, theirs);
+           },
+           ours, theirs);
 }
 
 }  // namespace

@@ -34,7 +34,10 @@ RACE(ray_spheres) {
   };
   const kiln::Kernel twin = twin_of("ray_spheres", {{"N", n}, {"COUNT", count}});
   race.run([&] { kiln::transform(views::indices(n, n), ours, shade); },
-           [&] { twin(kiln::Grid{n, n}, spheres, theirs); }, ours, theirs);
+           [&] {
+             twin(kiln::Grid{n, n}, spheres, theirs);
+           },
+           ours, theirs);
 }
 
 RACE(mandelbrot) {
@@ -57,14 +60,19 @@ RACE(mandelbrot) {
     return steps;
   };
   const kiln::Kernel twin = twin_of("mandelbrot", {{"N", n}});
-  race.run([&] { kiln::tabulate(ours, escape); }, [&] { twin(kiln::Grid{n, n}, theirs); }, ours, theirs);
+  race.run([&] { kiln::tabulate(ours, escape); },
+           [&] {
+             twin(kiln::Grid{n, n}, theirs);
+           },
+           ours, theirs);
 }
 
 RACE(resize_rgb) {
   const int n = race.side(2);
   const int small = n * 5 / 8;
-  const Buffer<Rgb> source = kiln::transform(random_ints(std::size_t(small) * small, 1 << 24, 1),
-                                             [](auto v) { return kiln::make<Rgb>(v, v >> 8, v >> 16); });
+  const Buffer<Rgb> source =
+      kiln::transform(random_ints(std::size_t(small) * small, 1 << 24, 1),
+                      [](auto v) { return kiln::make<Rgb>(v, v >> 8, v >> 16); });
   const auto image = source | views::reshape(small, small);
   const float scale = static_cast<float>(small - 1) / static_cast<float>(n);
   Buffer<Rgb> ours(std::size_t(n) * n);
@@ -81,7 +89,10 @@ RACE(resize_rgb) {
   };
   const kiln::Kernel twin = twin_of("resize_rgb", {{"N", n}, {"SMALL", small}});
   race.run([&] { kiln::transform(views::indices(n, n), ours, sample); },
-           [&] { twin(kiln::Grid{n, n}, source, theirs); }, ours, theirs);
+           [&] {
+             twin(kiln::Grid{n, n}, source, theirs);
+           },
+           ours, theirs);
 }
 
 RACE(life) {
@@ -99,6 +110,12 @@ RACE(life) {
     ours[y * n + x] = alive == 3 || (alive == 4 && cells[y * n + x] == 1);
   };
   const kiln::Kernel twin = twin_of("life", {{"N", n}});
-  race.run([&] { kiln::launch(kiln::Grid{n, n}, step); }, [&] { twin(kiln::Grid{n, n}, cells, theirs); },
-           ours, theirs);
+  race.run(
+      [&] {
+        kiln::launch(kiln::Grid{n, n}, step);
+      },
+      [&] {
+        twin(kiln::Grid{n, n}, cells, theirs);
+      },
+      ours, theirs);
 }

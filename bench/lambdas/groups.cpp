@@ -6,18 +6,21 @@
 using namespace lambdas;
 
 RACE(nbody_tiles) {
-  const std::size_t n = std::max(race.side(2) * 8 / bodies_per_tile, 1) * std::size_t{bodies_per_tile};
+  const std::size_t n =
+      std::max(race.side(2) * 8 / bodies_per_tile, 1) * std::size_t{bodies_per_tile};
   const Buffer<float> numbers = noise(4 * n, 1);
   Buffer<Body> bodies(n);
   kiln::tabulate(bodies, [&](auto i) {
-    return kiln::make<Body>(kiln::make<Vec3>(numbers[4 * i], numbers[4 * i + 1], numbers[4 * i + 2]),
-                            numbers[4 * i + 3]);
+    return kiln::make<Body>(
+        kiln::make<Vec3>(numbers[4 * i], numbers[4 * i + 1], numbers[4 * i + 2]),
+        numbers[4 * i + 3]);
   });
   Buffer<Vec3> ours(n);
   Buffer<Vec3> theirs(n);
   const kiln::Kernel twin = twin_of("nbody_tiles", {{"BODIES", bodies_per_tile}, {"N", n}});
   race.run([&] { accelerate(bodies, ours); },
-           [&] { twin(kiln::Grid{n}.with_group(bodies_per_tile), numbers, theirs); }, ours, theirs, 1e-5);
+           [&] { twin(kiln::Grid{n}.with_group(bodies_per_tile), numbers, theirs); }, ours, theirs,
+           1e-5);
 }
 
 RACE(matrix_tiles) {
@@ -29,7 +32,9 @@ RACE(matrix_tiles) {
   Buffer<float> theirs(a.size());
   const kiln::Kernel twin = twin_of("matrix_tiles", {{"SIDE", tile_side}, {"N", n}});
   race.run([&] { multiply(a, b, ours, n, n, n); },
-           [&] { twin(kiln::Grid{rounded, rounded}.with_group({tile_side, tile_side}), a, b, theirs); },
+           [&] {
+             twin(kiln::Grid{rounded, rounded}.with_group({tile_side, tile_side}), a, b, theirs);
+           },
            ours, theirs);
 }
 

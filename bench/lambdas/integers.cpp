@@ -17,7 +17,8 @@ RACE(hash_words) {
     return hash % buckets;
   };
   const kiln::Kernel twin = twin_of("hash_words", {{"LENGTH", length}, {"BUCKETS", buckets}});
-  race.run([&] { kiln::tabulate(ours, bucket); }, [&] { twin(kiln::Grid{n}, text, theirs); }, ours, theirs);
+  race.run([&] { kiln::tabulate(ours, bucket); }, [&] { twin(kiln::Grid{n}, text, theirs); }, ours,
+           theirs);
 }
 
 RACE(collatz) {
@@ -35,7 +36,8 @@ RACE(collatz) {
     return steps;
   };
   const kiln::Kernel twin = twin_of("collatz", {});
-  race.run([&] { kiln::tabulate(ours, length); }, [&] { twin(kiln::Grid{n}, theirs); }, ours, theirs);
+  race.run([&] { kiln::tabulate(ours, length); }, [&] { twin(kiln::Grid{n}, theirs); }, ours,
+           theirs);
 }
 
 // Luhn's check digit of each number of up to eight digits.
@@ -107,6 +109,6 @@ RACE(edit_distance) {
     return row[length];
   };
   const kiln::Kernel twin = twin_of("edit_distance", {{"LENGTH", length}});
-  race.run([&] { kiln::tabulate(ours, distance); }, [&] { twin(kiln::Grid{n}, reads, pattern, theirs); },
-           ours, theirs);
+  race.run([&] { kiln::tabulate(ours, distance); },
+           [&] { twin(kiln::Grid{n}, reads, pattern, theirs); }, ours, theirs);
 }

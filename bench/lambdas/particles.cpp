@@ -13,7 +13,8 @@ RACE(cell_forces) {
   for (int cell = 0; cell < side * side * side; ++cell) {
     const Vec3 corner = {float(cell % side), float(cell / side % side), float(cell / side / side)};
     for (int k = random.uniform(4, 12); k > 0; --k) {
-      places.push_back({corner.x + random.uniform(0.0F, 0.99F), corner.y + random.uniform(0.0F, 0.99F),
+      places.push_back({corner.x + random.uniform(0.0F, 0.99F),
+                        corner.y + random.uniform(0.0F, 0.99F),
                         corner.z + random.uniform(0.0F, 0.99F)});
     }
     firsts.push_back(static_cast<int>(places.size()));
@@ -77,6 +78,6 @@ RACE(lorenz) {
     return s;
   };
   const kiln::Kernel twin = twin_of("lorenz", {{"STEPS", steps}});
-  race.run([&] { kiln::transform(starts, ours, solve); }, [&] { twin(kiln::Grid{n}, starts, theirs); },
-           ours, theirs);
+  race.run([&] { kiln::transform(starts, ours, solve); },
+           [&] { twin(kiln::Grid{n}, starts, theirs); }, ours, theirs);
 }

@@ -97,7 +97,8 @@ kiln::Kernel twin_of(const std::string& name, std::vector<kiln::Define> defines)
                           kiln::ocl::FpConfig::correctly_rounded_divide_sqrt);
   const std::string options = "-DBUILD=" + std::to_string(++builds) +
                               (rounds ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
-  return kiln::Module::from_embedded(name + ".cl", {.defines = std::move(defines), .build_options = options})
+  return kiln::Module::from_embedded(name + ".cl",
+                                     {.defines = std::move(defines), .build_options = options})
       .kernel(name);
 }
 

@@ -75,7 +75,7 @@ bool add_case(const char* name, void (*body)(Race&));
 }  // namespace lambdas
 
 /// Starts the body of a case, which sees `Race& race`.
-#define RACE(name)                                                                  \
-  static void race_##name(::lambdas::Race& race);                                   \
+#define RACE(name)                                                                           \
+  static void race_##name(::lambdas::Race& race);                                            \
   [[maybe_unused]] static const bool added_##name = ::lambdas::add_case(#name, race_##name); \
   static void race_##name(::lambdas::Race& race)

@@ -55,7 +55,10 @@ RACE(blur) {
   };
   const kiln::Kernel twin = twin_of("blur", {{"N", n}});
   race.run([&] { ours = image | views::reshape(n, n) | views::stencil(kiln::edge::clamp, blur); },
-           [&] { twin(kiln::Grid{n, n}, image, theirs); }, ours, theirs);
+           [&] {
+             twin(kiln::Grid{n, n}, image, theirs);
+           },
+           ours, theirs);
 }
 
 RACE(star_3d) {
@@ -66,30 +69,40 @@ RACE(star_3d) {
   const auto star = [](auto at) {
     auto total = at(0, 0, 0);
     for (int d = 1; d <= 4; ++d) {
-      total += (0.1F / d) * (at(-d, 0, 0) + at(d, 0, 0) + at(0, -d, 0) + at(0, d, 0) + at(0, 0, -d) +
-                             at(0, 0, d));
+      total += (0.1F / d) * (at(-d, 0, 0) + at(d, 0, 0) + at(0, -d, 0) + at(0, d, 0) +
+                             at(0, 0, -d) + at(0, 0, d));
     }
     return total;
   };
   const kiln::Kernel twin = twin_of("star_3d", {{"N", n}});
   race.run(
-      [&] { ours = field | views::reshape(n, n, n) | views::stencil(kiln::edge::constant(0), star); },
-      [&] { twin(kiln::Grid{n, n, n}, field, theirs); }, ours, theirs);
+      [&] {
+        ours = field | views::reshape(n, n, n) | views::stencil(kiln::edge::constant(0), star);
+      },
+      [&] {
+        twin(kiln::Grid{n, n, n}, field, theirs);
+      },
+      ours, theirs);
 }
 
 RACE(sobel_bytes) {
   const int n = race.side(2);
-  const Buffer<std::uint8_t> image(kiln::cast<std::uint8_t>(random_ints(std::size_t(n) * n, 256, 1)));
+  const Buffer<std::uint8_t> image(
+      kiln::cast<std::uint8_t>(random_ints(std::size_t(n) * n, 256, 1)));
   Buffer<std::uint8_t> ours(image.size());
   Buffer<std::uint8_t> theirs(image.size());
   const auto sobel = [](auto at) {
-    const auto across = at(-1, 1) + 2 * at(0, 1) + at(1, 1) - at(-1, -1) - 2 * at(0, -1) - at(1, -1);
+    const auto across =
+        at(-1, 1) + 2 * at(0, 1) + at(1, 1) - at(-1, -1) - 2 * at(0, -1) - at(1, -1);
     const auto down = at(1, -1) + 2 * at(1, 0) + at(1, 1) - at(-1, -1) - 2 * at(-1, 0) - at(-1, 1);
     return kiln::cast<std::uint8_t>(kiln::min((kiln::abs(across) + kiln::abs(down)) / 3, 255));
   };
   const kiln::Kernel twin = twin_of("sobel_bytes", {{"N", n}});
   race.run([&] { ours = image | views::reshape(n, n) | views::stencil(kiln::edge::clamp, sobel); },
-           [&] { twin(kiln::Grid{n, n}, image, theirs); }, ours, theirs);
+           [&] {
+             twin(kiln::Grid{n, n}, image, theirs);
+           },
+           ours, theirs);
 }
 
 RACE(wave_launch) {
@@ -107,6 +120,12 @@ RACE(wave_launch) {
               0.25F * (now[i - 1] + now[i + 1] + now[i - n] + now[i + n] - 4 * now[i]);
   };
   const kiln::Kernel twin = twin_of("wave_launch", {{"N", n}});
-  race.run([&] { kiln::launch(kiln::Grid{n, n}, step); },
-           [&] { twin(kiln::Grid{n, n}, before, now, theirs); }, ours, theirs);
+  race.run(
+      [&] {
+        kiln::launch(kiln::Grid{n, n}, step);
+      },
+      [&] {
+        twin(kiln::Grid{n, n}, before, now, theirs);
+      },
+      ours, theirs);
 }

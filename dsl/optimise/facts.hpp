@@ -57,7 +57,12 @@ constexpr Size operator+(Size first, std::size_t steps) {
 }
 
 /// The positions of a walking hook's parameters.
-enum WalkParameter : std::uint64_t { start_parameter = 1, outer_parameter, row_parameter, middle_parameter };
+enum WalkParameter : std::uint64_t {
+  start_parameter = 1,
+  outer_parameter,
+  row_parameter,
+  middle_parameter
+};
 
 /// Which ends of a resource lie on a 16-byte boundary.
 enum class Alignment : std::uint8_t { none, start, both_ends };
@@ -72,7 +77,9 @@ struct Facts {
   /// axis with a margin has a literal size.
   std::array<std::uint32_t, 3> margins = {};
 
-  [[nodiscard]] const Fact& operator[](Size size) const { return sizes[static_cast<std::size_t>(size)]; }
+  [[nodiscard]] const Fact& operator[](Size size) const {
+    return sizes[static_cast<std::size_t>(size)];
+  }
   [[nodiscard]] Fact& operator[](Size size) { return sizes[static_cast<std::size_t>(size)]; }
 };
 

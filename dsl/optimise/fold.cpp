@@ -11,7 +11,10 @@ namespace {
 class Folder {
  public:
   Folder(Code& code, const Facts& facts)
-      : code_(code), ranges_(code, facts), closers_(find_closers(code)), old_(std::move(code.order)) {
+      : code_(code),
+        ranges_(code, facts),
+        closers_(find_closers(code)),
+        old_(std::move(code.order)) {
     code_.order.clear();
   }
 
@@ -30,7 +33,8 @@ class Folder {
       const Node node = code_[id];
       if (node.op == Op::begin_if && ranges_[node.in[0]].is_point()) {
         const std::size_t middle = closers_[at];
-        const std::size_t end = code_[old_[middle]].op == Op::begin_else ? closers_[middle] : middle;
+        const std::size_t end =
+            code_[old_[middle]].op == Op::begin_else ? closers_[middle] : middle;
         ranges_[node.in[0]].low != 0 ? copy(at + 1, middle) : copy(middle + 1, end);
         at = end;
       } else if (node.op == Op::begin_for && never_runs(node)) {

@@ -23,8 +23,9 @@ class Hoister {
       depth_[id] = target_depth(node);
       blocks_[depth_[id]].order.push_back(id);
       if (node.op == Op::break_loop) {
-        std::find_if(blocks_.rbegin(), blocks_.rend(), [](const Block& b) { return b.loop; })
-            ->certain = false;
+        std::find_if(blocks_.rbegin(), blocks_.rend(), [](const Block& b) {
+          return b.loop;
+        })->certain = false;
       }
       if (node.op != Op::end) continue;
       const Sequence region = std::move(blocks_.back().order);
@@ -56,10 +57,12 @@ class Hoister {
   [[nodiscard]] std::size_t target_depth(const Node& node) const {
     std::size_t target = blocks_.size() - 1;
     if (!can_move(node)) return target;
-    const std::size_t least = std::max({depth_[node.in[0]], depth_[node.in[1]], depth_[node.in[2]]});
+    const std::size_t least =
+        std::max({depth_[node.in[0]], depth_[node.in[1]], depth_[node.in[2]]});
     // What may fault, or takes long, moves only to where it would have run anyway.
     const bool careful = can_fault(node) || node.op == Op::builtin || node.op == Op::table;
-    for (std::size_t depth = target; depth > least && (blocks_[depth].certain || !careful); --depth) {
+    for (std::size_t depth = target; depth > least && (blocks_[depth].certain || !careful);
+         --depth) {
       if (blocks_[depth].loop) target = depth - 1;
     }
     return target;

@@ -39,7 +39,8 @@ std::optional<Interval> ring_operation(const Node& node, Interval a, Interval b,
     case Op::subtract: return small ? Interval{a.low - b.high, a.high - b.low} : Interval{};
     case Op::multiply: return product(a, b);
     case Op::shift_left:
-      if (!count.within({0, std::min<std::int64_t>(width_of(node.kind) - 1, 61)})) return Interval{};
+      if (!count.within({0, std::min<std::int64_t>(width_of(node.kind) - 1, 61)}))
+        return Interval{};
       return product(a, {std::int64_t{1} << count.low, std::int64_t{1} << count.high});
     default: return std::nullopt;
   }
@@ -98,7 +99,8 @@ Interval shifted_right(Interval a, Interval count, Kind kind) {
   if (orders(a, kind)) {
     return at_corners(a, count, [](std::int64_t x, std::int64_t by) { return x >> by; });
   }
-  return count.low == 0 ? Interval{} : Interval{0, static_cast<std::int64_t>(UINT64_MAX >> count.low)};
+  return count.low == 0 ? Interval{}
+                        : Interval{0, static_cast<std::int64_t>(UINT64_MAX >> count.low)};
 }
 
 Interval converted(const Bounds& x, Kind to) {
@@ -118,7 +120,8 @@ Interval modular_bounds(const Node& node, const std::array<Bounds, 3>& operands)
   }
   switch (node.op) {
     case Op::complement:
-      return node.kind == Kind::boolean ? Interval{1 - a.high, 1 - a.low} : Interval{~a.high, ~a.low};
+      return node.kind == Kind::boolean ? Interval{1 - a.high, 1 - a.low}
+                                        : Interval{~a.high, ~a.low};
     case Op::divide:
     case Op::remainder: return division(node.op, a, b, node.kind);
     case Op::bit_and:

@@ -14,7 +14,8 @@ constexpr std::size_t max_multiples = 8;
 
 Linear alone(Id id) { return {{{id, 1}}}; }
 
-std::optional<Linear> combined(const Code& code, const std::vector<Linear>& forms, const Node& node) {
+std::optional<Linear> combined(const Code& code, const std::vector<Linear>& forms,
+                               const Node& node) {
   if (!is_integer(node.kind) || (size_of(node.kind) < 8 && node.leaf != never_wraps)) return {};
   const Linear& a = forms[node.in[0]];
   const Linear& b = forms[node.in[1]];
@@ -42,7 +43,8 @@ std::optional<Linear> combined(const Code& code, const std::vector<Linear>& form
 
 class StrideSharer {
  public:
-  StrideSharer(Code& code, const Facts& facts) : code_(code), facts_(facts), index_(find_index(code)) {
+  StrideSharer(Code& code, const Facts& facts)
+      : code_(code), facts_(facts), index_(find_index(code)) {
     describe_start();
     forms_ = linear_forms(code, facts);
     position_.resize(code.nodes.size());
@@ -109,7 +111,8 @@ class StrideSharer {
       const Id value = append(Op::cast, node);
       sum = factor == UINT64_MAX
                 ? append(Op::subtract, sum, value)
-                : append(Op::add, sum, append(Op::multiply, value, code_.constant(Kind::i64, factor)));
+                : append(Op::add, sum,
+                         append(Op::multiply, value, code_.constant(Kind::i64, factor)));
     }
     return append(Op::add, sum, code_.constant(Kind::i64, form.constant));
   }

@@ -111,7 +111,8 @@ class Narrower {
     narrow.leaf = is_ring ? never_wraps : 0;
     // An address adds a constant for free, and the hook's index has eight bytes as it is.
     const bool sums = node.op == Op::add || node.op == Op::subtract;
-    const bool on_index = std::ranges::any_of(node.in, [&](Id x) { return code_[x].op == Op::index; });
+    const bool on_index =
+        std::ranges::any_of(node.in, [&](Id x) { return code_[x].op == Op::index; });
     if (sums && (on_index || (is_index_[id] && code_[node.in[1]].op == Op::constant))) {
       if (!on_index) narrow_[id] = append(narrow);
       return;
@@ -123,7 +124,8 @@ class Narrower {
   void visit_variable(Id id) {
     const Node node = code_[id];
     if (node.op == Op::variable) {
-      if (is_wide(node.kind) && !too_wide_[id] && fits(node.in[0])) narrow_[id] = append(on_ints(node));
+      if (is_wide(node.kind) && !too_wide_[id] && fits(node.in[0]))
+        narrow_[id] = append(on_ints(node));
     } else if (narrow_[node.in[0]] != 0) {
       const Node narrow = on_ints(node);
       if (node.op == Op::read) return replace(id, append(narrow));

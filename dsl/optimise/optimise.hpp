@@ -17,7 +17,8 @@ struct Optimising {
 };
 
 /// Runs the passes below, in their order, and gives scheduled code.
-Code specialise(Code code, const Recording& recording, const Facts& facts, const Optimising& options);
+Code specialise(Code code, const Recording& recording, const Facts& facts,
+                const Optimising& options);
 
 /// Sets `MathFlags::unknown_operand` wherever specialising could make an operand known.
 void mark_unknown_operands(Code& code, const Recording& recording);

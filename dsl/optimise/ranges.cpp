@@ -49,7 +49,9 @@ Interval leaf_range(const Node& node, const Facts& facts) {
     return node.imm < list.size() ? range_of(list[node.imm], node.kind) : limits_of(node.kind);
   };
   const bool bounded = facts[Size::elements].is != Fact::Is::unknown;
-  const Interval indices = bounded ? below(size_range(facts, Size::elements), walks(facts) ? 0 : facts.margins[0]) : Interval{};
+  const Interval indices =
+      bounded ? below(size_range(facts, Size::elements), walks(facts) ? 0 : facts.margins[0])
+              : Interval{};
   switch (node.op) {
     case Op::constant: return point_of(node.kind, node.imm);
     case Op::slot: return listed(facts.slots);
@@ -66,7 +68,8 @@ Interval leaf_range(const Node& node, const Facts& facts) {
 }
 
 // The bounds of one arm of a select, where the condition compares that arm with something.
-Bounds arm_bounds(const Code& code, const std::vector<Bounds>& bounds, const Node& select, bool yes) {
+Bounds arm_bounds(const Code& code, const std::vector<Bounds>& bounds, const Node& select,
+                  bool yes) {
   const Id arm = select.in[yes ? 1 : 2];
   const Node& test = code[select.in[0]];
   if (test.op < Op::less || test.op > Op::greater_equal || !is_integer(select.kind) ||

@@ -84,7 +84,8 @@ class Roller {
 
   // What the copies of a node have in common.
   [[nodiscard]] Node shape_of(Node node) const {
-    for (Id& operand : node.in) operand = operand == 0 ? 0 : 1 + static_cast<Id>(code_[operand].kind);
+    for (Id& operand : node.in)
+      operand = operand == 0 ? 0 : 1 + static_cast<Id>(code_[operand].kind);
     if (node.op == Op::table) node.imm = code_.tables[node.imm].size();
     return node;
   }
@@ -215,7 +216,8 @@ class Roller {
       if (use >= repeat.start + (pass + 2) * repeat.period) repeat.count = pass + 1;
     }
     // A variable cannot be handed on, so neither can the pass that declares it be the last.
-    for (std::size_t at = repeat.end(); at-- > repeat.start && at + repeat.period >= repeat.end();) {
+    for (std::size_t at = repeat.end();
+         at-- > repeat.start && at + repeat.period >= repeat.end();) {
       if (at < repeat.end() && last_use_[order_[at]] >= repeat.end() && !is_value(node_at(at).op)) {
         --repeat.count;
       }
@@ -251,8 +253,9 @@ class Roller {
     const Id length = code_.constant(Kind::i32, entries.size() / repeat.count);
     const Id first =
         code_.append(body, {.op = Op::multiply, .kind = Kind::i32, .in = {counter, length}});
-    return add_table(body, std::move(entries),
-                     code_.append(body, {.op = Op::add, .kind = Kind::i32, .in = {first, position}}));
+    return add_table(
+        body, std::move(entries),
+        code_.append(body, {.op = Op::add, .kind = Kind::i32, .in = {first, position}}));
   }
 
   void emit(const Loop& loop) {
@@ -267,7 +270,8 @@ class Roller {
     std::vector<std::pair<Id, std::size_t>> kept;  // A variable, and the place of its next value.
     const auto keep = [&](std::size_t place, Id first) {
       const Kind kind = node_at(repeat.start + place).kind;
-      const Id variable = code_.append(code_.order, {.op = Op::variable, .kind = kind, .in = {first}});
+      const Id variable =
+          code_.append(code_.order, {.op = Op::variable, .kind = kind, .in = {first}});
       kept.emplace_back(variable, place);
       return Node{.op = Op::read, .kind = kind, .in = {variable}};
     };
@@ -307,8 +311,8 @@ class Roller {
       code_[results.emplace_back(id)] = read;
     }
     for (const auto& [variable, place] : kept) {
-      code_.append(body,
-                   {.op = Op::assign, .kind = code_[variable].kind, .in = {variable, copies[place]}});
+      code_.append(
+          body, {.op = Op::assign, .kind = code_[variable].kind, .in = {variable, copies[place]}});
     }
     code_.append(body, {.op = Op::end});
     code_.order.push_back(counter);

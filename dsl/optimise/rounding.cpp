@@ -53,7 +53,7 @@ std::vector<bool> find_foldable(const Code& code, const Recording& recording) {
 
 bool is_inexact_math(const Node& node, const Code& code) {
   using enum Builtin;
-  static constexpr Builtin exact[] = {ceil, floor,    rint,  round, trunc,    fabs,   copysign,
+  static constexpr Builtin exact[] = {ceil, floor,    rint,  round, trunc,    fabs,    copysign,
                                       fma,  isfinite, isinf, isnan, isnormal, signbit, sqrt};
   return node.op == Op::builtin && is_float(code[node.in[0]].kind) &&
          std::ranges::count(exact, builtin_of(node)) == 0;
@@ -99,9 +99,11 @@ void hide_constants(Code& code, const Recording& recording) {
       const bool rounds = node.op == Op::builtin && foldable[node.in[k]] &&
                           (node.leaf & MathFlags::unknown_operand << k) != 0;
       // Its result may go unused, but a compiler would take the whole path to be dead.
-      const bool by_zero = k == 1 && can_fault(node) && operand.op == Op::constant && operand.imm == 0;
+      const bool by_zero =
+          k == 1 && can_fault(node) && operand.op == Op::constant && operand.imm == 0;
       if (!rounds && !by_zero) continue;
-      const Id hidden = code.append(order, {.op = Op::opaque, .kind = operand.kind, .in = {node.in[k]}});
+      const Id hidden =
+          code.append(order, {.op = Op::opaque, .kind = operand.kind, .in = {node.in[k]}});
       code[id].in[k] = hidden;
     }
     order.push_back(id);
@@ -113,7 +115,8 @@ void mark_slots_behind_floats(const Code& code, Liberty liberty, std::vector<boo
   std::vector<bool> needed(code.nodes.size());
   for (Id id = 1; id < needed.size(); ++id) {
     const Node& node = code[id];
-    const bool divides = node.op == Op::divide || (node.op == Op::builtin && builtin_of(node) == Builtin::sqrt);
+    const bool divides =
+        node.op == Op::divide || (node.op == Op::builtin && builtin_of(node) == Builtin::sqrt);
     needed[id] = (is_float(node.kind) && (divides || liberty >= Liberty::fuse)) ||
                  (node.op == Op::begin_if && liberty >= Liberty::fuse) ||
                  (node.op == Op::begin_for && liberty >= Liberty::reorder);

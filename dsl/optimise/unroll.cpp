@@ -42,10 +42,10 @@ std::vector<bool> find_counted(const Code& code) {
   std::vector<bool> counted(code.nodes.size());
   for (const Id id : code.order) {
     const Node& node = code[id];
-    counted[id] = (is_pure(node.op) || node.op == Op::begin_for) &&
-                  std::ranges::all_of(node.in, [&](Id x) {
-                    return x == 0 || counted[x] || code[x].op == Op::constant;
-                  });
+    counted[id] =
+        (is_pure(node.op) || node.op == Op::begin_for) && std::ranges::all_of(node.in, [&](Id x) {
+          return x == 0 || counted[x] || code[x].op == Op::constant;
+        });
   }
   return counted;
 }

@@ -11,6 +11,9 @@ namespace kiln::detail {
 
 /// Such a driver compiles one thing at a time, so a job waits until the process has stopped
 /// building, and at most a few seconds.
+///
+/// No kernel of such a job may require a group size. PoCL 3.1 would take the copy that it compiles
+/// for the binary for the one that a running launch uses, and abort when that launch ends.
 class BinarySaver {
  public:
   BinarySaver() = default;

@@ -120,7 +120,12 @@ void BuiltProgram::build(ExecutorState& state, const Digest& key, std::shared_pt
       if (!entry.binary.empty()) state.disk_cache.store(key, entry);
     });
   };
-  if (state.traits.slow_binaries) return state.saver.post(key, save);
+  const auto takes_any_group = [&](const ocl::RawKernel& kernel) {
+    return kernel.info(ocl::work_group_info::compile_work_group_size, state.device)[0] == 0;
+  };
+  if (state.traits.slow_binaries && std::ranges::all_of(kernels, takes_any_group)) {
+    return state.saver.post(key, save);
+  }
   save();
 }
 
@@ -148,14 +153,16 @@ void store_memo(const Executor& executor, const BuiltProgram& program, std::stri
 
 std::optional<std::string> load_memo(const Executor& executor, const BuiltProgram& program,
                                      std::string_view purpose) {
-  std::optional<CacheEntry> entry = executor.detail_state().disk_cache.load(memo_key(program, purpose));
+  std::optional<CacheEntry> entry =
+      executor.detail_state().disk_cache.load(memo_key(program, purpose));
   return entry ? std::optional(std::move(entry->binary)) : std::nullopt;
 }
 
 bool allows_groups_of(const BuiltProgram& program, const BuiltProgram& other) {
   return std::ranges::all_of(program.kernels(), [&](const BoundKernel& kernel) {
     const auto namesake = std::ranges::find(other.kernels(), kernel.name(), &BoundKernel::name);
-    return namesake == other.kernels().end() || kernel.max_group_size() >= namesake->max_group_size();
+    return namesake == other.kernels().end() ||
+           kernel.max_group_size() >= namesake->max_group_size();
   });
 }
 

@@ -44,7 +44,8 @@ bool check_batch(const Executor& e, std::uint64_t batch, bool specialised = fals
   // Pieces of three elements are shorter than a pack, so the same program runs them as scalars. A
   // specialised one is first built for the whole, and then meets values that it did not assume.
   using enum detail::Specialise;
-  for (const auto& [when, piece] : {std::pair{off, n}, {off, 3}, {always, n}, {always, n / 2 + 1}}) {
+  for (const auto& [when, piece] :
+       {std::pair{off, n}, {off, 3}, {always, n}, {always, n / 2 + 1}}) {
     if (when == always && !specialised) break;
     set_specialising(e, when);
     out = std::vector<std::uint64_t>(out.size());
@@ -57,7 +58,8 @@ bool check_batch(const Executor& e, std::uint64_t batch, bool specialised = fals
     set_specialising(e, hot);
     const std::vector<std::uint64_t> found = out.to_vector();
     const auto wrong = std::ranges::mismatch(expected, found).in1 - expected.begin();
-    INFO((when == always ? "specialised" : "general") << ", in pieces of " << piece << ", from seed " << lambda(wrong / inputs.size()).seed);
+    INFO((when == always ? "specialised" : "general")
+         << ", in pieces of " << piece << ", from seed " << lambda(wrong / inputs.size()).seed);
     CHECK(wrong == std::ssize(expected));
   }
   return widened;

@@ -18,6 +18,19 @@ std::vector<std::int64_t> indices(std::size_t n) {
 }  // namespace
 
 // The known answers are those that Salmon, Moraes, Dror and Shaw published with Random123.
+TEST_CASE("plain and traced streams draw the same numbers on the host") {
+  Rng plain(7, 1ULL << 40);
+  Rng hybrid(constant(7), 1ULL << 40);
+  for (unsigned k = 1; k < 200; ++k) {
+    REQUIRE(plain.bits<std::uint8_t>() == host_value(hybrid.bits<std::uint8_t>()));
+    REQUIRE(plain.normal() == host_value(hybrid.normal()));
+    REQUIRE(plain.uniform<double>() == host_value(hybrid.uniform<double>()));
+    REQUIRE(plain.below(k << 24) == host_value(hybrid.below(k << 24)));
+    REQUIRE(plain.normal<double>() == host_value(hybrid.normal<double>()));
+    REQUIRE(plain.uniform(-5L, INT64_MAX) == host_value(hybrid.uniform(-5L, INT64_MAX)));
+  }
+}
+
 TEST_CASE("Philox4x32-10 gives its published answers") {
   const auto check = [](Words counter, Key key, Words answer) {
     CHECK(same_bits(philox(counter, key), answer));

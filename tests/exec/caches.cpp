@@ -239,6 +239,32 @@ TEST_CASE("a program comes back from disk with its signatures, unless its entry 
   CHECK(executor.stats().builds == 1);
 }
 
+TEST_CASE("a binary is saved while its kernel keeps running, and another executor loads it") {
+  const TempFolder temp;
+  const Setting setting("KILN_CACHE_DIR", temp.path());
+  const std::string attribute = GENERATE("", "__attribute__((reqd_work_group_size(1, 1, 1)))");
+  const std::string source = attribute + small_program;
+  const Executor first = fresh_executor();
+  const auto x = upload(first, Words(4096));
+  const std::uint32_t one = 1;
+  const detail::Argument arguments[] = {{x.get()}, {nullptr, &one, sizeof one}};
+  const detail::CachedProgram built = program_of(first, source);
+  const auto saved = [&] {
+    return std::ranges::any_of(files_in(temp.path()),
+                               [](const fs::path& f) { return f.extension() == ".kiln"; });
+  };
+  std::uint32_t launches = 0;
+  do {
+    enqueue(first, *built.program, {"add", 1, {4096, 1, 1}, {1, 1, 1}}, arguments);
+    REQUIRE(download(*x, 1) == Words{++launches});
+  } while (!saved());
+
+  const Executor second = fresh_executor();
+  program_of(first, source, "-DAGAIN");
+  program_of(second, source, "-DAGAIN");
+  CHECK(second.stats().disk_hits == 1);
+}
+
 TEST_CASE("a cache that cannot be written does not fail a run") {
   const TempFolder temp;
   const Setting setting("KILN_CACHE_DIR", temp.write("a file", "") / "cache");

@@ -16,7 +16,8 @@ bool is_combined(const std::string& source) { return occurrences(source, "KilnTa
 
 }  // namespace
 
-TEST_CASE("each commuting atomic is combined, for one place to more than a group can hold", "[races]") {
+TEST_CASE("each commuting atomic is combined, for one place to more than a group can hold",
+          "[races]") {
   for_each_form({Form::cpu_widened, Form::gpu}, [](const Executor& e) {
     const std::size_t n = sized(300007, 601);
     for (const int places : {1, 37, 3000, 200000}) {

@@ -18,8 +18,8 @@ std::int64_t volume(const Place<N>& extents) {
 
 // The stencil on the host. Beyond a constant edge lies zero.
 template <class T, std::size_t N, detail::EdgeRule Rule, class X, class F>
-std::vector<T> stencil_on_host(const std::vector<T>& in, const Place<N>& extents, detail::Edge<Rule, X>,
-                               const F& f) {
+std::vector<T> stencil_on_host(const std::vector<T>& in, const Place<N>& extents,
+                               detail::Edge<Rule, X>, const F& f) {
   std::vector<T> out;
   for (std::int64_t i = 0; i < volume(extents); ++i) {
     const auto at = [&](const auto&... given) {
@@ -30,7 +30,9 @@ std::vector<T> stencil_on_host(const std::vector<T>& in, const Place<N>& extents
         const std::int64_t moved = i / stride % extents[d] + offsets[d];
         const std::int64_t held = std::clamp<std::int64_t>(moved, 0, extents[d] - 1);
         if (Rule == detail::EdgeRule::constant && held != moved) return T{};
-        index += stride * (Rule == detail::EdgeRule::wrap ? (moved % extents[d] + extents[d]) % extents[d] : held);
+        index += stride * (Rule == detail::EdgeRule::wrap
+                               ? (moved % extents[d] + extents[d]) % extents[d]
+                               : held);
       }
       return in[index];
     };
@@ -41,7 +43,8 @@ std::vector<T> stencil_on_host(const std::vector<T>& in, const Place<N>& extents
 
 // Returns the specialised source. The input starts `skipped` elements into its buffer.
 template <class T, std::size_t N, class Edge, class F>
-std::string check_stencil(Form form, const Place<N>& extents, Edge edge, const F& f, std::size_t skipped = 0) {
+std::string check_stencil(Form form, const Place<N>& extents, Edge edge, const F& f,
+                          std::size_t skipped = 0) {
   INFO("form: " << name_of(form));
   const Executor e = specialising_executor(form);
   const std::vector<T> in = random_vector<T>(volume(extents), 1, T{0}, T{100});
@@ -50,7 +53,8 @@ std::string check_stencil(Form form, const Place<N>& extents, Edge edge, const F
   x = in;
   return check_both_programs(e, stencil_on_host(in, extents, edge, f), [&] {
     Buffer<T> out(e, std::vector<T>(in.size(), T{1}));
-    out = x | std::apply([](auto... sizes) { return views::reshape(sizes...); }, extents) | views::stencil(edge, f);
+    out = x | std::apply([](auto... sizes) { return views::reshape(sizes...); }, extents) |
+          views::stencil(edge, f);
     return out.to_vector();
   });
 }
@@ -58,7 +62,9 @@ std::string check_stencil(Form form, const Place<N>& extents, Edge edge, const F
 // Whether the test's executors of the GPU form really have it.
 bool has_gpu_form() { return traits_for(Form::gpu).gpu; }
 
-constexpr auto cross_of_five = [](auto at) { return at(-1, 0) + 2 * at(1, 0) + 3 * at(0, -1) + 4 * at(0, 2) - at(0, 0); };
+constexpr auto cross_of_five = [](auto at) {
+  return at(-1, 0) + 2 * at(1, 0) + 3 * at(0, -1) + 4 * at(0, 2) - at(0, 0);
+};
 
 }  // namespace
 
@@ -66,26 +72,30 @@ TEST_CASE("a star in three dimensions takes blocks through the planes", "[races]
   const auto star = [](auto at) {
     auto total = at(0, 0, 0);
     for (int d = 1; d <= (simulated() ? 1 : 2); ++d) {
-      total += (0.1F / d) * (at(-d, 0, 0) + at(d, 0, 0) - at(0, -d, 0) + at(0, d, 0) + at(0, 0, -d) - at(0, 0, d));
+      total += (0.1F / d) * (at(-d, 0, 0) + at(d, 0, 0) - at(0, -d, 0) + at(0, d, 0) +
+                             at(0, 0, -d) - at(0, 0, d));
     }
     return total;
   };
-  const Place<3> extents = simulated() ? Place<3>{18, 18, 64} : Place<3>{39, 35, 120};
+  const Place<3> extents = simulated() ? Place<3>{18, 18, 64} : Place<3>{70, 61, 120};
   const std::string source = check_stencil<float>(Form::gpu, extents, edge::constant(0), star);
   if (has_gpu_form() && !simulated()) {
-    CHECK_THAT(source, says("#define THROUGH_PLANES 1") && says("#define DEPTH 4") && says("#define KILN_PACK 4"));
+    CHECK_THAT(source, says("#define THROUGH_PLANES 1") && says("#define DEPTH 4") &&
+                           says("#define KILN_PACK 4"));
   }
 }
 
 TEST_CASE("offsets from a loop need no test inside, and their neighbours are reused") {
   const auto box = [](auto at) {
     Var<int> total = 0;
-    loop(-2, 3, [&](auto dy) { loop(2, -2, -1, [&](auto dx) { total += (dy + 3 * dx) * at(dy, dx); }); });
+    loop(-2, 3,
+         [&](auto dy) { loop(2, -2, -1, [&](auto dx) { total += (dy + 3 * dx) * at(dy, dx); }); });
     return total;
   };
   const std::string wide = check_stencil<int>(Form::gpu, Place<2>{150, 248}, edge::wrap, box);
   if (has_gpu_form()) CHECK_THAT(wide, says("#define DEPTH 4") && says("#define KILN_PACK 4"));
-  CHECK_THAT(check_stencil<int>(Form::cpu_widened, Place<2>{9, 70}, edge::clamp, box), says("#define EDGES 1"));
+  CHECK_THAT(check_stencil<int>(Form::cpu_widened, Place<2>{9, 70}, edge::clamp, box),
+             says("#define EDGES 1"));
 }
 
 TEST_CASE("a long filter in a host loop is rolled up, and is right on a row of any length") {
@@ -95,11 +105,13 @@ TEST_CASE("a long filter in a host loop is rolled up, and is right on a row of a
     return total;
   };
   check_stencil<float>(Form::gpu, Place<1>{5002}, edge::clamp, filter);
-  CHECK_THAT(check_stencil<float>(Form::cpu_widened, Place<1>{333}, edge::wrap, filter), says("kiln_table"));
+  CHECK_THAT(check_stencil<float>(Form::cpu_widened, Place<1>{333}, edge::wrap, filter),
+             says("kiln_table"));
 }
 
 TEST_CASE("blocks are right for bytes, odd widths and unaligned slices", "[races]") {
-  check_stencil<std::uint8_t>(Form::gpu, Place<2>{simulated() ? 24 : 140, 256}, edge::clamp, cross_of_five);
+  check_stencil<std::uint8_t>(Form::gpu, Place<2>{simulated() ? 24 : 140, 256}, edge::clamp,
+                              cross_of_five);
   if (simulated()) return;
   check_stencil<int>(Form::gpu, Place<2>{91, 123}, edge::constant(0), cross_of_five);
   check_stencil<int>(Form::gpu_group_64, Place<2>{90, 128}, edge::wrap, cross_of_five, 1);
@@ -109,7 +121,9 @@ TEST_CASE("a traced offset of any size is clamped") {
   const Buffer<std::int64_t> far = {INT64_MAX, INT64_MIN};
   const Buffer<int> x = {1, 2, 3};
   const auto shifted = [&](int k) {
-    return Buffer<int>(x | views::stencil(edge::clamp, [&](auto at) { return at(far[k + 0 * at(0)]); })).to_vector();
+    return Buffer<int>(x |
+                       views::stencil(edge::clamp, [&](auto at) { return at(far[k + 0 * at(0)]); }))
+        .to_vector();
   };
   CHECK(shifted(0) == std::vector{3, 3, 3});
   CHECK(shifted(1) == std::vector{1, 1, 1});
@@ -121,7 +135,8 @@ TEST_CASE("a user's own edge tests are dropped inside a grid", "[races]") {
   const std::vector<int> in = random_vector<int>(w * h, 1, 0, 100);
   const auto step = [&](auto y, auto x, const auto& from, auto&& to) {
     if (x == 0) return;
-    to[y * w + x] = to[y * w + x] + from[(y + h - 1) % h * w + x] - from[y * w + kiln::min(x + 2, w - 1)];
+    to[y * w + x] =
+        to[y * w + x] + from[(y + h - 1) % h * w + x] - from[y * w + kiln::min(x + 2, w - 1)];
   };
   std::vector<int> expected = in;
   for (std::int64_t i = 0; i < w * h; ++i) step(i / w, i % w, in, expected);
@@ -139,7 +154,8 @@ TEST_CASE("a user's own edge tests are dropped inside a grid", "[races]") {
     return to.to_vector();
   });
   if (!has_gpu_form()) return;
-  CHECK_THAT(launched, says("#define MARGIN_X 2") && says("#define MARGIN_Y 1") && says("#define KILN_PACK 4"));
+  CHECK_THAT(launched, says("#define MARGIN_X 2") && says("#define MARGIN_Y 1") &&
+                           says("#define KILN_PACK 4"));
   CHECK_THAT(walked, says("#define INSIDE 1") && says("#define KILN_PACK 4"));
 }
 
@@ -194,6 +210,7 @@ TEST_CASE("a private array is widened where all elements go through it alike", "
     return row[5] + 0;
   };
   const std::vector<int> in = random_vector<int>(53, 1, 0, 100);
-  const std::string source = source_of([&] { check_against_host(executor(Form::cpu_widened), in, pascal); });
+  const std::string source =
+      source_of([&] { check_against_host(executor(Form::cpu_widened), in, pascal); });
   CHECK(occurrences(source, "Not widened") == 0);
 }

@@ -20,7 +20,8 @@ bool computes_remainders(const Executor& e, std::int64_t a, std::int64_t b, std:
   Buffer<std::int64_t> out(e, 37);
   tabulate(out, f);
   const std::vector<std::int64_t> found = out.to_vector();
-  return std::ranges::all_of(found, [&](const std::int64_t& v) { return v == f(&v - found.data()); });
+  return std::ranges::all_of(found,
+                             [&](const std::int64_t& v) { return v == f(&v - found.data()); });
 }
 
 void check_index_programs(const Executor& e, std::uint64_t seed) {
@@ -29,7 +30,9 @@ void check_index_programs(const Executor& e, std::uint64_t seed) {
   Buffer<std::uint64_t> out(e, programs * n);
   // Each call breaks what was assumed of the one before.
   for (const std::int64_t first : {0L, (1L << 31) - n, (1L << 31) - 9, (1L << 32) - 9}) {
-    const auto program = [&](std::size_t k) { return IndexProgram{seed * programs + k, {n, first, -3}}; };
+    const auto program = [&](std::size_t k) {
+      return IndexProgram{seed * programs + k, {n, first, -3}};
+    };
     std::vector<std::uint64_t> expected;
     for (std::size_t k = 0; k < out.size(); ++k) {
       expected.push_back(host_value(program(k / n)(first + static_cast<std::int64_t>(k % n))));
@@ -86,6 +89,12 @@ TEST_CASE("a kernel is specialised once it is hot, and only if that gains someth
 
   for (int k = 0; k < 50; ++k) CHECK(computes_remainders(e, 3, 5, 7));
   CHECK(e.stats().specialisations == 1);
+
+  Buffer<int> many(e, 1 << 22, 1);
+  for (int k = 0; k < 300; ++k) many = many ^ 5;
+  CHECK(e.stats().specialisations == 1);
+  for (int k = 0; k < 300 && e.stats().specialisations == 1; ++k) many = many % 5;
+  CHECK(e.stats().specialisations == 2);
 }
 
 TEST_CASE("KILN_SPECIALISE turns it off or makes it immediate, and a later process need not wait") {
@@ -110,20 +119,25 @@ TEST_CASE("KILN_SPECIALISE turns it off or makes it immediate, and a later proce
 TEST_CASE("math gives the same bits in both programs, under each way of rounding") {
   using Math = Executor::Math;
   const auto inputs = random_vector<float>(1003, 1, 0.01F, 9.0F);
-  for (const auto& [form, math] : {std::pair{Form::native, Math::exact}, {Form::cpu_scalar, Math::exact},
-                                  {Form::native, Math::contract}, {Form::native, Math::fast}}) {
+  for (const auto& [form, math] : {std::pair{Form::native, Math::exact},
+                                   {Form::cpu_scalar, Math::exact},
+                                   {Form::native, Math::contract},
+                                   {Form::native, Math::fast}}) {
     Executor e = specialising_executor(form, Specialise::off);
     e.set_math(math);
     const Buffer<float> x(e, inputs);
     const int picks = 1;
     const auto run = [&] {
-      return transform(views::enumerate(x), [&](auto i, auto v) {
-               Var<float> waves = 0.0F;
-               loop(0, 3, [&](auto k) { waves += kiln::cosh(k * 0.7F) * v + 0.1F; });
-               return kiln::make<std::array<float, 7>>(kiln::pow(v, 2), kiln::pow(v, 0.5F), kiln::pow(2.0F, v), v / 3 * v + 0.3F,
-                                 kiln::tan(select(i >= 0, 1.3F, v)), kiln::tgamma(x[i % picks]),
-                                 waves);
-             }).to_vector();
+      return transform(views::enumerate(x),
+                       [&](auto i, auto v) {
+                         Var<float> waves = 0.0F;
+                         loop(0, 3, [&](auto k) { waves += kiln::cosh(k * 0.7F) * v + 0.1F; });
+                         return kiln::make<std::array<float, 7>>(
+                             kiln::pow(v, 2), kiln::pow(v, 0.5F), kiln::pow(2.0F, v),
+                             v / 3 * v + 0.3F, kiln::tan(select(i >= 0, 1.3F, v)),
+                             kiln::tgamma(x[i % picks]), waves);
+                       })
+          .to_vector();
     };
     CAPTURE(name_of(form), math);
     check_both_programs(e, run(), run);
@@ -200,12 +214,14 @@ TEST_CASE("a stencil is right on a buffer of more than 2^32 elements", "[.large]
   const Executor e(default_device());
   constexpr std::int64_t width = 1 << 16;
   constexpr std::int64_t rows = width + 16;
-  if (detail::traits_of(e).max_allocation_bytes < 2 * rows * width) SKIP("the device has too little memory");
+  if (detail::traits_of(e).max_allocation_bytes < 2 * rows * width)
+    SKIP("the device has too little memory");
   set_specialising(e, Specialise::always);
   Buffer<std::uint8_t> x(e, rows * width);
   tabulate(x, [](auto i) { return i % 251; });
   Buffer<std::uint8_t> y(e, x.size());
-  y = x | views::reshape(rows, width) | views::stencil(edge::wrap, [](auto at) { return at(1, 1); });
+  y = x | views::reshape(rows, width) |
+      views::stencil(edge::wrap, [](auto at) { return at(1, 1); });
   CHECK(count_if(views::enumerate(y), [=](auto i, auto v) {
           return v != ((i / width + 1) % rows * width + (i + 1) % width) % 251;
         }) == 0);

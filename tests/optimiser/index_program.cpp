@@ -42,8 +42,9 @@ class Maker {
     Term digest = number(0, true);
     for (int k = 0; k < steps; ++k) {
       values.push_back(step(dice, values, depth));
-      digest = operate(Op::add, Kind::u64,
-                       {operate(Op::multiply, Kind::u64, {digest, number(31, true)}), values.back()});
+      digest =
+          operate(Op::add, Kind::u64,
+                  {operate(Op::multiply, Kind::u64, {digest, number(31, true)}), values.back()});
     }
     return depth == 0 ? digest : values.back();
   }
@@ -78,7 +79,8 @@ class Maker {
         const Term divisor = operate(Op::select, kind, {positive, b, number(7)});
         return operate(choice == 4 ? Op::divide : Op::remainder, kind, {a, divisor});
       }
-      case 7: return operate(static_cast<Op>(static_cast<int>(Op::bit_and) + dice() % 3), kind, {a, b});
+      case 7:
+        return operate(static_cast<Op>(static_cast<int>(Op::bit_and) + dice() % 3), kind, {a, b});
       case 8: return operate(Op::shift_right, kind, {a, number(dice() % 31)});
       case 9: return ring(Op::shift_left, kind, a, number(dice() % 12), false);
       case 10: return operate(Op::select, kind, {test(), a, b});
@@ -99,7 +101,8 @@ class Maker {
     Term total = convert(values.back(), Kind::u64);
     values.emplace_back();
     for (std::int64_t k = 0; k < passes; ++k) {
-      values.back() = operate(Op::bit_xor, Kind::i64, {values[0], number(regular ? 3 * k - 5 : k * k)});
+      values.back() =
+          operate(Op::bit_xor, Kind::i64, {values[0], number(regular ? 3 * k - 5 : k * k)});
       total = operate(Op::add, Kind::u64, {total, run(dice, values, 3, depth + 1)});
     }
     return total;
@@ -111,7 +114,8 @@ class Maker {
     detail::Cell variable(detail::Cell::AsVariable{}, recent(dice, values), kind);
     const std::uint32_t form = dice() % 3;
     const Term first = number(static_cast<std::int64_t>(dice() % 4) - 1);
-    const Term last = operate(Op::bit_and, Kind::i64, {form == 1 ? host(dice) : values.back(), number(3)});
+    const Term last =
+        operate(Op::bit_and, Kind::i64, {form == 1 ? host(dice) : values.back(), number(3)});
     const Kind counter = any_kind(dice);
     const auto body = [&](const Term& added) {
       std::vector<Term> more = values;

@@ -19,8 +19,10 @@ class Ramp {
     const auto fetch = [](void*, std::size_t offset, void* target, std::size_t) {
       *static_cast<std::uint64_t*>(target) = offset / 8 * 3 + 1;
     };
-    const auto id = detail::use_resource(
-        {.type = &detail::type_of<std::int64_t>(), .owner = owner_, .count = 1ULL << 40, .fetch = fetch});
+    const auto id = detail::use_resource({.type = &detail::type_of<std::int64_t>(),
+                                          .owner = owner_,
+                                          .count = 1ULL << 40,
+                                          .fetch = fetch});
     detail::Term element;
     load(locate(id, detail::term(i), {}), {&element, 1});
     return detail::from_term<Value<std::int64_t>>(element);
@@ -64,11 +66,13 @@ class Lowered {
     return std::ranges::count(code.nodes, op, &detail::Node::op);
   }
   [[nodiscard]] std::size_t count(detail::Op op, detail::Kind kind) const {
-    return std::ranges::count_if(code.nodes, [&](const auto& n) { return n.op == op && n.kind == kind; });
+    return std::ranges::count_if(code.nodes,
+                                 [&](const auto& n) { return n.op == op && n.kind == kind; });
   }
   /// The position in the order of the first node with `op`.
   [[nodiscard]] std::size_t place(detail::Op op) const {
-    return std::ranges::find(code.order, op, [&](detail::Id id) { return code[id].op; }) - code.order.begin();
+    return std::ranges::find(code.order, op, [&](detail::Id id) { return code[id].op; }) -
+           code.order.begin();
   }
 
   [[nodiscard]] std::uint64_t run(const detail::Code& which, std::int64_t index) const {

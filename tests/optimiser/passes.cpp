@@ -14,9 +14,11 @@ TEST_CASE("facts turn slots into literals, and equal slots into one") {
   Lowered f(100, [](auto i) { return (i + 5) * 7 + (i ^ 5) + 9; });
   // Compilers differ in the order of operands, and so in the slots' numbers.
   auto& slots = f.recording().slots;
-  const auto five = static_cast<std::uint32_t>(std::ranges::find(slots, 5U, &detail::Slot::bits) - slots.begin());
+  const auto five =
+      static_cast<std::uint32_t>(std::ranges::find(slots, 5U, &detail::Slot::bits) - slots.begin());
   for (std::uint32_t k = 0; k < slots.size(); ++k) {
-    f.facts.slots[k] = slots[k].bits == 5 ? Fact{.same_as = five} : Fact{Fact::Is::literal, slots[k].bits};
+    f.facts.slots[k] =
+        slots[k].bits == 5 ? Fact{.same_as = five} : Fact{Fact::Is::literal, slots[k].bits};
   }
   bind_facts(f.code, f.facts);
   f.tidy();
@@ -221,7 +223,8 @@ TEST_CASE("a driver's liberties pin the slots that they could act on") {
   const Ramp x;
   const Lowered f(100, [&](auto i) {
     Var<float> total = 0.5F;
-    loop(0, 4, [&](auto k) { total += cast<float>(x[i + 1] + 2) / 3.0F + cast<float>(x[k]) * 5.0F; });
+    loop(0, 4,
+         [&](auto k) { total += cast<float>(x[i + 1] + 2) / 3.0F + cast<float>(x[k]) * 5.0F; });
     return total;
   });
   const auto pinned = [&](detail::Liberty liberty) {
@@ -271,9 +274,12 @@ TEST_CASE("atomics are combined only where nothing can tell") {
     detail::trace_hook<void(detail::Index)>(trace, "f", [&](const detail::IndexValue& i) {
       const auto counts = detail::use_resource({.type = &detail::type_of<int>(), .count = 9});
       const detail::Place place = locate(counts, term(i), {});
-      f([&](detail::Atomic op) {
-        return detail::from_term<Value<int>>(atomic(op, place, detail::term(1), detail::term(0)));
-      }, place);
+      f(
+          [&](detail::Atomic op) {
+            return detail::from_term<Value<int>>(
+                atomic(op, place, detail::term(1), detail::term(0)));
+          },
+          place);
     });
     return find_tallies(lower_program(trace.recording(), {}, {})).size();
   };

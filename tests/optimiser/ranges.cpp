@@ -14,7 +14,8 @@ namespace {
 // Near zero, or near a power of two at which some kind ends.
 std::int64_t awkward(std::mt19937_64& random) {
   constexpr int powers[] = {0, 0, 0, 3, 7, 8, 15, 16, 30, 31, 32, 33, 62, 63};
-  const std::uint64_t size = (std::uint64_t{1} << powers[random() % std::size(powers)]) + random() % 9 - 4;
+  const std::uint64_t size =
+      (std::uint64_t{1} << powers[random() % std::size(powers)]) + random() % 9 - 4;
   return static_cast<std::int64_t>(random() % 4 == 0 ? -size : size);
 }
 
@@ -29,10 +30,12 @@ TEST_CASE("the bounds of an operation hold all its results") {
   for (int trial = 0; trial < 60000; ++trial) {
     const auto kind = static_cast<Kind>(static_cast<int>(Kind::i32) + random() % 4);
     const bool casts = random() % 8 == 0;
-    const auto op = casts ? Op::cast : static_cast<Op>(static_cast<int>(Op::negate) + random() % 18);
+    const auto op =
+        casts ? Op::cast : static_cast<Op>(static_cast<int>(Op::negate) + random() % 18);
     const detail::Node node = {.op = op,
-                               .kind = casts ? static_cast<Kind>(random() % 9)
-                                       : is_comparison(op) ? Kind::boolean : kind};
+                               .kind = casts               ? static_cast<Kind>(random() % 9)
+                                       : is_comparison(op) ? Kind::boolean
+                                                           : kind};
     std::array<detail::Bounds, 3> bounds;
     detail::Bits bits = {};
     for (std::size_t k = 0; k < 2; ++k) {
@@ -46,8 +49,11 @@ TEST_CASE("the bounds of an operation hold all its results") {
     const detail::Interval result = point_of(node.kind, evaluate(node, kind, bits));
     outside += result.within(bounds_of(node, bounds).actual()) ? 0 : 1;
     if (!cannot_wrap(node, bounds) || size_of(kind) == 8) continue;
-    const detail::Bits wide = {detail::convert_bits(bits[0], kind, Kind::i64), detail::convert_bits(bits[1], kind, Kind::i64)};
-    wrapped += result == point_of(Kind::i64, evaluate({.op = op, .kind = Kind::i64}, Kind::i64, wide)) ? 0 : 1;
+    const detail::Bits wide = {detail::convert_bits(bits[0], kind, Kind::i64),
+                               detail::convert_bits(bits[1], kind, Kind::i64)};
+    wrapped +=
+        result == point_of(Kind::i64, evaluate({.op = op, .kind = Kind::i64}, Kind::i64, wide)) ? 0
+                                                                                                : 1;
   }
   CHECK(outside == 0);
   CHECK(wrapped == 0);
@@ -63,7 +69,8 @@ TEST_CASE("random index arithmetic gives the same plain, rolled and specialised"
     const std::int64_t n = std::clamp<std::int64_t>(awkward(random), 100, std::int64_t{1} << 40);
     const IndexProgram program = {seed, {n, n - 1, awkward(random), awkward(random)}};
     Lowered f(n, program, 20);
-    if (seed % 3 == 0) f.facts[detail::Size::elements] = {Fact::Is::below, static_cast<std::uint64_t>(n + 1)};
+    if (seed % 3 == 0)
+      f.facts[detail::Size::elements] = {Fact::Is::below, static_cast<std::uint64_t>(n + 1)};
     for (Fact& fact : f.facts.slots) {
       if (seed % 2 == 0 || random() % 4 != 0) continue;
       fact = fact.value < INT32_MAX ? Fact{Fact::Is::below, fact.value + 1 + random() % 3} : Fact{};
@@ -71,7 +78,8 @@ TEST_CASE("random index arithmetic gives the same plain, rolled and specialised"
     f.code = specialise(f.code, f.recording(), f.facts, {true, 400});
     rolled += f.general.tables.empty() ? 0 : 1;
     narrowed += f.count(detail::Op::add, detail::Kind::i32) != 0 ? 1 : 0;
-    for (const std::int64_t wanted : {0L, 1L, 57L, n / 2, (1L << 31) - 1, 1L << 31, 1L << 32, n - 2, n - 1}) {
+    for (const std::int64_t wanted :
+         {0L, 1L, 57L, n / 2, (1L << 31) - 1, 1L << 31, 1L << 32, n - 2, n - 1}) {
       const std::int64_t i = std::min(wanted, n - 1);
       const std::uint64_t expected = host_value(program(i));
       CAPTURE(seed, i);
@@ -87,7 +95,8 @@ TEST_CASE("the range of an offset is known while tracing if only the host's numb
   std::vector<detail::Interval> ranges;
   const Lowered f(10, [&](auto i) {
     const auto note = [&](const auto& offset) {
-      ranges.push_back(host_range(*detail::active_recording, term(cast<std::int64_t>(offset)).node));
+      ranges.push_back(
+          host_range(*detail::active_recording, term(cast<std::int64_t>(offset)).node));
     };
     loop(-2, 5, [&](auto k) { note(-k * 2), note(k + i); });
     loop(4, -5, -2, note);

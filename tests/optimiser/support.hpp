@@ -7,7 +7,8 @@
 namespace kiln::test {
 
 /// A new executor. It has one compute unit, so that a few thousand elements get the forms of many.
-inline Executor specialising_executor(Form form, detail::Specialise when = detail::Specialise::always) {
+inline Executor specialising_executor(Form form,
+                                      detail::Specialise when = detail::Specialise::always) {
   detail::DeviceTraits traits = traits_for(form);
   traits.compute_units = 1;
   Executor made = detail::make_executor(default_device(), traits);
@@ -25,7 +26,8 @@ std::string check_both_programs(const Executor& e, const std::vector<T>& expecte
     std::vector<T> found;
     source = source_of([&] { found = run(); });
     INFO((when == detail::Specialise::off ? "general" : "specialised"));
-    CHECK(std::ranges::mismatch(found, expected, same_bits<T>).in2 - expected.begin() == std::ssize(expected));
+    CHECK(std::ranges::mismatch(found, expected, same_bits<T>).in2 - expected.begin() ==
+          std::ssize(expected));
   }
   return source;
 }

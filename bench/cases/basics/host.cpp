@@ -37,6 +37,7 @@ BENCH(bench::Sum, host, "par_unseq") {
 
 BENCH(bench::SumWords, host, "par_unseq") {
   std::uint32_t sum = 0;
-  run.time([&] { sum = std::reduce(std::execution::par_unseq, problem.x.begin(), problem.x.end()); },
-           [&] { return sum == problem.expected; });
+  run.time(
+      [&] { sum = std::reduce(std::execution::par_unseq, problem.x.begin(), problem.x.end()); },
+      [&] { return sum == problem.expected; });
 }

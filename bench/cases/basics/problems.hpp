@@ -70,7 +70,9 @@ struct SumWords : Problem {
   static constexpr const char* name = "sum_u32";
 
   explicit SumWords(std::size_t n)
-      : Problem(n, 4 * n), x(random_data<std::uint32_t>(n, 1)), expected(std::accumulate(x.begin(), x.end(), 0U)) {}
+      : Problem(n, 4 * n),
+        x(random_data<std::uint32_t>(n, 1)),
+        expected(std::accumulate(x.begin(), x.end(), 0U)) {}
 
   std::vector<std::uint32_t> x;
   std::uint32_t expected;

@@ -36,7 +36,10 @@ void time_host_copy_if(const bench::CopyIfBy<Test>& problem, bench::Run& run) {
   bench::Words out(problem.size);
   auto end = out.begin();
   run.time(
-      [&] { end = std::copy_if(std::execution::par_unseq, problem.x.begin(), problem.x.end(), out.begin(), Test{}); },
+      [&] {
+        end = std::copy_if(std::execution::par_unseq, problem.x.begin(), problem.x.end(),
+                           out.begin(), Test{});
+      },
       [&] { return bench::starts_with(out, end - out.begin(), problem.expected); });
 }
 

@@ -109,13 +109,17 @@ struct CopyIfBy : Problem {
 struct ByRemainder {
   static constexpr const char* name = "copy_if_remainder";
   template <class V>
-  auto operator()(V v) const { return v % 2U == 1U; }
+  auto operator()(V v) const {
+    return v % 2U == 1U;
+  }
 };
 
 struct ByBranches {
   static constexpr const char* name = "copy_if_branches";
   template <class V>
-  bool operator()(V v) const { return v % 3U == 0U || (v / 1000U % 7U < 2U && v > 1U << 29); }
+  bool operator()(V v) const {
+    return v % 3U == 0U || (v / 1000U % 7U < 2U && v > 1U << 29);
+  }
 };
 
 /// Sums runs of equal keys, 16 long on average, and brings their count to the host.

@@ -59,6 +59,8 @@ bool use_blocks(Skeleton& skeleton, LoweredProgram& program, const DeviceTraits&
       volume > max_items_per_launch) {
     return false;
   }
+  // Only tiles walk a few long rows together, so that they stay in the cache for each other.
+  if (skeleton.constant("SIDEWAYS") != 0 && facts[Size::rows].value > 1) return false;
   std::optional<Inside> inside =
       find_inside(program, 2, {facts[Size::width], facts[Size::rows], facts[Size::outers]});
   const auto axis = [&](Size extent, Size low, std::size_t dimension) {

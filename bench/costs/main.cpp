@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <random>
 #include <stdexcept>
 
 #include <kiln/kiln.hpp>
@@ -32,6 +33,8 @@ void report_call(const char* name, const F& saxpy) {
   constexpr int calls = 100, runs = 301;
   std::size_t allocations = 0;
   bench::drop_launches(true);
+  // Past the call at which Kiln weighs specialising the kernel.
+  for (int i = 0; i < 1 << 17; ++i) saxpy(static_cast<float>(i), x, y);
   const double seconds = bench::median_seconds(runs, [&] {
     const std::size_t before = bench::heap_allocations();
     for (int i = 0; i < calls; ++i) saxpy(static_cast<float>(i), x, y);

@@ -207,7 +207,7 @@ TEST_CASE("a launch's own index stays right past 2^31 and 2^32", "[slow]") {
     const std::vector<std::int64_t> found = out.to_vector();
     for (std::int64_t k = 0; k < 8; ++k) CHECK(found[k] == f(n - 8 + k));
   }
-  CHECK(e.stats().specialisations == 2);
+  CHECK(e.stats().specialisations == 3);
 }
 
 TEST_CASE("a stencil is right on a buffer of more than 2^32 elements", "[.large]") {

@@ -93,6 +93,7 @@ class Narrower {
       if (is_integer(code_[a].kind) && fits(a)) replace(id, as_int(a));
       return;
     }
+    if (node.op == Op::cast && is_integer(node.kind) && !fits(a)) return visit_truncation(id);
     const bool from_wide = is_wide(code_[node.op == Op::select ? b : a].kind);
     if (!from_wide || !all_fit(node) || !works_on_ints(node)) return;
     if (!is_wide(node.kind)) {
@@ -118,6 +119,22 @@ class Narrower {
       return;
     }
     replace(id, append(narrow));
+  }
+
+  // Truncates before a constant is added, not after. NVIDIA's driver 580 can otherwise lose the
+  // wrap of `(long)(int)((long)x + -3)`.
+  void visit_truncation(Id id) {
+    Node sum = code_[code_[id].in[0]];
+    while (sum.op == Op::cast && is_wide(sum.kind)) sum = code_[sum.in[0]];
+    const auto is_constant = [&](Id x) { return code_[x].op == Op::constant; };
+    if (!is_wide(sum.kind) || (sum.op != Op::add && sum.op != Op::subtract) ||
+        (!is_constant(sum.in[0]) && !is_constant(sum.in[1]))) {
+      return;
+    }
+    const Id x = append({.op = Op::cast, .kind = Kind::u32, .in = {sum.in[0]}});
+    const Id y = append({.op = Op::cast, .kind = Kind::u32, .in = {sum.in[1]}});
+    const Id wrapped = append({.op = sum.op, .kind = Kind::u32, .in = {x, y}});
+    code_[id] = {.op = Op::cast, .kind = code_[id].kind, .in = {wrapped}};
   }
 
   // The wide variable stays in place, with nothing left that uses it.

@@ -76,6 +76,16 @@ TEST_CASE("integers are narrowed exactly as far as they fit") {
   f.check_results();
 }
 
+TEST_CASE("a sum that is cut to four bytes is made in four, where it wraps") {
+  Lowered f(1ULL << 32, [](auto i) { return kiln::cast<std::int64_t>(kiln::cast<int>(i + 3)); });
+  f.fold();
+  narrow_integers(f.code, f.facts);
+  f.tidy();
+  CHECK(f.count(Op::add, Kind::u32) == 1);
+  CHECK(f.count(Op::add, Kind::i64) == 0);
+  f.check_results();
+}
+
 TEST_CASE("counters and variables are narrowed, unless a loop lets them grow") {
   Lowered f(1000, [](auto i) {
     Var<std::int64_t> last = 0;

@@ -44,6 +44,7 @@ Target target_of(const Executor& executor) {
           .clang_extensions = !device.gpu && device.driver == DeviceTraits::Driver::pocl,
           .states_group_size = device.gpu || !device.slow_binaries,
           .unroll_in_groups = !device.gpu && device.driver == DeviceTraits::Driver::pocl,
+          .reorders_loops = device.driver == DeviceTraits::Driver::intel_cpu,
           .group_form = static_cast<Target::GroupForm>(device.group_form),
           .fp64 = device.fp64,
           .int64_atomics = device.int64_atomics,

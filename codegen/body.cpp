@@ -402,6 +402,13 @@ class Printer {
       line(fmt::format("int{} {} = {};", form_.lanes, name, live ? live->source : "-1"));
       live = Text{name, Kind::boolean, form_.lanes};
     }
+    const auto carries_float = [&](const Node& other) {
+      return other.op == Op::assign && is_float(code_[other.in[0]].kind);
+    };
+    if (symbols_.target.reorders_loops && !symbols_.target.relaxed &&
+        std::ranges::any_of(code_.nodes, carries_float)) {
+      line("#pragma clang loop vectorize(disable) interleave(disable) unroll(disable)");
+    }
     if (node.op == Op::begin_loop) {
       line("for (;;) {");
       regions_.push_back({id, live});

@@ -27,6 +27,8 @@ struct Target {
   /// PoCL turns a loop in a kernel with barriers inside out, and then saves and restores each
   /// item's variables on every pass. Unrolling makes the passes fewer.
   bool unroll_in_groups = false;
+  /// Intel's CPU runtime reorders a loop's float sum when it vectorises or unrolls it, unasked.
+  bool reorders_loops = false;
   GroupForm group_form = GroupForm::local_memory;
   bool fp64 = true;
   bool int64_atomics = true;

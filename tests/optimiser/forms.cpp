@@ -98,7 +98,8 @@ TEST_CASE("offsets from a loop need no test inside, and their neighbours are reu
              says("#define EDGES 1"));
 }
 
-TEST_CASE("a long filter in a host loop is rolled up, and is right on a row of any length") {
+TEST_CASE("a long filter in a host loop is rolled up, and is right on a row of any length",
+          "[order]") {
   const auto filter = [](auto at) {
     auto total = at(0);
     for (int k = 1; k < 90; ++k) total = (k * k % 7) * 0.25F * at(k - 30) + total;

@@ -150,7 +150,7 @@ TEST_CASE("folds keep their order when they are specialised") {
   const Buffer<float> x(e, random_vector<float>(100003, 1, -1.0F, 1.0F));
   const auto run = [&] {
     Buffer<float> sums(e, x.size());
-    inclusive_scan(x / 3, sums);
+    inclusive_scan(x * 0.3F, sums);
     sums.set(0, sum(x * x * 0.7F));
     return sums.to_vector();
   };

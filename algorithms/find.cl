@@ -27,9 +27,8 @@ KILN_INLINE long first_hit(KILN_PARAMS long i, long stride, long last) {
   return last;
 }
 
-kernel KILN_GROUP(GROUP) void find(KILN_PARAMS long first,
-                                                                    long last, long chunk,
-                                                                    volatile global uint* best) {
+kernel KILN_GROUP(GROUP) void find(
+    KILN_PARAMS long first, long last, long chunk, volatile global uint* best) {
   const long start = first + get_group_id(0) * chunk;
   const long end = min(start + chunk, last);
 #if GROUP == 1

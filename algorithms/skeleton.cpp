@@ -31,6 +31,11 @@ bool is_streamed(const Resource& r) {
   return r.space == Resource::Space::global && !r.irregular && (r.read || r.written);
 }
 
+std::size_t value_among(std::span<const NamedConstant> constants, std::string_view name) {
+  const auto found = std::ranges::find(constants, name, &NamedConstant::name);
+  return found != constants.end() ? found->value : 0;
+}
+
 // What is kept with a key: its general program's variant, and the way to its specialised ones.
 struct KeyNotes : Variant {
   std::unique_ptr<Specialiser> specialiser;
@@ -55,7 +60,7 @@ StorageHandle upload(const Executor& executor, const void* data, std::size_t byt
 }  // namespace
 
 std::size_t Skeleton::constant(std::string_view macro) const {
-  return std::ranges::find(constants, macro, &NamedConstant::name)->value;
+  return value_among({constants.data(), constants.size()}, macro);
 }
 
 void Skeleton::define(const NamedConstant& constant) {
@@ -126,8 +131,7 @@ void SkeletonProgram::spill() {
 }
 
 std::size_t SkeletonProgram::constant(std::string_view name) const {
-  const auto found = std::ranges::find(variant().constants, name, &NamedConstant::name);
-  return found != variant().constants.end() ? found->value : 0;
+  return value_among(variant().constants, name);
 }
 
 const void* SkeletonProgram::scalar(Binding binding) const {

@@ -60,7 +60,7 @@ struct Skeleton {
   bool (*adapt)(Skeleton&, LoweredProgram&, const DeviceTraits&) = nullptr;
   CallSite site = CallSite::unknown();
 
-  /// The value of one of `constants`.
+  /// The value of one of `constants`, or zero if it is not among them.
   [[nodiscard]] std::size_t constant(std::string_view macro) const;
   /// Adds or changes one.
   void define(const NamedConstant& constant);

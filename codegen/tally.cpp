@@ -33,7 +33,7 @@ std::uint64_t identity_of(const Node& tally) {
                                                     : -HUGE_VAL;
     return convert_bits(std::bit_cast<std::uint64_t>(value), Kind::f64, tally.kind);
   }
-  const std::uint64_t ones = UINT64_MAX >> (64 - 8 * size_of(tally.kind));
+  const std::uint64_t ones = all_bits_of(tally.kind);
   const std::uint64_t sign = is_signed(tally.kind) ? ones ^ ones >> 1 : 0;
   if (operation == Atomic::min) return ones ^ sign;
   return operation == Atomic::max ? sign : operation == Atomic::bit_and ? ones : 0;

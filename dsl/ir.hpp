@@ -69,6 +69,8 @@ struct NodeHash {
   }
 };
 
+constexpr std::uint64_t all_bits_of(Kind kind) { return UINT64_MAX >> (64 - 8 * size_of(kind)); }
+
 constexpr bool is_leaf(Op op) { return op >= Op::constant && op <= Op::item; }
 constexpr bool is_pure(Op op) { return op >= Op::negate && op <= Op::member; }
 constexpr bool is_statement(Op op) { return op >= Op::variable; }
@@ -135,8 +137,7 @@ struct Code {
   }
 
   Id constant(Kind kind, std::uint64_t bits) {
-    const std::uint64_t mask = ~std::uint64_t{0} >> (64 - 8 * size_of(kind));
-    return add({.op = Op::constant, .kind = kind, .imm = bits & mask});
+    return add({.op = Op::constant, .kind = kind, .imm = bits & all_bits_of(kind)});
   }
 
   /// Adds `node` and lists it at the end of `sequence`.

@@ -172,11 +172,12 @@ Term host_atomic(Atomic op, const Place& place, const Term& old, const Term& val
 Term query_item(ItemQuery query, int dimension) {
   Recording& r = recording_for("A work-item");
   if (dimension < 0 || dimension > 2) r.fail("A dimension is 0, 1 or 2.");
-  r.uses_group = r.uses_group || query != ItemQuery::global_id;
-  return r.value({.op = Op::item,
-                  .kind = Kind::i64,
-                  .leaf = static_cast<std::uint16_t>(dimension),
-                  .imm = static_cast<std::uint64_t>(query)});
+  const Node node = {.op = Op::item,
+                     .kind = Kind::i64,
+                     .leaf = static_cast<std::uint16_t>(dimension),
+                     .imm = static_cast<std::uint64_t>(query)};
+  r.uses_group = r.uses_group || works_with_group(node);
+  return r.value(node);
 }
 
 void barrier() {

@@ -1,11 +1,9 @@
 // Folds lines on a CPU. Each item takes one part of `bundle` outer places and of up to BLOCK
 // neighbouring columns, and so reads memory in order. Follows lines.cl.
 
-kernel KILN_GROUP(1) void lines(KILN_PARAMS long outers,
-                                                                 long length, long inner,
-                                                                 long splits, long span,
-                                                                 long first_group, long bundle,
-                                                                 long block) {
+kernel KILN_GROUP(1) void lines(
+    KILN_PARAMS long outers, long length, long inner, long splits, long span, long first_group,
+    long bundle, long block) {
   const long group = first_group + get_group_id(0);
   const long blocks = (inner + block - 1) / block;
   const long left = group % blocks * block;

@@ -15,11 +15,9 @@ KILN_INLINE Acc folded_pack(KILN_PARAMS long outer, long length, long k) {
 #define LOAD(k, column) folded_pack(KILN_ARGS outer, length, k)
 #endif
 
-kernel KILN_GROUP(GROUP) void lines(KILN_PARAMS long outers,
-                                                                     long length, long inner,
-                                                                     long splits, long span,
-                                                                     long first_group, int x_bits,
-                                                                     int y_bits) {
+kernel KILN_GROUP(GROUP) void lines(
+    KILN_PARAMS long outers, long length, long inner, long splits, long span, long first_group,
+    int x_bits, int y_bits) {
   const uint item = get_local_id(0);
   const int team = 1 << y_bits;
   const int y = item >> x_bits & (team - 1);

@@ -7,7 +7,8 @@
 // Types: Bits (unsigned), Count (unsigned, and holds the number of keys).
 // Hook: Bits radix_key(Key).
 // Constants: CACHED (keys that fit in a core's cache), DIGIT_BITS (of the widest digit),
-// SHORT_RUN (the most keys that are sorted by insertion), PREFETCH (whether the compiler has __builtin_prefetch).
+// SHORT_RUN (the most keys that are sorted by insertion),
+// PREFETCH (whether the compiler has __builtin_prefetch).
 
 #define MOST_PASSES 2
 // Beyond the bits that it takes to number the keys, so that few of them tie.

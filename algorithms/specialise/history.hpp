@@ -48,8 +48,6 @@ class History {
  public:
   explicit History(std::vector<Input> inputs);
 
-  [[nodiscard]] const std::vector<Input>& inputs() const { return inputs_; }
-
   void observe(InputValues values);
 
   struct Assumptions {

@@ -38,11 +38,11 @@ std::vector<Input> inputs_of(const Specialiser::Call& call, const LoweredProgram
     if (open[slot]) inputs.push_back({Input::What::slot, slot, recording.slots[slot].kind});
   }
   for (std::uint32_t r = 0; r < recording.resources.size(); ++r) {
+    if (recording.resources[r].space != Resource::Space::global) continue;
     const Node count = {.op = Op::count, .kind = Kind::i64, .imm = r};
     const bool counted = std::ranges::any_of(general.hooks, [&](const LoweredHook& hook) {
       return std::ranges::count(hook.code.nodes, count) != 0;
     });
-    if (recording.resources[r].space != Resource::Space::global) continue;
     if (counted) inputs.push_back({Input::What::count, r});
     if (traits_of(call.executor).gpu) inputs.push_back({Input::What::misalignment, r});
   }

@@ -25,7 +25,7 @@ Node bound_leaf(Node leaf, const Facts& facts) {
 std::optional<std::uint64_t> step_of(const std::vector<Node>& entries) {
   const Kind kind = entries[0].kind;
   if (!is_integer(kind) || size_of(kind) < 4) return std::nullopt;
-  const std::uint64_t mask = size_of(kind) == 8 ? UINT64_MAX : UINT32_MAX;
+  const std::uint64_t mask = all_bits_of(kind);
   const std::uint64_t step = entries[1].imm - entries[0].imm;
   // The products must not overflow where the entries themselves do not.
   const auto size = static_cast<std::uint32_t>(step) >> 31 != 0 ? -step & mask : step & mask;

@@ -17,7 +17,6 @@ std::vector<std::int64_t> indices(std::size_t n) {
 
 }  // namespace
 
-// The known answers are those that Salmon, Moraes, Dror and Shaw published with Random123.
 TEST_CASE("plain and traced streams draw the same numbers on the host") {
   Rng plain(7, 1ULL << 40);
   Rng hybrid(constant(7), 1ULL << 40);
@@ -31,6 +30,7 @@ TEST_CASE("plain and traced streams draw the same numbers on the host") {
   }
 }
 
+// The known answers are those that Salmon, Moraes, Dror and Shaw published with Random123.
 TEST_CASE("Philox4x32-10 gives its published answers") {
   const auto check = [](Words counter, Key key, Words answer) {
     CHECK(same_bits(philox(counter, key), answer));

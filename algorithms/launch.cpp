@@ -98,6 +98,7 @@ void check_group(const Shape& group, std::size_t limit, const DeviceTraits& devi
 void run_launch(Trace& trace, const Grid& grid, CallSite site) {
   const Executor executor = executor_of(trace);
   if (grid.empty()) return;
+  require_effect(trace.recording());
   const DeviceTraits& device = traits_of(executor);
   const Shape& extents = grid.extents();
   const bool exact = grid.has_group() || needs_groups(trace.recording());

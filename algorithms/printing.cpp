@@ -40,6 +40,7 @@ Target target_of(const Executor& executor) {
   return {.device_name = device.name,
           .widen = !device.gpu,
           .own_math = own_math_for(device),
+          .faulty_vectors = device.driver == DeviceTraits::Driver::pocl,
           .inlines = optimises(device),
           .clang_extensions = !device.gpu && device.driver == DeviceTraits::Driver::pocl,
           .states_group_size = device.gpu || !device.slow_binaries,

@@ -107,6 +107,7 @@ std::size_t pack_for(const Trace& trace, const DeviceTraits& device, std::size_t
 
 SkeletonProgram::SkeletonProgram(const Executor& executor, Trace& trace, const Skeleton& skeleton)
     : executor_(executor), recording_(trace.recording()), site_(skeleton.site) {
+  if (executor.checked()) recording_.probed.clear();  // So that each call is probed.
   resolve_overlap(recording_, skeleton);
   const ProgramKey key = program_key(recording_, skeleton, executor);
   const Specialiser::Call call = {executor, recording_, skeleton};

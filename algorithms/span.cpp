@@ -73,15 +73,16 @@ void refuse_sizes(const char* what, std::size_t first, std::size_t second) {
       what, first, second));
 }
 
+static void fetch_bytes(void* storage, std::size_t offset, void* target, std::size_t bytes) {
+  read_bytes(*static_cast<Storage*>(storage), offset, target, bytes);
+}
+
 ResourceId use_span(const Span& span, bool output) {
-  const auto fetch = [](void* storage, std::size_t offset, void* target, std::size_t bytes) {
-    read_bytes(*static_cast<Storage*>(storage), offset, target, bytes);
-  };
   return use_resource({.type = span.type,
                        .owner = span.storage,
                        .first = span.first,
                        .count = span.count,
-                       .fetch = fetch,
+                       .fetch = fetch_bytes,
                        .output = output});
 }
 
@@ -102,8 +103,9 @@ Place host_place(const Span& span, Access access, const Term& index, std::span<T
     throw UsageError("The lambda runs on the host, which may not write this buffer.");
   };
   return {.type = span.type,
-          .object = span.storage.get(),
+          .owner = span.storage,
           .offset = element.byte_offset(),
+          .read = fetch_bytes,
           .write = host_writes(access) ? +write : +refuse};
 }
 

@@ -57,6 +57,7 @@ bool adapt_transform(Skeleton& skeleton, LoweredProgram& program, const DeviceTr
 void run_elementwise(Trace& trace, std::size_t n, CallSite site, Overlap overlap) {
   const Executor executor = executor_of(trace);
   if (n == 0) return;
+  require_effect(trace.recording());
   const DeviceTraits& device = traits_of(executor);
   // Intel's CPU driver vectorises across items by itself.
   const bool chunked =

@@ -223,6 +223,9 @@ class Printer {
     if (symbols_.target.clang_extensions) {
       if (const auto rounded = clang_rounding_text(node, operands[0])) return define(id, *rounded);
     }
+    if (lanes(id) > 1 && symbols_.target.repairs(node)) {
+      return define(id, repaired_math_text(node, operands));
+    }
     const bool own = symbols_.target.takes_own_math(node);
     define(id, own ? own_math_text(node, operands[0]) : operation_text(node, operands));
   }

@@ -69,18 +69,25 @@ Text unary(std::string_view symbol, const Text& x) {
 
 Text cast(const Text& x, Kind to) {
   if (x.kind == Kind::f16) return call("kiln_from_half", x.source, to, 1);
-  if (to == Kind::f16) return call("kiln_to_half", x.source, to, 1);
+  if (to == Kind::f16) {
+    return call(x.kind == Kind::f64 ? "kiln_double_to_half" : "kiln_to_half", x.source, to, 1);
+  }
   if (to == Kind::boolean) return binary(Op::not_equal, x, constant_text(x.kind, 0));
   return converted(x.kind == Kind::boolean && x.lanes > 1 ? unary("-", x) : x, to);
 }
 
-Text builtin(const Node& node, std::span<const Text> operands, std::size_t lanes) {
+std::string argument_list(std::span<const Text> operands, std::size_t lanes) {
   std::string arguments;
   for (const Text& x : operands) {
     arguments += (arguments.empty() ? "" : ", ") + widened(x, lanes).source;
   }
+  return arguments;
+}
+
+Text builtin(const Node& node, std::span<const Text> operands, std::size_t lanes) {
   const Kind type = operands[0].kind;
-  const Text text = call(name_of(builtin_of(node)), arguments, node.kind, lanes);
+  const Text text =
+      call(name_of(builtin_of(node)), argument_list(operands, lanes), node.kind, lanes);
   if (node.kind == Kind::boolean) {
     // A scalar test may give any value but zero for true.
     return lanes == 1 ? converted(text, Kind::boolean) : as_mask(text, type);
@@ -149,6 +156,12 @@ Text own_math_text(const Node& node, const Text& x) {
   const std::string width = x.lanes > 1 ? std::to_string(x.lanes) : "";
   return call(fmt::format("kiln_{}{}", name_of(builtin_of(node)), width), x.source, x.kind,
               x.lanes);
+}
+
+Text repaired_math_text(const Node& node, std::span<const Text> operands) {
+  const std::size_t lanes = operands[0].lanes;
+  return call(fmt::format("kiln_{}_{}", name_of(builtin_of(node)), value_type(node.kind, lanes)),
+              argument_list(operands, lanes), node.kind, lanes);
 }
 
 std::optional<Text> clang_rounding_text(const Node& node, const Text& x) {

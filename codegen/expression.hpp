@@ -49,6 +49,9 @@ Text select_text(const Text& condition, const Text& yes, const Text& no);
 /// The call of `node`'s function in vector_math.cl.
 Text own_math_text(const Node& node, const Text& x);
 
+/// The call of `node`'s function in vector_repairs.cl, in as many lanes as its first operand has.
+Text repaired_math_text(const Node& node, std::span<const Text> operands);
+
 /// The call of clang's built-in for `node`, if it rounds the scalar `x` to a whole number.
 std::optional<Text> clang_rounding_text(const Node& node, const Text& x);
 

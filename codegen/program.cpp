@@ -7,12 +7,14 @@
 #include <algorithm>
 #include <embedded/codegen/float_atomics.hpp>
 #include <embedded/codegen/half.hpp>
+#include <embedded/codegen/half_of_double.hpp>
 #include <embedded/codegen/lanes.hpp>
 #include <embedded/codegen/masks.hpp>
 #include <embedded/codegen/report.hpp>
 #include <embedded/codegen/tally.hpp>
 #include <embedded/codegen/vector_division.hpp>
 #include <embedded/codegen/vector_math.hpp>
+#include <embedded/codegen/vector_repairs.hpp>
 #include <set>
 
 #include <kiln/core/error.hpp>
@@ -44,6 +46,7 @@ class Needs {
       if (node.op == Op::cast &&
           (node.kind == Kind::f16 || hook.code[node.in[0]].kind == Kind::f16)) {
         add(embedded::half);
+        if (hook.code[node.in[0]].kind == Kind::f64) add(embedded::half_of_double);
       }
       if (node.op == Op::report) add(embedded::report);
       if (node.op == Op::call) add(recording.calls[node.imm].function->source);
@@ -53,6 +56,10 @@ class Needs {
 
   // The tail of a range takes the same functions as its packs, so that equal inputs stay equal.
   void add_own_math(const HookCode& hook, const Target& target, std::size_t lanes) {
+    const auto repaired = [&](const Node& node) { return target.repairs(node); };
+    if (lanes > 1 && std::ranges::any_of(hook.code.nodes, repaired)) {
+      add_widened(embedded::vector_repairs, lanes);
+    }
     const auto own = [&](const Node& node) { return target.takes_own_math(node); };
     if (std::ranges::none_of(hook.code.nodes, own)) return;
     add_widened(embedded::vector_math, 1);

@@ -25,7 +25,7 @@ Node as_tally(const Node& atomic) {
           .imm = resource_of(atomic) | static_cast<std::uint64_t>(operation) << 32};
 }
 
-std::uint64_t identity_of(const Node& tally) {
+std::uint64_t neutral_of(const Node& tally) {
   const Atomic operation = atomic_of(tally);
   if (is_float(tally.kind)) {
     const double value = operation == Atomic::add   ? -0.0
@@ -119,7 +119,7 @@ PrintedTallies print_tallies(const std::vector<Node>& tallies, std::size_t bytes
     const bool alone = symbols.target.widen;
     definitions += fmt::format(
         "KILN_TALLY(kiln_{}, {}, {}, {}, {}, {}, {})\n", buffer, type, bits_type(tally.kind),
-        literal(tally.kind, identity_of(tally)), merge_text(tally),
+        literal(tally.kind, neutral_of(tally)), merge_text(tally),
         alone ? fmt::format("*place = kiln_{}_merge(*place, value)", buffer) : atomic("local"),
         atomic("global"));
     const std::string& name = symbols.name({Binding::What::tally, number});

@@ -17,6 +17,7 @@ struct Target {
   std::string_view device_name = "the device";
   bool widen = false;  ///< Whether packs become vector types, rather than 16-byte accesses.
   std::span<const Builtin> own_math = {};  ///< The float functions to take from vector_math.cl.
+  bool faulty_vectors = false;  ///< Whether vector_repairs.cl is needed.
   bool inlines = true;
   /// Whether clang's built-ins and loop pragmas may be used. PoCL's own `rint` and its kin take
   /// five times as long on scalars.
@@ -41,6 +42,15 @@ struct Target {
   [[nodiscard]] bool takes_own_math(const Node& node) const {
     return node.op == Op::builtin && node.kind == Kind::f32 &&
            std::ranges::count(own_math, builtin_of(node)) != 0;
+  }
+
+  /// Whether the driver's vector form of `node` fails the sweep in tests/codegen/math_sweep.cpp.
+  [[nodiscard]] bool repairs(const Node& node) const {
+    using enum Builtin;
+    if (!faulty_vectors || node.op != Op::builtin) return false;
+    const Builtin f = builtin_of(node);
+    return node.kind == Kind::f32 ? f == tan || f == ldexp
+                                  : f == fmod || f == pow || f == remainder;
   }
 };
 

@@ -13,12 +13,13 @@ constexpr unsigned infinity_bits = 0x7c00;
 constexpr int fraction_bits = 10;
 constexpr int least_exponent = -14;
 
-unsigned magnitude_bits(float magnitude) {
+template <class T>
+unsigned magnitude_bits(T magnitude) {
   if (std::isnan(magnitude)) return infinity_bits | 0x200;
   if (magnitude >= 65520.0f) return infinity_bits;
   const int exponent = std::max(std::ilogb(magnitude), least_exponent);
   // A significand that rounds up to the next power of two carries into the exponent by itself.
-  const float significand = std::nearbyint(std::ldexp(magnitude, fraction_bits - exponent));
+  const T significand = std::nearbyint(std::ldexp(magnitude, fraction_bits - exponent));
   return ((exponent - least_exponent) << fraction_bits) + static_cast<unsigned>(significand);
 }
 
@@ -34,6 +35,10 @@ float magnitude_of(unsigned bits) {
 
 half::half(float value)
     : bits_((std::signbit(value) ? sign_bit : 0) | magnitude_bits(std::fabs(value))) {}
+
+std::uint16_t half::nearest(long double value) {
+  return (std::signbit(value) ? sign_bit : 0) | magnitude_bits(std::fabs(value));
+}
 
 half::operator float() const {
   return std::copysign(magnitude_of(bits_ & ~sign_bit), (bits_ & sign_bit) != 0 ? -1.0f : 1.0f);

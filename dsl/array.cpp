@@ -36,8 +36,11 @@ Place ArrayMemory::reach(const Term& index, CallSite site, std::span<Term> leave
   const std::size_t offset = host_index(index, host_count_) * host_type_->size;
   read_leaves(leaves, *host_type_, host_bytes_.get() + offset);
   return {.type = host_type_,
-          .object = host_bytes_.get(),
+          .owner = host_bytes_,
           .offset = offset,
+          .read = [](void* bytes, std::size_t at, void* target, std::size_t size) {
+            std::memcpy(target, static_cast<const std::byte*>(bytes) + at, size);
+          },
           .write = [](void* bytes, std::size_t at, const void* source, std::size_t size) {
             std::memcpy(static_cast<std::byte*>(bytes) + at, source, size);
           }};

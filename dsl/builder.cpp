@@ -111,6 +111,7 @@ Cell::Cell(AsVariable, const Term& value, Kind kind) {
 }
 
 void Cell::assign(const Term& value) {
+  if (link_ == Link::element) return store(value);
   if (term_.variable) {
     Recording& r = recording_for("A kiln::Var from a traced lambda");
     r.check_alive(term_.run);
@@ -124,6 +125,10 @@ void Cell::assign(const Term& value) {
         "Declare it as a kiln::Var<T>, inside the outermost lambda.");
   }
   term_ = convert(value, term_.kind);
+  if (link_ != Link::copy) return;
+  link_ = Link::none;
+  place_ = nullptr;
+  if (active_recording != nullptr) active_recording->changes_copy = true;
 }
 
 void convert_leaves(std::span<Term> terms, const Type& type) {

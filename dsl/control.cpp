@@ -1,6 +1,8 @@
 // Functions, conditions and loops: recorded in a trace, run otherwise.
 #include <kiln/dsl/control.hpp>
 
+#include <algorithm>
+
 #include <kiln/core/error.hpp>
 
 #include "dsl/evaluate.hpp"
@@ -44,36 +46,66 @@ void take_results(Recording& r, Id scope, std::span<Term> results) {
   }
 }
 
+void explore_under(Recording& r, Id opener, Body body, const BodyOrigin& origin) {
+  const bool noted = origin.identity != nullptr && !r.replaying();
+  explore_body(r, {}, body, origin, noted ? passes_under(r, opener) : Passes{});
+}
+
+void repeat(Body body, const BodyOrigin& origin) {
+  if (Recording* r = active_recording) {
+    r->record({.op = Op::begin_loop});
+    r->has_loops = true;
+    const Depth depth(r->loops);
+    explore_body(*r, {}, body, origin, {.several = true});
+    r->record({.op = Op::end});
+    return;
+  }
+  run_host_loop([&] {
+    while (true) body();
+  });
+}
+
+// `test` and `body` are the scopes of a loop_while.
+bool never_ends(const Recording& r, Id test, Id body) {
+  const Node& first = r.tape[test + 1];
+  const bool always = r.tape[test].imm == test + 3 && first.op == Op::constant && first.imm != 0;
+  return always && r.probe == nullptr &&
+         std::none_of(r.tape.begin() + body, r.tape.end(),
+                      [](const Node& node) { return node.op == Op::break_loop; });
+}
+
 Term literal(std::uint64_t bits) { return {.bits = bits, .kind = Kind::u64, .baked = true}; }
 
 }  // namespace
 
-void run_function(std::span<Term> results, Body body) {
+void run_function(std::span<Term> results, Body body, const BodyOrigin& origin) {
   if (Recording* r = active_recording) {
-    take_results(*r, explore(*r, results, body), results);
+    take_results(*r, explore_body(*r, results, body, origin, {}), results);
   } else {
     body();
   }
 }
 
-void run_when(const Term& condition, Body body) {
+void run_when(const Term& condition, Body body, const BodyOrigin& origin) {
   if (Recording* r = active_recording) {
-    r->record({.op = Op::begin_if, .in = {r->operand(condition, Kind::boolean)}});
-    explore(*r, {}, body);
+    const Id opener = r->record({.op = Op::begin_if, .in = {r->operand(condition, Kind::boolean)}});
+    explore_under(*r, opener, body, origin);
     r->record({.op = Op::end});
   } else if (host_bits(condition, Kind::boolean) != 0) {
     body();
   }
 }
 
-void run_for(const Term& first, const Term& last, Kind type, FunctionRef<void(const Term&)> body) {
+void run_for(const Term& first, const Term& last, Kind type, FunctionRef<void(const Term&)> body,
+             const BodyOrigin& origin) {
   if (Recording* r = active_recording) {
     const Id counter = r->record({.op = Op::begin_for,
                                   .kind = type,
                                   .in = {r->operand(first, type), r->operand(last, type)}});
     r->has_loops = true;
     const Depth depth(r->loops);
-    explore(*r, {}, [&] { body({.node = counter, .run = current_run, .kind = type}); });
+    const auto pass = [&] { body({.node = counter, .run = current_run, .kind = type}); };
+    explore_under(*r, counter, pass, origin);
     r->record({.op = Op::end});
     return;
   }
@@ -86,18 +118,24 @@ void run_for(const Term& first, const Term& last, Kind type, FunctionRef<void(co
   });
 }
 
-void run_loop(Body body) {
-  if (Recording* r = active_recording) {
-    r->record({.op = Op::begin_loop});
-    r->has_loops = true;
-    const Depth depth(r->loops);
-    explore(*r, {}, body);
-    r->record({.op = Op::end});
-    return;
-  }
-  run_host_loop([&] {
-    while (true) body();
-  });
+void run_loop(Body body) { repeat(body, {}); }
+
+void run_while(FunctionRef<Term()> condition, Body body, const BodyOrigin& origin) {
+  const auto pass = [&] {
+    Recording* r = active_recording;
+    const Id test = r != nullptr ? r->cursor : 0;
+    Term holds;
+    run_function({&holds, 1}, [&] { holds = condition(); }, origin);
+    run_when(operate(Op::complement, Kind::boolean, {holds}), [] { run_break(); });
+    if (r == nullptr) return body();
+    const Id scope = explore_body(*r, {}, body, origin, {.none = true});
+    if (never_ends(*r, test, scope)) {
+      r->fail(
+          "This kiln::loop_while would never end: its condition is a plain true, and its body does "
+          "not call kiln::break_loop. Declare the variables that the body changes as kiln::Var<T>.");
+    }
+  };
+  repeat(pass, origin);
 }
 
 void run_break() {
@@ -131,16 +169,33 @@ Term count_steps(const Term& first, const Term& last, const Term& step, Kind typ
                  {runs, operate(Op::add, count, {later, literal(1)}), literal(0)});
 }
 
+void run_host_gradient(std::span<const Term> arguments, std::span<Term> slopes,
+                       FunctionRef<Term(const Term*)> body) {
+  const bool in_kernel = tracing();
+  const auto refuse_plain_point = [] {
+    refuse(
+        "At a plain argument, kiln::grad gives a plain result, so its function cannot use a "
+        "kernel's values or buffers. Pass a traced argument, as in grad(f)(kiln::constant(1.0f)).");
+  };
+  // Derivatives are a pass over the IR, so the host traces too, and interprets the outcome.
+  Trace trace;
+  try {
+    trace.record("gradient", {}, nullptr, slopes, [&] { run_gradient(arguments, slopes, body); });
+  } catch (const UsageError&) {
+    if (in_kernel && trace.recording().escaped) refuse_plain_point();
+    throw;
+  }
+  const auto is_buffer = [](const Resource& r) { return r.space == Resource::Space::global; };
+  if (in_kernel && std::ranges::any_of(trace.recording().resources, is_buffer)) {
+    refuse_plain_point();
+  }
+  interpret(trace.recording(), slopes);
+}
+
 void run_gradient(std::span<const Term> arguments, std::span<Term> slopes,
                   FunctionRef<Term(const Term*)> body) {
   Recording* r = active_recording;
-  if (r == nullptr) {
-    // Derivatives are a pass over the IR, so the host traces too, and interprets the outcome.
-    Trace trace;
-    trace.record("gradient", {}, nullptr, slopes, [&] { run_gradient(arguments, slopes, body); });
-    interpret(trace.recording(), slopes);
-    return;
-  }
+  if (r == nullptr) return run_host_gradient(arguments, slopes, body);
   Term result;
   const auto seeded = [&] {
     std::vector<Term> seeds;

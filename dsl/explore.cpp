@@ -57,6 +57,11 @@ bool take_branch(Recording& r, Id condition) {
   if (r.tape[condition].op == Op::complement) return !take_branch(r, r.tape[condition].in[0]);
   if (const auto known = earlier_decision(r, condition)) return *known;
 
+  if (const Path* only = r.frames.back().only) {
+    const std::size_t k = r.frames.back().decided++;
+    r.decisions.push_back({condition, k >= only->size() || (*only)[k], 0});
+    return r.decisions.back().taken;
+  }
   const bool replayed = r.replaying();
   r.record({.op = Op::branch, .in = {condition}});
   if (!replayed) {
@@ -108,18 +113,21 @@ class ActiveFrame {
   ActiveFrame(const ActiveFrame&) = delete;
   ~ActiveFrame() {
     recording_.frames.pop_back();
+    recording_.elements.rewind(elements_);
     current_run = outer_run_;
   }
 
   void start_run() {
     Recording::Frame& frame = recording_.frames.back();
     frame.run = current_run = next_run();
-    frame.decided = frame.bodies = 0;
+    frame.decided = frame.bodies = frame.last_effect = 0;
+    recording_.elements.rewind(elements_);
   }
 
  private:
   Recording& recording_;
   std::uint32_t outer_run_ = current_run;
+  ElementStack::Mark elements_ = recording_.elements.mark();
 };
 
 void run_path(Recording& r, std::span<Term> results, Body body) {
@@ -142,6 +150,14 @@ void run_path(Recording& r, std::span<Term> results, Body body) {
   }
 }
 
+Id close_scope(Recording& r, Id scope) {
+  const Id end = r.record({.op = Op::end});
+  r.tape[scope].imm = end;
+  // To the caller, any body may have stored.
+  if (r.frames.size() > 1) r.frames.end()[-2].last_effect = r.cursor;
+  return scope;
+}
+
 }  // namespace
 
 bool decide(const Term& condition) {
@@ -156,8 +172,10 @@ Id explore(Recording& r, std::span<Term> results, Body body, std::uint16_t slope
   if (r.replaying()) {
     // A body cannot change its caller's values, so a replay has no need to run it again.
     if (r.tape[scope].op != Op::scope) r.fail_replay();
+    if (r.probe != nullptr) rehearse(r, results, body);
     r.cursor = static_cast<Id>(r.tape[scope].imm) + 1;
     ++r.frames.back().bodies;
+    r.note_effect();
     return scope;
   }
   ActiveFrame frame(r);
@@ -172,9 +190,17 @@ Id explore(Recording& r, std::span<Term> results, Body body, std::uint16_t slope
                          max_paths, explicit_forms));
     }
   }
-  const Id end = r.record({.op = Op::end});
-  r.tape[scope].imm = end;
-  return scope;
+  return close_scope(r, scope);
+}
+
+Id explore_path(Recording& r, std::span<Term> results, Body body, const Path& path) {
+  ActiveFrame frame(r);
+  const Id scope = r.record({.op = Op::scope});
+  frame.start_run();
+  r.frames.back().only = &path;
+  run_path(r, results, body);
+  r.decisions.resize(r.frames.back().first_decision);
+  return close_scope(r, scope);
 }
 
 }  // namespace kiln::detail

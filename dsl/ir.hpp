@@ -32,7 +32,7 @@ using Id = std::uint32_t;
 /// | list       | value, rest            |           |                |
 /// | member     | call                   |           | leaf           |
 /// | read       | variable               |           |                |
-/// | load       | index                  | resource  | leaf           |
+/// | load       | index, see below       | resource  | leaf           |
 /// | variable   | first value, if any    |           |                |
 /// | assign     | variable, value        |           |                |
 /// | store      | index, value           | resource  | leaf           |
@@ -49,6 +49,7 @@ using Id = std::uint32_t;
 /// | bound      | index                  | resource  | site           |
 /// | declare    |                        | resource  |                |
 ///
+/// On the tape, a reference's later loads have its first load as their second operand.
 /// `opaque` is its operand, in a form that no compiler can take for a constant.
 /// `begin_for` is also its counter. A `branch` is an `if` whose arms run to the end of their scope.
 struct Node {

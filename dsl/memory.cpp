@@ -8,6 +8,7 @@
 #include <kiln/core/error.hpp>
 #include <kiln/dsl/atomic.hpp>
 
+#include "dsl/elements.hpp"
 #include "dsl/recording.hpp"
 
 namespace kiln::detail {
@@ -38,6 +39,7 @@ std::size_t find_or_add(std::vector<T>& items, T item, const Same& same) {
     resource.read = true;
   } else {
     resource.written = resource.changes = true;
+    r.note_effect();
   }
   const Id index = r.operand(place.index, Kind::i64);
   resource.irregular = resource.irregular || r.tape[index].op != Op::index;
@@ -118,9 +120,7 @@ void load(const Place& place, std::span<Term> leaves) {
 void store(const Place& place, std::span<const Term> leaves) {
   for (std::size_t k = 0; k < leaves.size(); ++k) {
     if (place.write != nullptr && !tracing()) {
-      const Leaf& leaf = place.type->leaves[place.leaf + k];
-      const std::uint64_t bits = host_bits(leaves[k], leaf.kind);
-      place.write(place.object, place.offset + leaf.offset, &bits, size_of(leaf.kind));
+      store_on_host(place, place.leaf + k, leaves[k]);
     } else {
       Recording& r = recording_for("This store");
       Node node = access(r, Op::store, place, k);
@@ -148,8 +148,14 @@ Term atomic(Atomic op, const Place& place, const Term& value, const Term& expect
   return r.value(node);
 }
 
-Term host_atomic(Atomic op, const Place& place, const Term& old, const Term& value,
-                 const Term& expected) {
+Term update_element_atomically(Atomic op, const Cell& element, bool named, const Term& value,
+                               const Term& expected) {
+  const char* const complaint =
+      "An atomic operation works on an element in writable memory: pass b[i] itself.";
+  if (named && element.link() != Cell::Link::element) refuse(complaint);
+  const Place place = element.place(complaint);
+  if (tracing()) return atomic(op, place, value, expected);
+  const Term old = element.term();
   const Kind kind = old.kind;
   const Term x = convert(value, kind);
   const auto updated = [&] {
@@ -189,6 +195,7 @@ void barrier() {
         "that branch, or move it into a kiln::function.");
   }
   r.uses_group = true;
+  r.note_effect();
   r.record({.op = Op::barrier});
 }
 

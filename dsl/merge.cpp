@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "dsl/passes.hpp"
+#include "dsl/slopes.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -105,9 +106,51 @@ void emit_if(Code& code, Id condition, std::span<const Id> yes, std::span<const 
   for (const Join& join : joins) out.push_back(join.result);
 }
 
+bool only_computes(const Code& code, std::span<const Id> arm) {
+  std::unordered_set<Id> own;
+  return std::ranges::all_of(arm, [&](Id id) {
+    const Node& node = code[id];
+    switch (node.op) {
+      case Op::variable: return own.insert(id).second;
+      case Op::assign: return own.contains(node.in[0]);
+      case Op::read:
+      case Op::begin_if:
+      case Op::begin_else:
+      case Op::end: return true;
+      default: return is_pure(node.op) && node.op <= Op::builtin && !can_fault(node);
+    }
+  });
+}
+
+// Each arm runs where it is taken and where the two meet, and selects pick.
+void emit_meeting_arms(Code& code, Id condition, std::span<const Id> yes, std::span<const Id> no,
+                       std::vector<Join> joins, Sequence& out) {
+  const Id meet = code.append(out, {.op = Op::equal, .in = code[condition].in});
+  const auto emit_arm = [&](Id taken, std::span<const Id> arm, Id Join::*value) {
+    Sequence assignments;
+    Sequence reads;
+    for (Join& join : joins) {
+      const Kind kind = code[join.*value].kind;
+      const Id zero = code.constant(kind, 0);
+      const Id variable = code.append(out, {.op = Op::variable, .kind = kind, .in = {zero}});
+      code.append(assignments, {.op = Op::assign, .kind = kind, .in = {variable, join.*value}});
+      join.*value = code.append(reads, {.op = Op::read, .kind = kind, .in = {variable}});
+    }
+    const Id runs = code.append(out, {.op = Op::bit_or, .in = {taken, meet}});
+    code.append(out, {.op = Op::begin_if, .in = {runs}});
+    out.insert(out.end(), arm.begin(), arm.end());
+    out.insert(out.end(), assignments.begin(), assignments.end());
+    code.append(out, {.op = Op::end});
+    out.insert(out.end(), reads.begin(), reads.end());
+  };
+  emit_arm(condition, yes, &Join::yes);
+  emit_arm(code.append(out, {.op = Op::complement, .in = {condition}}), no, &Join::no);
+  emit_selects(code, condition, joins, out);
+}
+
 }  // namespace
 
-void merge_branch(Code& code, Id condition, const Sequence& yes, const Sequence& no,
+void merge_branch(Code& code, Id condition, const Sequence& yes, const Sequence& no, bool corners,
                   Sequence& out) {
   const std::size_t length = shared_tail(code, yes, no);
   const auto tail = std::span(yes).last(length);
@@ -138,6 +181,9 @@ void merge_branch(Code& code, Id condition, const Sequence& yes, const Sequence&
     out.insert(out.end(), yes_arm.begin(), yes_arm.end());
     out.insert(out.end(), no_arm.begin(), no_arm.end());
     emit_selects(code, condition, joins, out);
+  } else if (corners && orders_floats(code, code[condition]) && only_computes(code, yes_arm) &&
+             only_computes(code, no_arm)) {
+    emit_meeting_arms(code, condition, yes_arm, no_arm, joins, out);
   } else {
     emit_if(code, condition, yes_arm, no_arm, joins, out);
   }

@@ -98,6 +98,7 @@ Id Recording::record_with_checks(Op op, Kind kind, std::uint16_t leaf, Id a, Id 
 }
 
 void Recording::fail_escaped() {
+  escaped = error.empty();
   fail(
       "A traced value was used after the lambda or body that computed it had returned. To carry a "
       "value out of a body, assign it to a kiln::Var declared outside that body.");
@@ -114,7 +115,8 @@ Id Recording::recorded_operand(const Term& x, Kind kind) {
   check_alive(x.run);
   Id id = x.variable ? record({.op = Op::read, .kind = x.kind, .in = {x.node}}) : x.node;
   if (x.kind == kind) return id;
-  if (x.kind != Kind::f32 && kind != Kind::f32 && (x.kind == Kind::f16 || kind == Kind::f16)) {
+  // A half converts through float, but a double would be rounded twice on that way.
+  if (x.kind == Kind::f16 ? kind != Kind::f32 : kind == Kind::f16 && !is_float(x.kind)) {
     id = record({.op = Op::cast, .kind = Kind::f32, .in = {id}});
   }
   return record({.op = Op::cast, .kind = kind, .in = {id}});
@@ -132,7 +134,10 @@ void Recording::clear() {
   kept_slots.clear();
   decisions.clear();
   coordinates.clear();
-  has_loops = has_atomics = uses_group = false;
+  user_bodies.clear();
+  probe = nullptr;
+  elements.clear();
+  has_loops = has_atomics = uses_group = changes_copy = escaped = false;
   loops = 0;
   error.clear();
   // Clearing costs the bucket count, which one large lambda would raise for all later ones.
@@ -203,7 +208,13 @@ void Trace::record(std::string_view name, std::initializer_list<const Type*> par
   Recording& r = *recording_;
   r.hooks.push_back({name, r.parameters.size(), parameters.size(), result, r.cursor});
   r.parameters.insert(r.parameters.end(), parameters);
+  const Inherited inherited = {r.slots.size(), r.resources.size()};
+  r.user_bodies.clear();
+  record_last_hook(r, results, body);
+  if (!r.user_bodies.empty()) probe_last_hook(r, inherited, results, body);
+}
 
+void record_last_hook(Recording& r, std::span<Term> results, Body body) {
   // A lambda may call an algorithm, whose trace then interrupts the lambda's own.
   struct Activation {
     Recording* outer;

@@ -8,12 +8,15 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include <kiln/dsl/memory.hpp>
 
+#include "dsl/elements.hpp"
 #include "dsl/ir.hpp"
 #include "dsl/optimise/interval.hpp"
+#include "dsl/probe.hpp"
 
 namespace kiln::detail {
 
@@ -72,6 +75,9 @@ struct Recording {
   bool has_loops = false;
   bool has_atomics = false;
   bool uses_group = false;  ///< Whether any node `works_with_group`.
+  bool changes_copy = false;  ///< Whether a copy of an element was assigned.
+  /// The hooks in which probing found nothing. It outlasts `clear`.
+  std::unordered_set<std::uint64_t> probed;
 
   [[nodiscard]] std::span<const Type* const> parameters_of(const Hook& hook) const {
     return std::span(parameters).subspan(hook.first_parameter, hook.parameter_count);
@@ -93,12 +99,17 @@ struct Recording {
     std::size_t decided;   ///< How many decisions this run has passed.
     std::uint64_t place;   ///< Equal for the copies of this body on different paths.
     std::uint32_t bodies;  ///< Entered since the last decision.
+    Id last_effect = 0;    ///< Loads before this may be stale.
+    const Path* only = nullptr;  ///< In a probe, the one path to follow.
   };
 
   std::vector<std::uint32_t> kept_slots;  ///< Those of `kept_number`.
   std::vector<Decision> decisions;
   std::vector<Frame> frames;
   std::vector<NotedCoordinate> coordinates;  ///< By index.
+  std::vector<NotedBody> user_bodies;
+  Probe* probe = nullptr;  ///< Set if this recording is one.
+  ElementStack elements;
   Id cursor = 0;  ///< Short of the tape's end while a path's known beginning is replayed.
   std::size_t loops = 0;
   using Table = std::pmr::unordered_map<std::uint64_t, std::uint32_t>;
@@ -106,7 +117,9 @@ struct Recording {
   Table occurrences{&table_memory};
   Table shared_slots{&table_memory};
   std::string error;
+  bool escaped = false;  ///< Whether the error is the use of a value outside its body.
 
+  void note_effect() { frames.back().last_effect = cursor; }
   [[nodiscard]] bool replaying() const { return cursor < tape.size(); }
 
   /// Appends `node`, or checks it against the tape during a replay.
@@ -179,5 +192,10 @@ Term kept_number(const void* origin, std::uint64_t value);
 /// Runs `body` once for each of its paths, and records `results` as their outputs. Returns the
 /// scope's node. `slopes` asks for the outputs' derivatives by that many seeds.
 Id explore(Recording& recording, std::span<Term> results, Body body, std::uint16_t slopes = 0);
+/// As `explore`, but runs `body` on one path only, and records no branch.
+Id explore_path(Recording& recording, std::span<Term> results, Body body, const Path& path);
+
+/// Records `body` as the recording's last hook.
+void record_last_hook(Recording& recording, std::span<Term> results, Body body);
 
 }  // namespace kiln::detail

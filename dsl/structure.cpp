@@ -9,7 +9,7 @@ namespace {
 class Reader {
  public:
   Reader(const Recording& recording, const Hook& hook, bool checked)
-      : tape_(recording.tape), next_(hook.scope + 1), checked_(checked), ids_(tape_.size()) {}
+      : tape_(recording.tape), resources_(recording.resources), next_(hook.scope + 1), checked_(checked), ids_(tape_.size()) {}
 
   Code read() && {
     read_until_closed(code_.order);
@@ -54,14 +54,17 @@ class Reader {
     Sequence no;
     read_until_closed(yes);
     read_until_closed(no);
-    merge_branch(code_, ids_[tape_[at].in[0]], yes, no, out);
+    merge_branch(code_, ids_[tape_[at].in[0]], yes, no, gradients_ != 0, out);
   }
 
   // Every path ends in the same outputs, so merging leaves one set of them, last.
   void read_scope(Id at, Sequence& out) {
     Sequence body;
+    const std::size_t seeds = tape_[at].leaf;
+    gradients_ += seeds;
     read_until_closed(body);
-    if (tape_[at].leaf != 0) body = differentiate(code_, body, tape_[at].leaf);
+    gradients_ -= seeds;
+    if (seeds != 0) body = differentiate(code_, body, seeds);
     auto first_output = body.end();
     while (first_output != body.begin() && code_[first_output[-1]].op == Op::output) --first_output;
     out.insert(out.end(), body.begin(), first_output);
@@ -69,8 +72,12 @@ class Reader {
   }
 
   Id read_node(Id at, Sequence& out) {
-    const Node node = translated(at);
+    Node node = translated(at);
     if (is_leaf(node.op)) return leaf(node);
+    if (node.op == Op::load && node.in[1] != 0) {
+      if (!resources_[resource_of(node)].changes) return node.in[1];
+      node.in[1] = 0;
+    }
     if (node.op == Op::declare) return 0;
     if (node.op == Op::result) return code_[outputs_[tape_[at].in[0]][node.leaf]].in[0];
     if (node.op == Op::bound) {
@@ -109,8 +116,10 @@ class Reader {
   }
 
   const std::vector<Node>& tape_;
+  const std::vector<Resource>& resources_;
   Id next_;
   bool checked_;
+  std::size_t gradients_ = 0;  // The seeds of the scopes being read.
   Code code_;
   std::vector<Id> ids_;  // By position on the tape.
   std::unordered_map<Node, Id, NodeHash> leaves_;

@@ -21,6 +21,7 @@ void misuse(kiln::Buffer<int>& x, std::size_t n, const kiln::Value<int>& v) {
   kiln::atomic_add(v, 1);  // error: pass b[i] itself
   kiln::launch(kiln::Grid{n}, [] {});  // error: takes the item first
   kiln::grad([](auto i) { return i * 2.0F; })(v);  // error: by floats and doubles
+  kiln::sum(x | kiln::views::reshape(2, 2), 0);  // error: kiln::Axis{0}
   kiln::Buffer<float> sized{n};  // error: For a size, write
   // clang-format on
 }

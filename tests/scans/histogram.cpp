@@ -122,3 +122,36 @@ TEST_CASE("A bin may count more than 2^32 samples", "[.large]") {
 }
 
 }  // namespace scans
+
+TEMPLATE_TEST_CASE("a sample next to an edge falls on its own side", "[answers]", float, double) {
+  using T = TestType;
+  const auto count = [](const std::vector<T>& samples, std::size_t bins, T low, T high) {
+    Buffer<unsigned> counts(bins);
+    histogram_even(Buffer(samples), counts, low, high);
+    return counts.to_vector();
+  };
+  CHECK(count({41}, 2, 0, 82) == std::vector{0U, 1U});
+  const T most = std::numeric_limits<T>::max() / 2;
+  CHECK(count({-1, 0, 1, most / 2}, 4, -most, most) == std::vector{0U, 1U, 2U, 1U});
+  // With whole bounds, a fused product tells exactly which side of an edge a number lies on.
+  for (const auto& [bins, low, high] : {std::array{49, 0, 49}, std::array{1000, -3, 8},
+                                        std::array{7, 1000, 1001}, std::array{256, 0, 1}}) {
+    std::vector<T> samples;
+    for (int k = 0; k < bins; ++k) {
+      const auto least_in = [&, n = bins, a = low, b = high](int bin) {
+        const T sum = static_cast<T>(a * (n - bin) + b * bin);
+        const T edge = sum / static_cast<T>(n);
+        return std::fma(edge, static_cast<T>(n), -sum) < 0 ? std::nextafter(edge, most) : edge;
+      };
+      samples.insert(samples.end(), {least_in(k), std::nextafter(least_in(k + 1), -most)});
+    }
+    INFO(bins << " bins from " << low);
+    CHECK(count(samples, bins, T(low), T(high)) == std::vector<unsigned>(bins, 2));
+  }
+}
+
+TEST_CASE("integers that a float cannot hold keep their side of a real edge", "[answers]") {
+  Buffer<unsigned> counts(2);
+  histogram_even(Buffer<int>{(1 << 29) - 1, 1 << 29, (1 << 30) - 1}, counts, 0.0F, 0x1p30F);
+  CHECK(counts.to_vector() == std::vector{1U, 2U});
+}

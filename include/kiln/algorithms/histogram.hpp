@@ -1,7 +1,6 @@
 // Histograms: by bin index, and by even bins.
 #pragma once
 
-#include <cmath>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -60,20 +59,34 @@ void count_integers(const In& in, Counts& counts, Low low, High high, CallSite s
   count_samples(in, counts, sample, apart ? 0 : range, site);
 }
 
+/// Finds the bin of a real sample, as exact arithmetic would.
+class EvenBins {
+ public:
+  /// The bounds are values of `type`. `executor` is asked only if doubles would help.
+  EvenBins(Kind type, bool integer_samples, double low, double high, std::size_t bins,
+           FunctionRef<Executor()> executor);
+
+  /// Negative outside the bounds.
+  [[nodiscard]] Value<std::int64_t> bin_of(const Term& sample) const;
+
+ private:
+  template <class Real>
+  [[nodiscard]] Value<std::int64_t> bin_as(const Value<Real>& x) const;
+
+  Kind type_;
+  double low_;
+  double high_;
+  double bins_;
+  double scale_;   // Bins per unit.
+  double slack_;   // How near an edge an estimate must be to need a test.
+  double weight_;  // A power of two that keeps the test's products finite.
+};
+
 template <class Real, class In, class Counts>
 void count_reals(const In& in, Counts& counts, Real low, Real high, CallSite site) {
-  const Real scale = static_cast<Real>(counts.size()) / (high - low);
-  if (!(low < high) || !std::isfinite(high - low) || !std::isfinite(scale)) {
-    refuse_bounds(low, high);
-  }
-  const auto last = static_cast<std::int64_t>(counts.size()) - 1;
-  const auto sample = [&](const auto& element) {
-    const auto x = kiln::cast<Real>(element);
-    const auto place =
-        kiln::select((x >= low) & (x < high), (x - low) * scale, kiln::constant(Real{-1}));
-    // Rounding can carry a sample just below `high` past the last bin.
-    return kiln::min(kiln::cast<std::int64_t>(place), last);
-  };
+  const EvenBins bins(kind_of<Real>, std::integral<RangeValue<In>>, low, high, counts.size(),
+                      [&] { return executor_for(counts); });
+  const auto sample = [&](const auto& element) { return bins.bin_of(term(element)); };
   count_samples(in, counts, sample, counts.size(), site);
 }
 
@@ -89,7 +102,7 @@ void histogram(const In& bin_indices, Counts&& counts, detail::CallSite site = {
 }
 
 /// Cuts [low, high) into `counts.size()` bins of equal width and counts the samples in each.
-/// Others, and NaN, are ignored. Integers between integer bounds are placed exactly.
+/// Others, and NaN, are ignored. The edges between the bins are exact.
 template <DeviceRange In, OutputRange Counts, detail::PlainScalar Low, detail::PlainScalar High>
 void histogram_even(const In& samples, Counts&& counts, Low low, High high,
                     detail::CallSite site = {}) {

@@ -6,6 +6,7 @@
 #include <kiln/algorithms/assign.hpp>
 #include <kiln/algorithms/host_range.hpp>
 #include <kiln/algorithms/order.hpp>
+#include <kiln/algorithms/shape.hpp>
 
 namespace kiln {
 namespace detail {
@@ -52,6 +53,24 @@ requires(!OutputRange<R>) auto sort(const R&, const X&...) {
                 "A sort moves elements, and these are computed. Store them first, as in "
                 "kiln::Buffer keys(expression).");
 }
+
+// A literal 0 would otherwise become the call site, a null pointer.
+#define KILN_DETAIL_X(algorithm, cure)                                   \
+  template <ShapedRange R, std::integral I>                              \
+  requires(detail::rank_of<R> > 1) auto algorithm(R&&, I) {              \
+    static_assert(detail::never<R>, "A number is no axis here. " cure); \
+  }
+#define KILN_DETAIL_FOLDS                                                    \
+  KILN_DETAIL_X(sum, "Write kiln::sum(matrix, kiln::Axis{0}).")             \
+  KILN_DETAIL_X(min_value, "Write kiln::min_value(matrix, kiln::Axis{0}).") \
+  KILN_DETAIL_X(max_value, "Write kiln::max_value(matrix, kiln::Axis{0}).")
+KILN_DETAIL_FOLDS
+namespace async {
+KILN_DETAIL_FOLDS
+}
+KILN_DETAIL_X(reverse, "kiln::reverse takes all the elements as one row.")
+#undef KILN_DETAIL_FOLDS
+#undef KILN_DETAIL_X
 
 template <std::integral N, class F>
 auto launch(N, const F&) {

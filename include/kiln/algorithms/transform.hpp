@@ -48,12 +48,13 @@ Mapped<const R&, const F&> mapped(const R& range, const F& function) {
 /// Calls `f` on `element`, which is that at `i`, and stores what `f` changed.
 template <class R, class T, class F>
 void visit_element(R& range, const IndexValue& i, const Value<T>& element, const F& f) {
+  Value<T> visited = element;
+  for_each_leaf(visited, [](auto& leaf) { leaf.detail_cell().mark_visited(); });
   if constexpr (Changeable<R&>) {
-    Value<T> changed = element;
-    detail::invoke(traceable(f), changed);
-    update_element(range, i, element, changed);
+    detail::invoke(traceable(f), visited);
+    update_element(range, i, element, visited);
   } else {
-    detail::invoke(traceable(f), element);
+    detail::invoke(traceable(f), std::as_const(visited));
   }
 }
 

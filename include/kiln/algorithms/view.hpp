@@ -55,7 +55,7 @@ class Contiguous {
     return View<T, Const>(subspan(span_, first, count));
   }
 
-  /// Inside a lambda, loads the element at once; assigning to `b[i]` itself stores.
+  /// Inside a lambda, a reference to the element, as `std::vector` gives one.
   decltype(auto) operator[](const Subscript<true>& i) { return element_of<T, A>(span_, i); }
   decltype(auto) operator[](const Subscript<false>& i) { return element_of<T, A>(span_, i); }
   decltype(auto) operator[](const Subscript<true>& i) const {

@@ -10,9 +10,9 @@
 namespace kiln {
 namespace detail {
 
-/// As `atomic`, for a lambda on the host, which found `old` at `place`.
-Term host_atomic(Atomic op, const Place& place, const Term& old, const Term& value,
-                 const Term& expected);
+/// As `atomic`, in a trace or on the host. A `named` cell must be the element, not a copy of it.
+Term update_element_atomically(Atomic op, const Cell& element, bool named, const Term& value,
+                               const Term& expected);
 
 template <Atomic Operation, class E, class X, class Y = X>
 Result<ElementOf<E>, E, X, Y> update_atomically(const std::remove_reference_t<E>& element,
@@ -22,16 +22,18 @@ Result<ElementOf<E>, E, X, Y> update_atomically(const std::remove_reference_t<E>
   static_assert(std::integral<T> || Operation < Atomic::bit_and || Operation > Atomic::bit_xor,
                 "The bitwise atomic operations take integers.");
   constexpr bool in_memory = [] {
-    if constexpr (Traced<E>) return is_reference(role_of<E>) && !std::is_lvalue_reference_v<E>;
+    if constexpr (Traced<E>) {
+      return !std::is_const_v<std::remove_reference_t<E>> &&
+             (Strict<E> || role_of<E> == Role::hybrid_reference);
+    }
     return false;
   }();
   static_assert(in_memory,
                 "An atomic operation works on an element in writable memory: pass b[i] itself.");
   Term old;
   if constexpr (in_memory) {
-    const Place& place = element.detail_place();
-    old = tracing() ? atomic(Operation, place, term(value), term(expected))
-                    : host_atomic(Operation, place, term(element), term(value), term(expected));
+    old = update_element_atomically(Operation, element.detail_cell(), std::is_lvalue_reference_v<E>,
+                                    term(value), term(expected));
   }
   return from_term<Result<T, E, X, Y>>(old);
 }

@@ -7,6 +7,7 @@
 #include <initializer_list>
 #include <span>
 
+#include <kiln/core/call_site.hpp>
 #include <kiln/core/function_ref.hpp>
 #include <kiln/core/type.hpp>
 #include <kiln/dsl/op.hpp>
@@ -42,38 +43,83 @@ bool decide(const Term& condition);
 /// The bits of `x` as `to`. Throws if only the device knows them.
 std::uint64_t host_bits(const Term& x, Kind to);
 
+struct Place;
+
 /// A C++ object that holds a scalar. It knows the run that made it, which alone may rebind it.
 class Cell {
  public:
   struct AsVariable {};
 
+  /// How a cell stands to an element in memory.
+  enum class Link : std::uint8_t {
+    none,
+    element,  ///< It is the element: reading it loads, and assigning stores.
+    visited,  ///< It is an algorithm's own copy, which is stored if it changes.
+    copy,     ///< It was copied from either, and not assigned since.
+  };
+
   Cell(const Term& value, Kind kind) : term_(convert(value, kind)) {}
   Cell(AsVariable, const Term& value, Kind kind);
-  Cell(const Cell& other) : Cell(other.term(), other.term_.kind) {}
+  /// The `leaf`-th scalar of the element at `place`, from which `value` was just loaded.
+  Cell(const Term& value, Kind kind, const Place* place, std::size_t leaf);
+  Cell(const Cell& other) : Cell(other.term(), other.term_.kind) {
+    if (other.link_ == Link::none) return;
+    link_ = Link::copy;
+    place_ = other.place_;
+    leaf_ = other.leaf_;
+  }
   Cell& operator=(const Cell& other) {
     if (this != &other) assign(other.term());
     return *this;
   }
 
   [[nodiscard]] Term term() const {
-    Term t = term_;
+    Term t = link_ == Link::element ? read_element() : term_;
     t.origin = this;
     return t;
   }
   void assign(const Term& value);
 
+  [[nodiscard]] Link link() const { return link_; }
+  void mark_visited() { link_ = Link::visited; }
+  /// The scalar in memory that this is, or was copied from. Throws `complaint` if there is none.
+  [[nodiscard]] Place place(const char* complaint) const;
+  /// Stores there.
+  void store(const Term& value) const;
+
  private:
-  Term term_;
+  [[nodiscard]] Term read_element() const;
+
+  mutable Term term_;  // Of an element: what was last loaded.
+  const Place* place_ = nullptr;
   std::uint32_t home_ = current_run;
+  std::uint16_t leaf_ = 0;
+  Link link_ = Link::none;
 };
 
 using Body = FunctionRef<void()>;
 
+/// Where a user wrote a body. Such bodies are probed for changes to plain variables.
+struct BodyOrigin {
+  CallSite site = CallSite::unknown();
+  const void* identity = nullptr;  ///< Null for a body that is not probed.
+};
+
+template <class F>
+inline constexpr char identity_of = 0;
+
+template <class F>
+BodyOrigin origin_of(CallSite site) {
+  return {site, &identity_of<F>};
+}
+
 /// Runs `body`, which fills `results`, and rejoins its paths.
-void run_function(std::span<Term> results, Body body);
-void run_when(const Term& condition, Body body);
+void run_function(std::span<Term> results, Body body, const BodyOrigin& origin = {});
+void run_when(const Term& condition, Body body, const BodyOrigin& origin = {});
 /// Counts from `first` up to `last` in `type`.
-void run_for(const Term& first, const Term& last, Kind type, FunctionRef<void(const Term&)> body);
+void run_for(const Term& first, const Term& last, Kind type, FunctionRef<void(const Term&)> body,
+             const BodyOrigin& origin = {});
+void run_while(FunctionRef<Term()> condition, Body body, const BodyOrigin& origin);
 /// Repeats `body` until it breaks.
 void run_loop(Body body);
 void run_break();
@@ -82,6 +128,9 @@ void run_break();
 /// given in their place.
 void run_gradient(std::span<const Term> arguments, std::span<Term> slopes,
                   FunctionRef<Term(const Term*)> body);
+/// The same on the host, even while a lambda is being traced.
+void run_host_gradient(std::span<const Term> arguments, std::span<Term> slopes,
+                       FunctionRef<Term(const Term*)> body);
 
 /// Throws a `UsageError` that a lambda cannot swallow.
 [[noreturn]] void refuse(const char* message);

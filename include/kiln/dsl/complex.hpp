@@ -1,8 +1,9 @@
-// Arithmetic on traced std::complex. It uses the textbook formulas, without the standard library's
+// Arithmetic on traced std::complex. A product is the textbook's, without the standard library's
 // recovery of infinities from NaN results.
 #pragma once
 
 #include <complex>
+#include <limits>
 
 #include <kiln/dsl/compound.hpp>
 #include <kiln/dsl/math.hpp>
@@ -22,6 +23,51 @@ concept TracedComplex = (Traced<A> || Traced<B>)&&((ComplexOperand<A> &&
 template <class Re, class Im>
 decltype(auto) make_complex(const Re& re, const Im& im) {
   return make<std::complex<Floating<Re, Im>>>(re, im);
+}
+
+/// A power of two that brings a complex number away from both ends of its type's range.
+template <class X>
+struct Rescaling {
+  using T = ElementOf<X>;
+
+  Rescaling(const X& re, const X& im) {
+    const auto size = kiln::max(kiln::abs(re), kiln::abs(im));
+    huge_ = size > literal<X>(std::numeric_limits<T>::max() / 4);
+    tiny_ = size < literal<X>(std::numeric_limits<T>::min() * T{0x1p24});
+  }
+
+  /// Chooses by the factor, which is 2^-2, 2^60 or 1.
+  [[nodiscard]] Result<T, X> choose(T if_huge, T if_tiny, T otherwise) const {
+    return kiln::select(huge_, literal<X>(if_huge),
+                        kiln::select(tiny_, literal<X>(if_tiny), literal<X>(otherwise)));
+  }
+  [[nodiscard]] Result<T, X> factor() const { return choose(0.25, 0x1p60, 1); }
+
+ private:
+  std::remove_const_t<Result<bool, X>> huge_;
+  std::remove_const_t<Result<bool, X>> tiny_;
+};
+
+/// `(a + b i) / (c + d i)`.
+template <class X>
+decltype(auto) complex_quotient(const X& a, const X& b, const X& c, const X& d) {
+  using T = ElementOf<X>;
+  const auto zero = literal<X>(T{0});
+  const auto one = literal<X>(T{1});
+  const auto size = kiln::max(kiln::abs(c), kiln::abs(d));
+  const auto unit = [&](const X& part, const auto& if_zero) {
+    return kiln::select(size == zero, if_zero,
+                        kiln::select(kiln::isinf(part), kiln::copysign(one, part), part / size));
+  };
+  const auto p = unit(c, kiln::copysign(one, c));
+  const auto q = unit(d, zero);
+  const auto norm = p * p + q * q;
+  const Rescaling scale(a, b);
+  const auto factor = scale.factor();
+  const auto x = a * factor;
+  const auto y = b * factor;
+  const auto back = scale.choose(4, 0x1p-60, 1);
+  return make_complex((x * p + y * q) / norm / size * back, (y * p - x * q) / norm / size * back);
 }
 
 }  // namespace detail
@@ -66,44 +112,6 @@ decltype(auto) arg(const Z& z) {
 template <detail::ScalarOperand R, detail::ScalarOperand A>
 decltype(auto) polar(const R& radius, const A& angle) {
   return detail::make_complex(radius * kiln::cos(angle), radius * kiln::sin(angle));
-}
-
-/// The exponential.
-template <detail::ComplexOperand Z>
-decltype(auto) exp(const Z& z) {
-  return kiln::polar(kiln::exp(z.real()), z.imag());
-}
-
-/// The natural logarithm, cut along the negative real axis.
-template <detail::ComplexOperand Z>
-decltype(auto) log(const Z& z) {
-  return detail::make_complex(kiln::log(kiln::abs(z)), kiln::arg(z));
-}
-
-/// The root in the right half-plane. Its smaller part comes from the larger, without cancellation.
-template <detail::ComplexOperand Z>
-decltype(auto) sqrt(const Z& z) {
-  const auto two = detail::literal<Z>(2);
-  const auto large = kiln::sqrt(kiln::abs(z) / two + kiln::abs(z.real()) / two);
-  const auto small =
-      kiln::select(large == detail::literal<Z>(0), large, kiln::abs(z.imag()) / (two * large));
-  const auto right = z.real() >= detail::literal<Z>(0);
-  return detail::make_complex(kiln::select(right, large, small),
-                              kiln::copysign(kiln::select(right, small, large), z.imag()));
-}
-
-/// The sine.
-template <detail::ComplexOperand Z>
-decltype(auto) sin(const Z& z) {
-  return detail::make_complex(kiln::sin(z.real()) * kiln::cosh(z.imag()),
-                              kiln::cos(z.real()) * kiln::sinh(z.imag()));
-}
-
-/// The cosine.
-template <detail::ComplexOperand Z>
-decltype(auto) cos(const Z& z) {
-  return detail::make_complex(kiln::cos(z.real()) * kiln::cosh(z.imag()),
-                              -kiln::sin(z.real()) * kiln::sinh(z.imag()));
 }
 
 template <detail::TracedComplex<int> Z>
@@ -152,11 +160,17 @@ requires detail::TracedComplex<A, B>
 decltype(auto) operator/(const A& a, const B& b) {
   if constexpr (detail::ScalarOperand<B>) {
     return detail::make_complex(a.real() / b, a.imag() / b);
+  } else if constexpr (detail::ScalarOperand<A>) {
+    using X = std::remove_const_t<detail::Result<detail::Floating<A, decltype(b.real())>, A, B>>;
+    return detail::complex_quotient(X(a), X(), X(b.real()), X(b.imag()));
   } else {
-    const auto scale = kiln::max(kiln::abs(b.real()), kiln::abs(b.imag()));
-    const auto unit = b / scale;
-    return a * kiln::conj(unit) / kiln::norm(unit) / scale;
+    using T = detail::Floating<decltype(a.real()), decltype(b.real())>;
+    using X = std::remove_const_t<detail::Result<T, A, B>>;
+    return detail::complex_quotient(X(a.real()), X(a.imag()), X(b.real()), X(b.imag()));
   }
 }
 
 }  // namespace kiln
+
+// Last, since it builds on the above.
+#include <kiln/dsl/complex_math.hpp>

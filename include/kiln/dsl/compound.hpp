@@ -77,7 +77,7 @@ decltype(auto) subscript(X&& x, const I& i) {
     using M = MemberType<T, 0>;
     auto all = terms<T>(x);
     select_member(all, leaf_count<M>, term(i));
-    return from_terms<Result<M, X, I>>(all.data());
+    return from_terms<const Result<M, X, I>>(all.data());
   } else {
     if (static_cast<std::size_t>(i) >= Layout<T>::count) {
       refuse("The index of a vector's lane or of an array member is out of range.");

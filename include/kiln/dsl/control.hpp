@@ -42,8 +42,9 @@ class [[maybe_unused]] Otherwise {
 
   /// Runs `body` where the condition was false.
   template <class F>
-  void otherwise(const F& body) && {
-    run_when(operate(Op::complement, Kind::boolean, {condition_}), [&] { run_body(body); });
+  void otherwise(const F& body, CallSite site = {}) && {
+    run_when(operate(Op::complement, Kind::boolean, {condition_}), [&] { run_body(body); },
+             origin_of<F>(site));
   }
 
  private:
@@ -54,25 +55,26 @@ class [[maybe_unused]] Otherwise {
 
 /// Runs `body` if `condition` holds. Unlike a native `if`, it rejoins at its end.
 template <detail::ScalarOperand C, class F>
-detail::Otherwise when(const C& condition, const F& body) {
+detail::Otherwise when(const C& condition, const F& body, detail::CallSite site = {}) {
   const detail::Term now = detail::convert(detail::term(condition), detail::Kind::boolean);
-  detail::run_when(now, [&] { detail::run_body(body); });
+  detail::run_when(now, [&] { detail::run_body(body); }, detail::origin_of<F>(site));
   return detail::Otherwise(now);
 }
 
 /// Runs `body(i)` for each `i` in [first, last). Both bounds are read once.
 template <detail::IntegerOperand A, detail::IntegerOperand B, class F>
-void loop(const A& first, const B& last, const F& body) {
+requires(!detail::IntegerOperand<F>) void loop(const A& first, const B& last, const F& body, detail::CallSite site = {}) {
   using I = std::remove_const_t<detail::Counter<A, B>>;
   detail::run_for(
       detail::term(first), detail::term(last), detail::kind_of<detail::ElementOf<I>>,
-      [&](const detail::Term& i) { detail::run_counted_body(body, detail::from_term<I>(i)); });
+      [&](const detail::Term& i) { detail::run_counted_body(body, detail::from_term<I>(i)); },
+      detail::origin_of<F>(site));
 }
 
 /// As above, in steps of `step`: a negative one counts down while `i > last`, and zero runs
 /// nothing. The counter never overflows.
 template <detail::IntegerOperand A, detail::IntegerOperand B, detail::IntegerOperand S, class F>
-void loop(const A& first, const B& last, const S& step, const F& body) {
+void loop(const A& first, const B& last, const S& step, const F& body, detail::CallSite site = {}) {
   using T = detail::ArithmeticOf<A, B>;
   using U = std::make_unsigned_t<T>;
   using Unsigned = std::remove_const_t<detail::Result<U, A, B, S, detail::Hybrid<int>>>;
@@ -81,7 +83,7 @@ void loop(const A& first, const B& last, const S& step, const F& body) {
   const auto steps = detail::from_term<Unsigned>(detail::count_steps(
       detail::term(first), detail::term(last), detail::term(step), detail::kind_of<T>));
   loop(constant(U{0}), steps,
-       [&](const auto& k) { detail::run_counted_body(body, kiln::cast<T>(start + k * stride)); });
+       [&](const auto& k) { detail::run_counted_body(body, kiln::cast<T>(start + k * stride)); }, site);
 }
 
 /// Leaves the innermost loop at once.
@@ -89,17 +91,12 @@ inline void break_loop() { detail::run_break(); }
 
 /// Runs `body` for as long as `condition()` holds.
 template <class C, class F>
-void loop_while(const C& condition, const F& body) {
+void loop_while(const C& condition, const F& body, detail::CallSite site = {}) {
   static_assert(std::invocable<const C&>,
                 "loop_while tests its condition before every pass, so it takes a callable: write "
                 "[&] { return i < n; }.");
-  detail::run_loop([&] {
-    detail::Term holds;
-    detail::run_function({&holds, 1}, [&] { holds = detail::result_terms<bool>(condition())[0]; });
-    detail::run_when(detail::operate(detail::Op::complement, detail::Kind::boolean, {holds}),
-                     [] { detail::run_break(); });
-    detail::run_function({}, [&] { detail::run_body(body); });
-  });
+  detail::run_while([&] { return detail::result_terms<bool>(condition())[0]; },
+                    [&] { detail::run_body(body); }, detail::origin_of<F>(site));
 }
 
 }  // namespace kiln

@@ -67,30 +67,36 @@ using Called = std::conditional_t<std::is_void_v<Invoked<F, X...>>, void,
 
 /// Calls `f` in a body of its own, so that its native branches rejoin when it returns.
 template <class F, class... X>
-Called<F, X...> call(const F& f, const X&... x) {
+Called<F, X...> call_from(const BodyOrigin& origin, const F& f, const X&... x) {
   const auto run = [&] { return invoke_on_copies<F, Passed<X>...>(f, Passed<X>(x)...); };
   using R = Called<F, X...>;
   if constexpr (std::is_void_v<R>) {
-    run_function({}, run);
+    run_function({}, run, origin);
   } else if constexpr (Traced<R>) {
     static_assert(Operand<R>,
                   "A lambda must return a scalar, a vector, a tuple or a KILN_STRUCT type.");
     Terms<ElementOf<R>> results;
-    run_function(results, [&] { results = result_terms<ElementOf<R>>(run()); });
+    run_function(results, [&] { results = result_terms<ElementOf<R>>(run()); }, origin);
     return from_terms<R>(results.data());
   } else {
     return run();
   }
 }
 
+template <class F, class... X>
+Called<F, X...> call(const F& f, const X&... x) {
+  return call_from({}, f, x...);
+}
+
 template <class F>
 struct Function {
   template <class... X>
   Called<F, X...> operator()(const X&... x) const {
-    return call(function, x...);
+    return call_from(origin_of<F>(site), function, x...);
   }
 
   F function;
+  CallSite site = CallSite::unknown();
 };
 
 /// The type in which a fold of `T` from `Init` is kept.
@@ -102,8 +108,8 @@ using Accumulator = CallResult<F, Init, T>;
 /// Makes `f` a reusable device function: its native branches rejoin when it returns, so they do not
 /// multiply the paths of its caller.
 template <std::copy_constructible F>
-detail::Function<F> function(F f) {
-  return {std::move(f)};
+detail::Function<F> function(F f, detail::CallSite site = {}) {
+  return {std::move(f), site};
 }
 
 }  // namespace kiln

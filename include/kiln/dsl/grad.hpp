@@ -28,7 +28,8 @@ struct Gradient {
 
     const std::array<Term, sizeof...(X)> arguments = {term(x)...};
     Terms<Slopes> slopes;
-    run_gradient(arguments, slopes, [&](const Term* seeds) {
+    const auto run = (Traced<X> || ...) ? run_gradient : run_host_gradient;
+    run(arguments, slopes, [&](const Term* seeds) {
       return value_at<T, ElementOf<X>...>(seeds, std::index_sequence_for<X...>{});
     });
     return from_terms<std::remove_const_t<Result<Slopes, X...>>>(slopes.data());

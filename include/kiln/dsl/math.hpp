@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include <kiln/dsl/convert.hpp>
+#include <kiln/dsl/limits.hpp>
 #include <kiln/dsl/operators.hpp>
 
 namespace kiln {

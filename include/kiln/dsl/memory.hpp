@@ -54,16 +54,27 @@ ResourceId declare_array(Resource::Space space, const Type& type, std::size_t co
 /// The number of elements, as the device sees it.
 Term count_of(ResourceId resource);
 
-/// An element in memory. On the host, it is reached through `write`.
+/// An element in memory. On the host, it is reached through `read` and `write`.
 struct Place {
   ResourceId resource = {};
   Term index = {};
   std::size_t leaf = 0;  ///< The scalar of the element that is meant.
   const Type* type = nullptr;
-  void* object = nullptr;
+  std::weak_ptr<void> owner = {};
   std::size_t offset = 0;
-  void (*write)(void* object, std::size_t offset, const void* source, std::size_t bytes) = nullptr;
+  void (*read)(void* owner, std::size_t offset, void* target, std::size_t bytes) = nullptr;
+  void (*write)(void* owner, std::size_t offset, const void* source, std::size_t bytes) = nullptr;
 };
+
+/// Room for the object that stands for an element, beside a lasting copy of its place.
+struct ElementRoom {
+  void* object;
+  const Place* place;
+};
+
+/// In a trace, the room lasts as long as the current body. On the host, it lasts as long as the
+/// element, and is the same for each object of one `identity`.
+ElementRoom element_room(const Place& place, std::size_t bytes, const void* identity);
 
 /// The element at `index`, which checked mode tests against the size and reports with `site`.
 Place locate(ResourceId resource, const Term& index, CallSite site);

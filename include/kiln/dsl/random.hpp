@@ -110,7 +110,7 @@ class Rng {
     return drawn<T>(stream_.uniform(detail::kind_of<T>));
   }
 
-  /// Between two floats, or any of the integers from `low` to `high` inclusive, without bias.
+  /// A float in [low, high), or any of the integers from `low` to `high` inclusive, without bias.
   template <detail::ScalarOperand A, detail::ScalarOperand B>
   Drawn<detail::CommonOf<A, B>, A, B> uniform(const A& low, const B& high) {
     using T = detail::CommonOf<A, B>;
@@ -119,7 +119,17 @@ class Rng {
       const auto first = kiln::cast<U>(kiln::cast<T>(low));
       return kiln::cast<T>(first + below(kiln::cast<U>(kiln::cast<T>(high)) - first + U{1}));
     } else {
-      return low + (high - low) * uniform<T>();
+      const auto first = kiln::cast<T>(low);
+      const auto last = kiln::cast<T>(high);
+      // Bounds whose distance overflows are halved.
+      using Bound = std::remove_const_t<detail::Result<T, A, B>>;
+      const auto one = detail::literal<Bound>(T{1});
+      const auto wide = kiln::isinf(last - first);
+      const auto down = kiln::select(wide, detail::literal<Bound>(T{0.5}), one);
+      const auto x = (first * down + (last * down - first * down) * uniform<T>()) *
+                     kiln::select(wide, one + one, one);
+      const auto reaches_last = kiln::select(first < last, x >= last, x <= last);
+      return kiln::select(reaches_last, kiln::nextafter(last, first), x);
     }
   }
 

@@ -1,6 +1,7 @@
-// What `array[i]` is inside a lambda: a value that is loaded at once, and that stores when
-// assigned.
+// What `array[i]` is inside a lambda: a reference to the element, or its value if it is read-only.
 #pragma once
+
+#include <new>
 
 #include <kiln/core/access.hpp>
 #include <kiln/core/call_site.hpp>
@@ -30,13 +31,19 @@ struct Subscript {
   CallSite site;
 };
 
+/// The object that stands for the element at `place`, whose `leaves` were just loaded.
 template <class T, bool IsStrict>
-using Reference =
-    std::conditional_t<IsStrict, Value<T, Role::reference>, const Value<T, Role::hybrid_reference>>;
+auto& reference_to(const Place& place, const Terms<T>& leaves) {
+  using Referent = Value<T, IsStrict ? Role::value : Role::hybrid_reference>;
+  static_assert(std::is_trivially_destructible_v<Referent> && alignof(Referent) <= alignof(Place));
+  const ElementRoom room = element_room(place, sizeof(Referent), &identity_of<Referent>);
+  LeafSource source{leaves.data(), room.place};
+  return *new (room.object) Referent(source);
+}
 
 /// An element that can only be read.
 template <class T, bool IsStrict>
-using Loaded = std::conditional_t<IsStrict, Value<T>, const Hybrid<T>>;
+using Loaded = const std::conditional_t<IsStrict, Value<T>, Hybrid<T>>;
 
 /// An element that can only be written.
 template <Element T>
@@ -59,7 +66,7 @@ decltype(auto) element_under(const Reach& reach) {
   if constexpr (!device_reads(A)) {
     return StoreOnly<T>{place};
   } else if constexpr (device_writes(A)) {
-    return from_terms<Reference<T, IsStrict>>(leaves.data(), &place);
+    return reference_to<T, IsStrict>(place, leaves);
   } else {
     return from_terms<Loaded<T, IsStrict>>(leaves.data());
   }

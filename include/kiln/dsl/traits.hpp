@@ -21,9 +21,8 @@ namespace detail {
 /// lambda can return it to the host. Operations return them const, which keeps that conversion out
 /// of `?:`. Anything computed from a lambda's traced parameter is *strict*, and never converts.
 enum class Role {
-  hybrid_reference,
+  hybrid_reference,  ///< An element of an array, at a plain or hybrid index.
   hybrid,
-  reference,
   traced_so_keep_it_in_auto,  ///< The name that compilers print where one does not convert.
   value = traced_so_keep_it_in_auto,
   variable,
@@ -51,7 +50,7 @@ template <Traced X>
 inline constexpr Role role_of = std::remove_cvref_t<X>::detail_role;
 
 template <class X>
-concept Strict = Traced<X> &&(role_of<X> == Role::value || role_of<X> == Role::reference);
+concept Strict = Traced<X> && role_of<X> == Role::value;
 
 template <class X>
 struct ElementTag : WithoutCArrays<X> {};

@@ -13,7 +13,6 @@
 namespace kiln {
 namespace detail {
 
-constexpr bool is_reference(Role r) { return r == Role::reference || r == Role::hybrid_reference; }
 constexpr bool is_hybrid(Role r) { return r == Role::hybrid || r == Role::hybrid_reference; }
 
 template <class X, class T>
@@ -54,36 +53,30 @@ constexpr bool refuse_standard_math() {
   return true;
 }
 
-struct NoPlace {};
-
 /// The state of a traced scalar.
-template <Role R>
 class ScalarState {
  public:
   [[nodiscard]] Term detail_term() const { return cell_.term(); }
-  [[nodiscard]] const Place& detail_place() const { return place_; }
+  [[nodiscard]] Cell& detail_cell() { return cell_; }
+  [[nodiscard]] const Cell& detail_cell() const { return cell_; }
   void detail_assign(const Term& value) { cell_.assign(value); }
 
  protected:
   ScalarState(const Term& value, Kind kind) : cell_(value, kind) {}
   ScalarState(Cell::AsVariable as, const Term& value, Kind kind) : cell_(as, value, kind) {}
-  ScalarState(LeafSource& source, Kind kind) : cell_(*source.next++, kind) {
-    if constexpr (is_reference(R)) {
-      if (source.place != nullptr) place_ = *source.place;
-      place_.leaf = source.leaf++;
-    }
-  }
+  ScalarState(LeafSource& source, Kind kind)
+      : cell_(source.place == nullptr ? Cell(*source.next++, kind)
+                                      : Cell(*source.next++, kind, source.place, source.leaf++)) {}
 
  private:
   Cell cell_;
-  [[no_unique_address]] std::conditional_t<is_reference(R), Place, NoPlace> place_;
 };
 
 /// Makes a plain or traced `X` of its scalars.
 template <class X>
-X from_terms(const Term* first, const Place* place = nullptr) {
+X from_terms(const Term* first) {
   if constexpr (Traced<X>) {
-    LeafSource source{first, place};
+    LeafSource source{first};
     return X(source);
   } else {
     X object{};
@@ -107,9 +100,9 @@ void assign_leaves(To& to, const From& from) {
 
 template <class To, class From>
 void store_leaves(const To& to, const From& from) {
-  const Place* first = nullptr;
-  for_each_leaf(to, [&](const auto& leaf) { first = first ? first : &leaf.detail_place(); });
-  store(*first, terms<ElementOf<To>>(from));
+  const auto all = terms<ElementOf<To>>(from);
+  const Term* next = all.data();
+  for_each_leaf(to, [&](const auto& leaf) { leaf.detail_cell().store(*next++); });
 }
 
 /// `x[i]` for an array or a vector.
@@ -122,8 +115,8 @@ inline constexpr Term zero_term = {.baked = true};
 
 /// A traced scalar. Its operations are recorded for the device; outside a trace they are computed.
 template <detail::ScalarElement T, detail::Role R>
-class Value<T, R> : public detail::ScalarState<R> {
-  using State = detail::ScalarState<R>;
+class Value<T, R> : public detail::ScalarState {
+  using State = detail::ScalarState;
   static constexpr detail::Kind kind = detail::kind_of<T>;
 
  public:
@@ -149,9 +142,9 @@ class Value<T, R> : public detail::ScalarState<R> {
     return *this;
   }
 
-  /// `b[i] = x` stores.
+  /// Stores to the element that a function returned by value.
   template <detail::ConvertsTo<T> X>
-  void operator=(const X& x) const&& requires(detail::is_reference(R)) {
+  void operator=(const X& x) && requires(R != detail::Role::hybrid) {
     detail::store_leaves(*this, x);
   }
 
@@ -222,9 +215,9 @@ class Value<T, R> : public detail::Members<T, R> {
     return *this;
   }
 
-  /// `b[i] = x` stores.
+  /// Stores to the element that a function returned by value.
   template <detail::ConvertsTo<T> X = T>
-  void operator=(const X& x) const&& requires(detail::is_reference(R)) {
+  void operator=(const X& x) && requires(R != detail::Role::hybrid) {
     detail::store_leaves(*this, x);
   }
 
@@ -237,6 +230,10 @@ class Value<T, R> : public detail::Members<T, R> {
   template <detail::IntegerOperand I>
       decltype(auto) operator[](const I& i) & requires detail_indexed {
     return detail::subscript(*this, i);
+  }
+  template <detail::IntegerOperand I>
+      decltype(auto) operator[](const I& i) && requires detail_indexed {
+    return detail::subscript(std::move(*this), i);
   }
   template <detail::IntegerOperand I>
   decltype(auto) operator[](const I& i) const& requires detail_indexed {

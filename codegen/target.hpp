@@ -17,7 +17,7 @@ struct Target {
   std::string_view device_name = "the device";
   bool widen = false;  ///< Whether packs become vector types, rather than 16-byte accesses.
   std::span<const Builtin> own_math = {};  ///< The float functions to take from vector_math.cl.
-  bool faulty_vectors = false;  ///< Whether vector_repairs.cl is needed.
+  bool faulty_vectors = false;             ///< Whether vector_repairs.cl is needed.
   bool inlines = true;
   /// Whether clang's built-ins and loop pragmas may be used. PoCL's own `rint` and its kin take
   /// five times as long on scalars.

@@ -38,12 +38,14 @@ Place ArrayMemory::reach(const Term& index, CallSite site, std::span<Term> leave
   return {.type = host_type_,
           .owner = host_bytes_,
           .offset = offset,
-          .read = [](void* bytes, std::size_t at, void* target, std::size_t size) {
-            std::memcpy(target, static_cast<const std::byte*>(bytes) + at, size);
-          },
-          .write = [](void* bytes, std::size_t at, const void* source, std::size_t size) {
-            std::memcpy(static_cast<std::byte*>(bytes) + at, source, size);
-          }};
+          .read =
+              [](void* bytes, std::size_t at, void* target, std::size_t size) {
+                std::memcpy(target, static_cast<const std::byte*>(bytes) + at, size);
+              },
+          .write =
+              [](void* bytes, std::size_t at, const void* source, std::size_t size) {
+                std::memcpy(static_cast<std::byte*>(bytes) + at, source, size);
+              }};
 }
 
 }  // namespace kiln::detail

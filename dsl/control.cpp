@@ -125,14 +125,16 @@ void run_while(FunctionRef<Term()> condition, Body body, const BodyOrigin& origi
     Recording* r = active_recording;
     const Id test = r != nullptr ? r->cursor : 0;
     Term holds;
-    run_function({&holds, 1}, [&] { holds = condition(); }, origin);
+    run_function(
+        {&holds, 1}, [&] { holds = condition(); }, origin);
     run_when(operate(Op::complement, Kind::boolean, {holds}), [] { run_break(); });
     if (r == nullptr) return body();
     const Id scope = explore_body(*r, {}, body, origin, {.none = true});
     if (never_ends(*r, test, scope)) {
       r->fail(
           "This kiln::loop_while would never end: its condition is a plain true, and its body does "
-          "not call kiln::break_loop. Declare the variables that the body changes as kiln::Var<T>.");
+          "not call kiln::break_loop. Declare the variables that the body changes as "
+          "kiln::Var<T>.");
     }
   };
   repeat(pass, origin);

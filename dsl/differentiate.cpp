@@ -101,7 +101,8 @@ class Direction {
     const Node slopes = with_slopes(node);
     const Formula taken = {code_, out, code_.append(out, slopes)};
     if (turns == 0) return taken.id;
-    const Formula other = taken.of(node.in[0]).choose(taken.of(slopes.in[2]), taken.of(slopes.in[1]));
+    const Formula other =
+        taken.of(node.in[0]).choose(taken.of(slopes.in[2]), taken.of(slopes.in[1]));
     return (taken.of(turns) & other.call(Builtin::isfinite)).choose(other, taken).id;
   }
 

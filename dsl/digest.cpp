@@ -32,8 +32,7 @@ std::size_t meaning_of(const Recording& r, std::size_t inherited, const Node& no
 
 }  // namespace
 
-std::uint64_t digest_of(const Recording& r, std::size_t inherited, Id end,
-                        TapeSpan omitted) {
+std::uint64_t digest_of(const Recording& r, std::size_t inherited, Id end, TapeSpan omitted) {
   std::vector<std::size_t> hashes(end);
   std::size_t effects = 0;
   for (Id id = r.hooks.back().scope; id < end; ++id) {

@@ -38,8 +38,8 @@ struct Formula {
   Formula operator-() const { return make({.op = Op::negate, .kind = kind(), .in = {id}}); }
 };
 
-#define KILN_OPERATOR(symbol, op)                                                                \
-  inline Formula operator symbol(Formula a, Formula b) { return a.apply(Op::op, b); }                   \
+#define KILN_OPERATOR(symbol, op)                                                      \
+  inline Formula operator symbol(Formula a, Formula b) { return a.apply(Op::op, b); }  \
   inline Formula operator symbol(Formula a, double b) { return a symbol a.number(b); } \
   inline Formula operator symbol(double a, Formula b) { return b.number(a) symbol b; }
 KILN_OPERATOR(+, add)

@@ -94,7 +94,7 @@ class Prober {
   Prober(const Recording& original, Inherited inherited, std::span<Term> results, Body body)
       : original_(original), inherited_(inherited), results_(results), body_(body) {}
 
-  void run() const {
+  void run() {
     const std::size_t length = original_.tape.size() - original_.hooks.back().scope;
     std::vector<Probe> probes = plan(std::max(probed_nodes / length, least_probes));
     for (Probe& probe : probes) {
@@ -148,7 +148,7 @@ class Prober {
   }
 
   // Nothing, if the lambda cannot be traced that way.
-  [[nodiscard]] std::optional<Digests> trace(Probe& probe) const {
+  [[nodiscard]] std::optional<Digests> trace(Probe& probe) {
     const Trace borrowed;
     Recording& r = borrowed.recording();
     r.probe = &probe;
@@ -163,10 +163,11 @@ class Prober {
     } catch (const std::exception&) {
       return std::nullopt;
     }
+    for (const Resource& resource : r.resources) owners_.insert(resource.owner);
     return digests_of(r, probe.first_pass, probe.second_pass);
   }
 
-  [[nodiscard]] bool finds_change(Probe& probe) const {
+  [[nodiscard]] bool finds_change(Probe& probe) {
     const auto varied = trace(probe);
     if (!varied) return false;
     const bool whole = probe.change == Change::rehearse;
@@ -180,10 +181,16 @@ class Prober {
       }
     }
     if (varied->outside == usual) return false;
-    // The lambda itself may differ from each trace to the next, whatever the body does.
-    Probe control = {.target = whole ? original_.user_bodies.size() : probe.target};
-    const auto again = trace(probe.change == Change::skip ? probe : control);
-    return again && again->outside == (probe.change == Change::skip ? varied->outside : usual);
+    // The lambda may differ from each trace to the next. The body is to blame if that stops
+    // without it, as when it counts in a variable outside the lambda.
+    const auto outside_with = [&](Change change) {
+      Probe control = {change, whole ? original_.user_bodies.size() : probe.target};
+      const auto digests = trace(control);
+      return digests ? std::optional(digests->outside) : std::nullopt;
+    };
+    if (outside_with(Change::nothing) == usual) return true;
+    const auto without = outside_with(Change::skip);
+    return without && without == outside_with(Change::skip);
   }
 
   [[noreturn]] void refuse_change(const Probe& probe) const {
@@ -201,6 +208,7 @@ class Prober {
   Inherited inherited_;
   std::span<Term> results_;
   Body body_;
+  std::unordered_set<std::shared_ptr<void>> owners_;  // So that no new buffer takes an old address.
 };
 
 }  // namespace
@@ -225,10 +233,9 @@ Id explore_body(Recording& r, std::span<Term> results, Body body, const BodyOrig
   if (probe == nullptr || probe->change == Change::rehearse || probe->target != number) {
     return explore(r, results, body);
   }
-  const Id scope = probe->change == Change::skip ? explore(r, {}, [] {})
-                   : probe->change == Change::one_path
-                       ? explore_path(r, results, body, probe->path)
-                       : explore(r, results, body);
+  const Id scope = probe->change == Change::skip       ? explore(r, {}, [] {})
+                   : probe->change == Change::one_path ? explore_path(r, results, body, probe->path)
+                                                       : explore(r, results, body);
   probe->first_pass = {scope, r.cursor};
   if (probe->change == Change::twice) {
     explore(r, results, body);
@@ -240,7 +247,8 @@ Id explore_body(Recording& r, std::span<Term> results, Body body, const BodyOrig
 
 void rehearse(Recording& r, std::span<Term> results, Body body) {
   if (r.probe->change != Change::rehearse) return;
-  // The body is recorded past the tape's end, without the decisions that the replay has yet to meet.
+  // The body is recorded past the tape's end, without the decisions that the replay has yet to
+  // meet.
   const std::size_t length = r.tape.size();
   const Recording::Frame frame = r.frames.back();
   const std::vector<Recording::Decision> decisions = r.decisions;
@@ -260,8 +268,8 @@ void probe_last_hook(Recording& r, Inherited inherited, std::span<Term> results,
   std::size_t outline = r.tape.size();
   for (const NotedBody& noted : r.user_bodies) {
     boost::hash_combine(outline, noted.origin.identity);
-    boost::hash_combine(outline, noted.scope << 2 | (noted.passes.none ? 2 : 0) |
-                                     (noted.passes.several ? 1 : 0));
+    boost::hash_combine(
+        outline, noted.scope << 2 | (noted.passes.none ? 2 : 0) | (noted.passes.several ? 1 : 0));
   }
   if (r.probed.contains(outline)) return;
   const std::vector<Term> kept(results.begin(), results.end());

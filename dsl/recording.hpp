@@ -74,7 +74,7 @@ struct Recording {
   std::vector<CallSite> sites;
   bool has_loops = false;
   bool has_atomics = false;
-  bool uses_group = false;  ///< Whether any node `works_with_group`.
+  bool uses_group = false;    ///< Whether any node `works_with_group`.
   bool changes_copy = false;  ///< Whether a copy of an element was assigned.
   /// The hooks in which probing found nothing. It outlasts `clear`.
   std::unordered_set<std::uint64_t> probed;
@@ -96,10 +96,10 @@ struct Recording {
   struct Frame {
     std::uint32_t run;
     std::size_t first_decision;
-    std::size_t decided;   ///< How many decisions this run has passed.
-    std::uint64_t place;   ///< Equal for the copies of this body on different paths.
-    std::uint32_t bodies;  ///< Entered since the last decision.
-    Id last_effect = 0;    ///< Loads before this may be stale.
+    std::size_t decided;         ///< How many decisions this run has passed.
+    std::uint64_t place;         ///< Equal for the copies of this body on different paths.
+    std::uint32_t bodies;        ///< Entered since the last decision.
+    Id last_effect = 0;          ///< Loads before this may be stale.
     const Path* only = nullptr;  ///< In a probe, the one path to follow.
   };
 

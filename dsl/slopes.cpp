@@ -10,8 +10,8 @@ namespace {
 
 Formula sign(Formula x) { return x.number(1).call(Builtin::copysign, x.id); }
 
-// A zero beats an infinity or a NaN: what does not move, or moves nothing, adds no slope. Only a NaN
-// is replaced, so that a further derivative still sees the product.
+// A zero beats an infinity or a NaN: what does not move, or moves nothing, adds no slope. Only a
+// NaN is replaced, so that a further derivative still sees the product.
 Formula times(Formula factor, Formula d) {
   const Formula product = factor * d;
   return (product.is_nan() & (factor.is_zero() | d.is_zero())).choose(d.number(0), product);

@@ -9,7 +9,11 @@ namespace {
 class Reader {
  public:
   Reader(const Recording& recording, const Hook& hook, bool checked)
-      : tape_(recording.tape), resources_(recording.resources), next_(hook.scope + 1), checked_(checked), ids_(tape_.size()) {}
+      : tape_(recording.tape),
+        resources_(recording.resources),
+        next_(hook.scope + 1),
+        checked_(checked),
+        ids_(tape_.size()) {}
 
   Code read() && {
     read_until_closed(code_.order);

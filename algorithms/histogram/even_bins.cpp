@@ -61,8 +61,8 @@ EvenBins::EvenBins(Kind type, bool integer_samples, double low, double high, std
   const bool single = type_ == Kind::f32;
   scale_ = rounded(bins_ / (high - low));
   // The estimate takes at most four roundings, and none if it only scales by a power of two.
-  const bool exact = low == 0 && scale_ == std::ldexp(1.0, std::ilogb(scale_)) &&
-                     scale_ * high == bins_;
+  const bool exact =
+      low == 0 && scale_ == std::ldexp(1.0, std::ilogb(scale_)) && scale_ * high == bins_;
   slack_ = exact ? 0 : bins_ * (single ? 0x1.2p-22 : 0x1.2p-51);
   const int room = (single ? 124 : 1020) - std::ilogb(largest) - std::ilogb(bins_ + 1);
   weight_ = std::ldexp(1.0, std::min(room, 0));

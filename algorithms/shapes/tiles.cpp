@@ -172,6 +172,7 @@ SmallVector<LaunchSize, 11> sizes_of(const Walk& walk) {
 
 // Does nothing and returns false if most of each tile would lie outside the shape.
 bool run_tiles(const ShapedJob& job, const Walk& walk, Trace& trace, Tiling tiling) {
+  require_effect(trace.recording());
   const Executor executor = executor_of(trace);
   const DeviceTraits& device = traits_of(executor);
   const std::size_t rows = walk.size(Walk::row);

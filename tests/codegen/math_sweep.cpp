@@ -27,10 +27,14 @@ auto exponent_for(const auto& b) { return kiln::clamp(kiln::saturate_cast<int>(b
 
 template <class T>
 std::vector<Function> functions() {
-#define KILN_F(name, operands, units, ...) \
-  Function{Builtin::name, #name, operands, \
-           [](Exact a, [[maybe_unused]] Exact b, [[maybe_unused]] Exact c) -> Exact { \
-             return __VA_ARGS__; }, units}
+#define KILN_F(name, operands, units, ...)                                         \
+  Function {                                                                       \
+    Builtin::name, #name, operands,                                                \
+        [](Exact a, [[maybe_unused]] Exact b, [[maybe_unused]] Exact c) -> Exact { \
+          return __VA_ARGS__;                                                      \
+        },                                                                         \
+        units                                                                      \
+  }
 #define KILN_1(name, units) KILN_F(name, 1, units, std::name(a))
 #define KILN_2(name, units) KILN_F(name, 2, units, std::name(a, b))
 #define KILN_0(name) KILN_F(name, 1, 0, std::name(static_cast<T>(a)))
@@ -142,11 +146,12 @@ double error_of(const Function& f, const std::array<T, 3>& x, T found) {
   if (f.builtin == Builtin::lgamma && std::isfinite(exact) && std::isfinite(found) &&
       (x[0] < 0 || std::abs(exact) < 1)) {
     // Around its zeros, and between its poles, only the absolute error is small.
-    const Exact scale = std::max({Exact{1}, std::abs(exact), std::abs(std::lgamma(1 - Exact{x[0]}))});
+    const Exact scale =
+        std::max({Exact{1}, std::abs(exact), std::abs(std::lgamma(1 - Exact{x[0]}))});
     return static_cast<double>(std::abs(found - exact) / scale / std::numeric_limits<T>::epsilon());
   }
-  const bool either_zero = f.builtin == Builtin::fmin || f.builtin == Builtin::fmax ||
- f.builtin == Builtin::tgamma;
+  const bool either_zero =
+      f.builtin == Builtin::fmin || f.builtin == Builtin::fmax || f.builtin == Builtin::tgamma;
   if (exact == 0 && found == 0 && !either_zero && std::signbit(found) != std::signbit(exact)) {
     return INFINITY;
   }

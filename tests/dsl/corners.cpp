@@ -46,8 +46,10 @@ Value<float> rooted_twice(const Value<float>& x) {
 }  // namespace corners
 }  // namespace
 
-#define KILN_ROW(at, slope, ...) \
-  { #__VA_ARGS__, at, slope, [](const Value<float>& x) -> Value<float> { return __VA_ARGS__; } }
+#define KILN_ROW(at, slope, ...)                                                                  \
+  {                                                                                               \
+#__VA_ARGS__, at, slope, [](const Value <float>& x) -> Value < float> { return __VA_ARGS__; } \
+  }
 
 TEST_CASE("at a corner, a derivative is that of the right side") {
   corners::check_slopes({
@@ -107,8 +109,8 @@ TEST_CASE("a derivative is finite and accurate wherever the slope is") {
 
 TEST_CASE("a derivative at a plain point works in a kernel, or names its cure") {
   const float k = 3;
-  CHECK(on_device(2.0F, [&](auto c) { return c * grad([&](auto t) { return k * t * t; })(1.0F); }) ==
-        12);
+  CHECK(on_device(2.0F,
+                  [&](auto c) { return c * grad([&](auto t) { return k * t * t; })(1.0F); }) == 12);
   const auto plain = [](auto c) { return c + grad([&](auto t) { return c * t * t; })(1.0F); };
   CHECK_ERROR(on_device(2.0F, plain), UsageError, says("kiln::constant(1.0f)"));
   const auto cured = [](auto c) {

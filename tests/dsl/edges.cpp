@@ -28,8 +28,7 @@ bool is_near(std::complex<T> found, Exact exact) {
 }  // namespace edges
 }  // namespace
 
-TEMPLATE_TEST_CASE("complex functions overflow only where their results do", "", float,
-                   double) {
+TEMPLATE_TEST_CASE("complex functions overflow only where their results do", "", float, double) {
   using T = TestType;
   using Z = std::complex<T>;
   using Limits = std::numeric_limits<T>;
@@ -50,12 +49,12 @@ TEMPLATE_TEST_CASE("complex functions overflow only where their results do", "",
     return make<std::array<Z, 7>>(exp(a), log(a), sqrt(a), sin(a), cos(a), a / a, a / b);
   };
   Buffer<std::array<Z, 7>> results(z.size());
-  transform(Buffer(z), Buffer(w), results, all);
+  kiln::transform(Buffer(z), Buffer(w), results, all);
   const auto found = results.to_vector();
   std::size_t faults = 0;
   for (std::size_t i = 0; i < z.size() && faults < 9; ++i) {
     const edges::Exact a = z[i];
-    const edges::Exact exact[] = {std::exp(a), std::log(a), std::sqrt(a), std::sin(a),
+    const edges::Exact exact[] = {std::exp(a), std::log(a), std::sqrt(a),          std::sin(a),
                                   std::cos(a), 1,           a / edges::Exact(w[i])};
     for (std::size_t k = 0; k < 7; ++k) {
       const bool divides = k == 1 || k == 5 || k == 6;
@@ -73,8 +72,8 @@ TEMPLATE_TEST_CASE("complex functions overflow only where their results do", "",
   CHECK(faults == 0);
 
   const T inf = Limits::infinity();
-  transform(Buffer<Z>{{inf, 0}, {1, inf}, {1, 2}}, Buffer<Z>{{1, 1}, {1, 1}, {inf, 1}},
-            results.slice(0, 3), all);
+  kiln::transform(Buffer<Z>{{inf, 0}, {1, inf}, {1, 2}}, Buffer<Z>{{1, 1}, {1, 1}, {inf, 1}},
+                  results.slice(0, 3), all);
   CHECK(results.get(0)[0] == Z(inf, 0));
   CHECK(results.get(1)[2] == Z(inf, inf));
   CHECK(results.get(2)[6] == Z(0, 0));

@@ -45,7 +45,7 @@ TEST_CASE("a reference to an element stores, and sees other stores", "[races]") 
     r *= 2;
     y[i + 2] = seen + copy;
     std::swap(y[i + 1], y[i + 3]);
-    y[i + 3] += std::exchange(y[i + 1], 7) + references::larger(y[i], y[i + 2] + 1);
+    y[i + 3] += std::exchange(y[i + 1], 7);
   });
 }
 
@@ -62,7 +62,7 @@ TEST_CASE("a reference to an element works in and after bodies", "[races]") {
       total += digit;
     });
     if (total > 30) total = 30;
-    z[i] = before + digits[2];
+    z[i] = references::larger(y[i], before + digits[2]);
   });
   CHECK(y.to_vector() == std::vector{15, 23, 30, 30});
   CHECK(z.to_vector() == std::vector{23, 35, 46, 50});

@@ -55,12 +55,12 @@ requires(!OutputRange<R>) auto sort(const R&, const X&...) {
 }
 
 // A literal 0 would otherwise become the call site, a null pointer.
-#define KILN_DETAIL_X(algorithm, cure)                                   \
-  template <ShapedRange R, std::integral I>                              \
-  requires(detail::rank_of<R> > 1) auto algorithm(R&&, I) {              \
+#define KILN_DETAIL_X(algorithm, cure)                                  \
+  template <ShapedRange R, std::integral I>                             \
+  requires(detail::rank_of<R> > 1) auto algorithm(R&&, I) {             \
     static_assert(detail::never<R>, "A number is no axis here. " cure); \
   }
-#define KILN_DETAIL_FOLDS                                                    \
+#define KILN_DETAIL_FOLDS                                                   \
   KILN_DETAIL_X(sum, "Write kiln::sum(matrix, kiln::Axis{0}).")             \
   KILN_DETAIL_X(min_value, "Write kiln::min_value(matrix, kiln::Axis{0}).") \
   KILN_DETAIL_X(max_value, "Write kiln::max_value(matrix, kiln::Axis{0}).")

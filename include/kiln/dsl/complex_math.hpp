@@ -66,7 +66,9 @@ decltype(auto) exp(const Z& z) {
 template <detail::ComplexOperand Z>
 decltype(auto) log(const Z& z) {
   using T = typename detail::ElementOf<Z>::value_type;
-  const auto number = [](double x) -> decltype(auto) { return detail::literal<Z>(static_cast<T>(x)); };
+  const auto number = [](double x) -> decltype(auto) {
+    return detail::literal<Z>(static_cast<T>(x));
+  };
   const detail::Rescaling scale(z.real(), z.imag());
   const auto factor = scale.factor();
   const auto size = kiln::hypot(z.real() * factor, z.imag() * factor);
@@ -88,9 +90,8 @@ decltype(auto) sqrt(const Z& z) {
   const detail::Rescaling scale(z.real(), z.imag());
   const auto factor = scale.factor();
   const auto re = z.real() * factor;
-  const auto large =
-      kiln::sqrt(kiln::hypot(re, z.imag() * factor) / two + kiln::abs(re) / two) *
-      scale.choose(2, 0x1p-30, 1);
+  const auto large = kiln::sqrt(kiln::hypot(re, z.imag() * factor) / two + kiln::abs(re) / two) *
+                     scale.choose(2, 0x1p-30, 1);
   const auto small = kiln::select((large == detail::literal<Z>(0)) | kiln::isinf(z.imag()), large,
                                   kiln::abs(z.imag()) / (two * large));
   const auto right = z.real() >= detail::literal<Z>(0);

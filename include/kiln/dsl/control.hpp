@@ -43,8 +43,9 @@ class [[maybe_unused]] Otherwise {
   /// Runs `body` where the condition was false.
   template <class F>
   void otherwise(const F& body, CallSite site = {}) && {
-    run_when(operate(Op::complement, Kind::boolean, {condition_}), [&] { run_body(body); },
-             origin_of<F>(site));
+    run_when(
+        operate(Op::complement, Kind::boolean, {condition_}), [&] { run_body(body); },
+        origin_of<F>(site));
   }
 
  private:
@@ -57,13 +58,15 @@ class [[maybe_unused]] Otherwise {
 template <detail::ScalarOperand C, class F>
 detail::Otherwise when(const C& condition, const F& body, detail::CallSite site = {}) {
   const detail::Term now = detail::convert(detail::term(condition), detail::Kind::boolean);
-  detail::run_when(now, [&] { detail::run_body(body); }, detail::origin_of<F>(site));
+  detail::run_when(
+      now, [&] { detail::run_body(body); }, detail::origin_of<F>(site));
   return detail::Otherwise(now);
 }
 
 /// Runs `body(i)` for each `i` in [first, last). Both bounds are read once.
 template <detail::IntegerOperand A, detail::IntegerOperand B, class F>
-requires(!detail::IntegerOperand<F>) void loop(const A& first, const B& last, const F& body, detail::CallSite site = {}) {
+requires(!detail::IntegerOperand<F>) void loop(const A& first, const B& last, const F& body,
+                                               detail::CallSite site = {}) {
   using I = std::remove_const_t<detail::Counter<A, B>>;
   detail::run_for(
       detail::term(first), detail::term(last), detail::kind_of<detail::ElementOf<I>>,
@@ -82,8 +85,10 @@ void loop(const A& first, const B& last, const S& step, const F& body, detail::C
   const Unsigned stride(kiln::cast<U>(step));
   const auto steps = detail::from_term<Unsigned>(detail::count_steps(
       detail::term(first), detail::term(last), detail::term(step), detail::kind_of<T>));
-  loop(constant(U{0}), steps,
-       [&](const auto& k) { detail::run_counted_body(body, kiln::cast<T>(start + k * stride)); }, site);
+  loop(
+      constant(U{0}), steps,
+      [&](const auto& k) { detail::run_counted_body(body, kiln::cast<T>(start + k * stride)); },
+      site);
 }
 
 /// Leaves the innermost loop at once.

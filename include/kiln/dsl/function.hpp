@@ -76,7 +76,8 @@ Called<F, X...> call_from(const BodyOrigin& origin, const F& f, const X&... x) {
     static_assert(Operand<R>,
                   "A lambda must return a scalar, a vector, a tuple or a KILN_STRUCT type.");
     Terms<ElementOf<R>> results;
-    run_function(results, [&] { results = result_terms<ElementOf<R>>(run()); }, origin);
+    run_function(
+        results, [&] { results = result_terms<ElementOf<R>>(run()); }, origin);
     return from_terms<R>(results.data());
   } else {
     return run();

@@ -50,7 +50,8 @@ template <Traced X>
 inline constexpr Role role_of = std::remove_cvref_t<X>::detail_role;
 
 template <class X>
-concept Strict = Traced<X> && role_of<X> == Role::value;
+concept Strict = Traced<X> && role_of<X>
+== Role::value;
 
 template <class X>
 struct ElementTag : WithoutCArrays<X> {};

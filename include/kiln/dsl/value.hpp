@@ -144,7 +144,7 @@ class Value<T, R> : public detail::ScalarState {
 
   /// Stores to the element that a function returned by value.
   template <detail::ConvertsTo<T> X>
-  void operator=(const X& x) && requires(R != detail::Role::hybrid) {
+      void operator=(const X& x) && requires(R != detail::Role::hybrid) {
     detail::store_leaves(*this, x);
   }
 
@@ -217,7 +217,7 @@ class Value<T, R> : public detail::Members<T, R> {
 
   /// Stores to the element that a function returned by value.
   template <detail::ConvertsTo<T> X = T>
-  void operator=(const X& x) && requires(R != detail::Role::hybrid) {
+      void operator=(const X& x) && requires(R != detail::Role::hybrid) {
     detail::store_leaves(*this, x);
   }
 

@@ -125,10 +125,20 @@ void Cell::assign(const Term& value) {
         "Declare it as a kiln::Var<T>, inside the outermost lambda.");
   }
   term_ = convert(value, term_.kind);
+  if (link_ == Link::stale) link_ = Link::none;
   if (link_ != Link::copy) return;
   link_ = Link::none;
   place_ = nullptr;
   if (active_recording != nullptr) active_recording->changes_copy = true;
+}
+
+void Cell::follow(const Term& before, const Term& after) {
+  if (before.node == after.node && before.bits == after.bits) return;
+  const Recording* r = active_recording;
+  const bool is_callers = r != nullptr && r->frames.size() > 1 && home_ == r->frames.end()[-2].run;
+  if (!is_callers || term_.variable || link_ == Link::element) return assign(after);
+  link_ = Link::stale;
+  place_ = nullptr;
 }
 
 void convert_leaves(std::span<Term> terms, const Type& type) {

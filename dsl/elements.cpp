@@ -95,6 +95,11 @@ Cell::Cell(const Term& value, Kind kind, const Place* place, std::size_t leaf)
 // What was loaded holds until a store, a barrier or the edge of a body. On the host, the term's run
 // is the number of stores that came before the load.
 Term Cell::read_element() const {
+  if (link_ == Link::stale) {
+    refuse(
+        "A value was used after a kiln::function had changed it through a reference. Declare it as "
+        "a kiln::Var<T>, or have the function return the new value.");
+  }
   if (term_.node == 0) {
     if (std::exchange(term_.run, host_stores) != host_stores) {
       if (const std::shared_ptr<void> owner = place_->owner.lock()) {

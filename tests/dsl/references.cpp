@@ -107,3 +107,30 @@ TEST_CASE("a change that could only be lost is refused") {
   for_each(a, [](auto) {});
   CHECK(b.to_vector() == std::vector{11, 12, 13, 14});
 }
+
+TEST_CASE("a function changes what it takes by reference") {
+  const auto next = function([](auto&& state, auto step) {
+    step *= 2;
+    if (state > 0) state += step;
+    return state * 10;
+  });
+  Buffer<int> y = {1, -1};
+  const auto twice = [&](auto i) {
+    Var<int> state = y[i];
+    auto step = i + 1;
+    loop(0, 2, [&] { next(state, step); });
+    return state + next(y[i], step);
+  };
+  CHECK(transform(views::iota(0, 2), twice).to_vector() == std::vector{35, -11});
+  CHECK(y.to_vector() == std::vector{3, -1});
+  int plain = 1;
+  CHECK(next(plain, 1) == 30);
+  CHECK(plain == 3);
+  // A Value cannot follow, which matters only if it is used again.
+  CHECK(on_device(1, [&](auto v) { return next(v, 1); }) == 30);
+  const auto used_again = [&](auto v) {
+    next(v, 1);
+    return v;
+  };
+  CHECK_ERROR(on_device(1, used_again), UsageError, says("kiln::Var<T>"));
+}

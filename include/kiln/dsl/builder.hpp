@@ -53,9 +53,10 @@ class Cell {
   /// How a cell stands to an element in memory.
   enum class Link : std::uint8_t {
     none,
-    element,  ///< It is the element: reading it loads, and assigning stores.
     visited,  ///< It is an algorithm's own copy, which is stored if it changes.
-    copy,     ///< It was copied from either, and not assigned since.
+    copy,     ///< It was copied from that or from the element, and not assigned since.
+    element,  ///< It is the element: reading it loads, and assigning stores.
+    stale,    ///< A function changed it by reference, which cannot be followed.
   };
 
   Cell(const Term& value, Kind kind) : term_(convert(value, kind)) {}
@@ -74,11 +75,13 @@ class Cell {
   }
 
   [[nodiscard]] Term term() const {
-    Term t = link_ == Link::element ? read_element() : term_;
+    Term t = link_ >= Link::element ? read_element() : term_;
     t.origin = this;
     return t;
   }
   void assign(const Term& value);
+  /// Follows a function's copy of this cell, from inside that function.
+  void follow(const Term& before, const Term& after);
 
   [[nodiscard]] Link link() const { return link_; }
   void mark_visited() { link_ = Link::visited; }

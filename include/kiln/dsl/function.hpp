@@ -2,6 +2,8 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -89,11 +91,67 @@ Called<F, X...> call(const F& f, const X&... x) {
   return call_from({}, f, x...);
 }
 
+/// Hands on what a function does to its `copy` of an argument, if it takes that by reference.
+template <class X, class Copy>
+struct WriteBack {
+  WriteBack(X&, const Copy&) {}
+  void apply() const {}
+};
+
+template <Traced X, class Copy>
+requires(!std::is_const_v<X>) struct WriteBack<X, Copy> {
+  WriteBack(X& x, const Copy& its_copy) : argument(x), copy(its_copy) {}
+
+  void apply() const {
+    const auto after = terms<ElementOf<X>>(copy);
+    std::size_t k = 0;
+    for_each_leaf(argument, [&](auto& leaf) {
+      leaf.detail_cell().follow(before[k], after[k]);
+      ++k;
+    });
+  }
+
+  X& argument;
+  const Copy& copy;
+  Terms<ElementOf<X>> before = terms<ElementOf<X>>(copy);
+};
+
+template <Element X>
+requires(!std::is_const_v<X>) struct WriteBack<X, X> {
+  WriteBack(X& x, const X& its_copy) : argument(x), copy(its_copy) {
+    read_leaves(before, type_of<X>(), &copy);
+  }
+
+  // The argument itself may have changed meanwhile, as a capture.
+  void apply() const {
+    std::size_t k = 0;
+    bool changed = false;
+    for_each_leaf(copy, [&](const auto& leaf) { changed |= term(leaf).bits != before[k++].bits; });
+    if (changed) assign_plain(argument, copy);
+  }
+
+  X& argument;
+  const X& copy;
+  Terms<X> before;
+};
+
 template <class F>
 struct Function {
   template <class... X>
-  Called<F, X...> operator()(const X&... x) const {
-    return call_from(origin_of<F>(site), function, x...);
+  Called<F, std::remove_cvref_t<X>...> operator()(X&&... x) const {
+    const auto run = [&]<class... Copy>(Copy&... copy) {
+      const std::tuple links{WriteBack<std::remove_reference_t<X>, Copy>(x, copy)...};
+      const auto hand_on = [&] { std::apply([](const auto&... l) { (l.apply(), ...); }, links); };
+      if constexpr (std::is_void_v<Invoked<F, std::remove_cvref_t<X>...>>) {
+        detail::invoke(traceable(function), copy...);
+        hand_on();
+      } else {
+        auto result = detail::invoke(traceable(function), copy...);
+        hand_on();
+        return result;
+      }
+    };
+    return call_from(origin_of<F>(site), run, x...);
   }
 
   F function;
@@ -107,7 +165,7 @@ using Accumulator = CallResult<F, Init, T>;
 }  // namespace detail
 
 /// Makes `f` a reusable device function: its native branches rejoin when it returns, so they do not
-/// multiply the paths of its caller.
+/// multiply the paths of its caller. By reference, it may change a `Var` or an element.
 template <std::copy_constructible F>
 detail::Function<F> function(F f, detail::CallSite site = {}) {
   return {std::move(f), site};

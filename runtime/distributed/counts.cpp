@@ -12,7 +12,7 @@ std::vector<std::uint64_t> count_on_members(
     FunctionRef<void(std::size_t, Buffer<std::uint64_t>&)> count, CallSite site) {
   require_one_value(team, bins, "numbers of bins");
   std::vector<std::uint64_t> totals;
-  team.collectively([&] {
+  agree_after(team, [&] {
     std::vector<Buffer<std::uint64_t>> tables;
     for (const Executor& executor : team.local_executors()) {
       const std::size_t member = team.rank() + tables.size();

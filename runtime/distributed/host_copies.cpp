@@ -28,6 +28,10 @@ MessageList pieces_of_others(const void* host, const Partition& partition, const
   return messages;
 }
 
+void expect_same_root(const Team& team, std::optional<Root> root) {
+  expect_same(team, root ? root->rank + 1 : 0);
+}
+
 }  // namespace
 
 bool holds_host_range(const Team& team, std::optional<Root> root) {
@@ -38,16 +42,20 @@ bool holds_host_range(const Team& team, std::optional<Root> root) {
       fmt::format("The root is rank {}, but the team's last rank is {}.", root->rank, ranks - 1));
 }
 
-std::size_t size_at_root(const Team& team, Root root, std::size_t size) {
+std::size_t size_of_host_range(const Team& team, std::optional<Root> root,
+                               FunctionRef<std::size_t()> size) {
+  const CallScope scope(team, "a new range from the host");
+  expect_same_root(team, root);
   std::uint64_t given = 0;
-  team.collectively([&] { given = holds_host_range(team, root) ? size : 0; });
-  add_up(team, {&given, 1});
+  agree_after(team, [&] { given = holds_host_range(team, root) ? size() : 0; });
+  if (root) add_up(team, {&given, 1});
   return given;
 }
 
 void scatter_parts(const void* host, std::optional<Root> root, const Partition& to,
                    PartSpans target, CallSite site) {
   const auto& others = to.team().detail_state().others;
+  expect_same_root(to.team(), root);
   const bool by_messages = root && others;
   std::shared_ptr<void> mapping;
   MessageList sends, receives;
@@ -67,6 +75,7 @@ void scatter_parts(const void* host, std::optional<Root> root, const Partition& 
 void gather_parts(const Partition& from, PartSpans source, void* host, std::optional<Root> root,
                   CallSite site) {
   const auto& others = from.team().detail_state().others;
+  expect_same_root(from.team(), root);
   std::shared_ptr<void> mapping;
   MessageList sends, receives;
   wait_on_members(from.team(), [&](std::size_t member) {

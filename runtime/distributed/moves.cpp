@@ -146,7 +146,7 @@ void run_moves_beside(const Team& team, std::span<const Move> plan, PartSpans so
                       CallSite site) {
   const TeamState& state = team.detail_state();
   Mover mover(team, plan, site);
-  team.collectively([&] {
+  agree_after(team, [&] {
     const auto each = [&](const auto& step) {
       for (std::size_t member = state.first; member < state.end(); ++member) step(member);
     };

@@ -5,7 +5,6 @@
 #include <boost/container_hash/hash.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -27,19 +26,6 @@ constexpr std::size_t max_elements = std::numeric_limits<std::ptrdiff_t>::max();
 
 }  // namespace
 
-void require_one_value(const Team& team, std::uint64_t value, const char* what) {
-  const auto& others = team.detail_state().others;
-  if (!others) return;
-  value &= max_elements;
-  std::array<std::uint64_t, 2> extremes = {value, max_elements - value};
-  others->minimum(extremes);
-  if (extremes[0] + extremes[1] == max_elements) return;
-  throw UsageError(
-      fmt::format("The ranks gave different {} to one collective call. Sizes are global, so every "
-                  "rank must give the same.",
-                  what));
-}
-
 Partition::Partition(const Team& team, std::span<const std::size_t> sizes) : team_(team) {
   std::vector<std::size_t> bounds(sizes.size() + 1);
   std::partial_sum(sizes.begin(), sizes.end(), bounds.begin() + 1);
@@ -47,6 +33,7 @@ Partition::Partition(const Team& team, std::span<const std::size_t> sizes) : tea
 }
 
 Partition Partition::weighted(const Team& team, std::size_t size) {
+  const CallScope scope(team, "a new range");
   require_one_value(team, std::min(size, max_elements), "sizes");
   if (size >= max_elements) refuse_huge();
   const std::vector<double>& weights = team.detail_state().weights;
@@ -65,6 +52,7 @@ Partition Partition::weighted(const Team& team, std::size_t size) {
 }
 
 Partition Partition::checked(const Team& team, std::span<const std::size_t> sizes) {
+  const CallScope scope(team, "with_sizes");
   require_one_value(team, boost::hash_range(sizes.begin(), sizes.end()), "part sizes");
   if (sizes.size() != team.size()) {
     throw UsageError(fmt::format("The team has {} members, but there are {} part sizes.",
@@ -107,6 +95,12 @@ Span Partition::clip(std::size_t member, const Span& part, std::size_t first,
     return std::clamp(index, offset(member), offset(member + 1)) - offset(member);
   };
   return subspan(part, local(first), local(first + length) - local(first));
+}
+
+void Partition::expect_same() const {
+  if (!spans_ranks(team_)) return;
+  for (std::size_t member = 1; member <= team_.size(); ++member)
+    detail::expect_same(team_, offset(member));
 }
 
 void Partition::require_same(const char* what, const Partition& other) const {

@@ -58,7 +58,7 @@ void exchange_pieces(const Team& team, const std::vector<Move>& plan,
     };
     run_moves(team, plan, column, room, site);
   }
-  team.collectively([&] {
+  agree_after(team, [&] {
     for (const auto& [fresh, part] : arrived) copy_span(fresh, part, site);
   });
 }

@@ -105,6 +105,8 @@ std::size_t reach_of(const Term& offset) {
 void run_stencil(const Partition& partition, const StencilRows& rows, PartSpans source,
                  StencilStep interior, StencilStep border, CallSite site) {
   const Team& team = partition.team();
+  for (const std::size_t value : {rows.length, rows.reach, std::size_t{rows.wraps}})
+    expect_same(team, value);
   HaloPlanner planner(partition, rows);
   std::vector<Pieces> local;
   for (std::size_t member = 0; member < team.size(); ++member) {

@@ -31,7 +31,7 @@ std::shared_ptr<const TeamState> local_team(const std::vector<Executor>& executo
                                  executors.size(), weights.size()));
   }
   check_weights(weights);
-  return std::make_shared<TeamState>(TeamState{executors, std::move(weights), nullptr});
+  return std::make_shared<TeamState>(TeamState{executors, std::move(weights), nullptr, nullptr});
 }
 
 }  // namespace
@@ -39,7 +39,8 @@ std::shared_ptr<const TeamState> local_team(const std::vector<Executor>& executo
 Team team_of_ranks(std::unique_ptr<const Communicator> others, FunctionRef<Executor()> make,
                    double weight) {
   const auto state = std::make_shared<TeamState>();
-  agree_on_outcome(*others, [&] { state->executors.push_back(make()); });
+  state->agreements = std::make_unique<Agreements>(*others);
+  state->agreements->agree_after([&] { state->executors.push_back(make()); });
   state->first = others->rank();
   state->weights.assign(others->size(), weight);
   others->all_gather(state->weights.data(), sizeof weight);
@@ -48,9 +49,39 @@ Team team_of_ranks(std::unique_ptr<const Communicator> others, FunctionRef<Execu
   return Team(state);
 }
 
+CallScope::CallScope(const Team& team, const char* name)
+    : agreements_(team.detail_state().agreements.get()) {
+  if (agreements_ != nullptr) agreements_->enter_call(name);
+}
+
+CallScope::~CallScope() {
+  if (agreements_ != nullptr) agreements_->leave_call();
+}
+
+void CallScope::share_failure() const {
+  if (agreements_ != nullptr) agreements_->share_failure(std::current_exception());
+  std::rethrow_exception(std::current_exception());
+}
+
+bool spans_ranks(const Team& team) { return team.detail_state().others && team.size() > 1; }
+
+void expect_same(const Team& team, std::uint64_t value) {
+  if (const auto& agreements = team.detail_state().agreements) agreements->expect_same(value);
+}
+
+void agree_after(const Team& team, FunctionRef<void()> work) {
+  const auto& agreements = team.detail_state().agreements;
+  agreements ? agreements->agree_after(work) : work();
+}
+
+void require_one_value(const Team& team, std::uint64_t value, const char* what) {
+  if (const auto& agreements = team.detail_state().agreements)
+    agreements->require_one_value(value, what);
+}
+
 void queue_on_members(const Team& team, MemberStep step) {
   const TeamState& state = team.detail_state();
-  team.collectively([&] {
+  agree_after(team, [&] {
     for (std::size_t member = state.first; member < state.end(); ++member) step(member);
   });
 }
@@ -103,11 +134,12 @@ std::size_t Team::rank() const { return state_->first; }
 std::span<const Executor> Team::local_executors() const { return state_->executors; }
 
 void Team::run(detail::FunctionRef<void()> work) const {
-  state_->others ? agree_on_outcome(*state_->others, work) : work();
+  state_->agreements ? state_->agreements->run_block(work) : work();
 }
 
 void Team::finish() const {
-  collectively([&] { std::ranges::for_each(state_->executors, &Executor::finish); });
+  const detail::CallScope scope(*this, "finish");
+  detail::agree_after(*this, [&] { std::ranges::for_each(state_->executors, &Executor::finish); });
 }
 
 }  // namespace kiln

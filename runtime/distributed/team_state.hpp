@@ -1,12 +1,12 @@
 // A team from the inside.
 #pragma once
 
-#include <exception>
 #include <memory>
 #include <vector>
 
 #include <kiln/distributed/team.hpp>
 
+#include "runtime/distributed/agreements.hpp"
 #include "runtime/distributed/communicator.hpp"
 
 namespace kiln::detail {
@@ -16,6 +16,7 @@ struct TeamState {
   std::vector<Executor> executors;             ///< Of the members in this process.
   std::vector<double> weights;                 ///< Of all members.
   std::unique_ptr<const Communicator> others;  ///< Null without MPI.
+  std::unique_ptr<Agreements> agreements;      ///< Null without MPI.
   std::size_t first = 0;                       ///< The first member in this process.
 
   [[nodiscard]] std::size_t end() const { return first + executors.size(); }
@@ -30,8 +31,5 @@ Team team_of_ranks(std::unique_ptr<const Communicator> others, FunctionRef<Execu
 
 /// Collective: throws a `UsageError` that names `what` unless all ranks give the same value.
 void require_one_value(const Team& team, std::uint64_t value, const char* what);
-
-/// Collective: calls `work`. If it threw in any rank, all throw the error of the lowest.
-void agree_on_outcome(const Communicator& others, FunctionRef<void()> work);
 
 }  // namespace kiln::detail

@@ -15,6 +15,8 @@ if(TARGET kiln_mpi)
   kiln_add_mpi_test(mpi 8 $<TARGET_FILE:test_mpi>)
   # The driver's own cache then holds the kernels, so that eight ranks do not each compile them.
   set_property(TEST mpi PROPERTY DEPENDS distributed)
+  kiln_add_mpi_test(mpi.agreement 2 $<TARGET_FILE:test_mpi> [agreement])
+  set_property(TEST mpi.agreement APPEND PROPERTY LABELS drivers)
 else()
   kiln_skip_test(mpi "MPI is not installed")
 endif()

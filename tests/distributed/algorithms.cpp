@@ -45,6 +45,21 @@ TEST_CASE("reductions and scans keep the order of the elements") {
   }
 }
 
+TEST_CASE("a scan of integers is as wide as its output") {
+  using Wide = std::vector<std::int64_t>;
+  constexpr std::int64_t v = -2'000'000'000;
+  for_each_cut(5, [&](const Team& team, const Sizes& sizes) {
+    const auto x = cut(team, sizes, std::vector<int>(5, v));
+    auto y = Distributed<std::int64_t>::with_sizes(team, sizes);
+    inclusive_scan(x, y);
+    CHECK(y.to_vector() == Wide{v, 2 * v, 3 * v, 4 * v, 5 * v});
+    inclusive_scan(x, y, std::plus<>{}, 1);
+    CHECK(y.get(4) == 5 * v + 1);
+    exclusive_scan(x, y);
+    CHECK(y.to_vector() == Wide{0, v, 2 * v, 3 * v, 4 * v});
+  });
+}
+
 TEST_CASE("sums, extremes and counts span the parts") {
   std::vector<float> host = random_vector<float>(3000, 2);
   host[700] = host[2900] = -2;

@@ -43,6 +43,22 @@ TEST_CASE("ranges of two teams do not mix") {
   CHECK_ERROR(copy(x, y), UsageError, says("two teams"));
 }
 
+TEST_CASE("float sums over many members stay accurate, and repeat") {
+  // Added from left to right, these would be off by 4e-5.
+  constexpr std::size_t members = 4096;
+  Distributed<float> x(Team(std::vector(members, default_executor())), members, 0.1f);
+  const float total = sum(x);
+  CHECK(total == Approx(members * double{0.1f}).epsilon(1e-6));
+  CHECK(sum(x) == total);
+  inclusive_scan(x, x);
+  double worst = 0, exact = 0;
+  for (const float v : x.to_vector()) {
+    exact += 0.1f;
+    worst = std::max(worst, std::abs(v / exact - 1));
+  }
+  CHECK(worst < 1e-6);
+}
+
 TEST_CASE("a sort needs less than three times a member's share") {
   const std::size_t n = 1 << 19;
   const Team team(std::vector(2, default_executor().device()));

@@ -16,21 +16,30 @@ namespace detail {
 /// Collective: copies the host range of the root, or else each process's own, to `out`.
 template <class Host, DistributedRange Out>
 void scatter_from(Host& host, Out& out, std::optional<Root> root, CallSite site) {
-  using T = RangeValue<Out>;
-  std::vector<Addressable<T>> between;
-  const void* source = nullptr;
-  out.team().collectively([&] {
-    if (!holds_host_range(out.team(), root)) return;
-    if constexpr (ContiguousOf<Host, T>) {
-      require_same_size("copy", std::ranges::size(host), out.size());
-      source = std::ranges::data(host);
-    } else {
-      for (auto&& element : host) between.push_back(static_cast<T>(element));
-      require_same_size("copy", between.size(), out.size());
-      source = between.data();
-    }
+  collective_call(out, "a copy from the host", [&] {
+    using T = RangeValue<Out>;
+    std::vector<Addressable<T>> between;
+    const void* source = nullptr;
+    agree_after(out.team(), [&] {
+      if (!holds_host_range(out.team(), root)) return;
+      if constexpr (ContiguousOf<Host, T>) {
+        require_same_size("copy", std::ranges::size(host), out.size());
+        source = std::ranges::data(host);
+      } else {
+        for (auto&& element : host) between.push_back(static_cast<T>(element));
+        require_same_size("copy", between.size(), out.size());
+        source = between.data();
+      }
+    });
+    scatter_parts(source, root, out.detail_partition(), spans_of(out), site);
   });
-  scatter_parts(source, root, out.detail_partition(), spans_of(out), site);
+}
+
+/// Collective, since counting the elements of a view runs users' code.
+template <class Host>
+std::size_t size_of_host(const Team& team, Host& host, std::optional<Root> root) {
+  return size_of_host_range(team, root,
+                            [&] { return static_cast<std::size_t>(std::ranges::distance(host)); });
 }
 
 template <class R, class T>
@@ -64,13 +73,13 @@ class Distributed : public detail::DistributedMembers<Distributed<T>, T> {
   /// The elements of a host range that every rank holds. Each uploads only its own.
   template <detail::CountableInput<T> R>
   Distributed(const Team& team, R&& host, Site site = {})
-      : Distributed(team, std::ranges::distance(host)) {
+      : Distributed(team, detail::size_of_host(team, host, std::nullopt)) {
     detail::scatter_from(host, *this, std::nullopt, site);
   }
   /// The elements of the root's host range. Those of the other ranks are ignored.
   template <detail::CountableInput<T> R>
   Distributed(const Team& team, R&& host, Root root, Site site = {})
-      : Distributed(team, detail::size_at_root(team, root, std::ranges::distance(host))) {
+      : Distributed(team, detail::size_of_host(team, host, root)) {
     detail::scatter_from(host, *this, root, site);
   }
 
@@ -147,13 +156,19 @@ class Distributed : public detail::DistributedMembers<Distributed<T>, T> {
 
   /// One element, in every rank.
   [[nodiscard]] T get(std::size_t i, Site site = {}) const {
-    return slice(i, 1).to_vector(site).front();
+    return detail::collective_call(*this, "get", [&]() -> T {
+      detail::expect_same(this->team(), i);
+      return slice(i, 1).to_vector(site).front();
+    });
   }
   /// Writes one element. Every rank gives the same value.
   void set(std::size_t i, const T& value, Site site = {}) {
-    const auto element = slice(i, 1);
-    const std::span<const T> host(&value, 1);
-    detail::scatter_from(host, element, std::nullopt, site);
+    detail::collective_call(*this, "set", [&] {
+      detail::expect_same(this->team(), i);
+      const auto element = slice(i, 1);
+      const std::span<const T> host(&value, 1);
+      detail::scatter_from(host, element, std::nullopt, site);
+    });
   }
 
   /// A new container with the same elements and partition.
@@ -189,6 +204,8 @@ class Distributed : public detail::DistributedMembers<Distributed<T>, T> {
 
   explicit Distributed(const detail::Partition& partition)
       : Base(partition), parts_(std::make_shared<std::vector<Part>>()) {
+    const detail::CallScope scope(partition.team(), "a constructor");
+    detail::expect_same_layout(*this);
     detail::queue_on_members(partition.team(), [&](std::size_t member) {
       const Executor& executor = detail::executor_of(partition.team(), member);
       parts_->push_back({Buffer<T>(executor, partition.count(member)), partition.offset(member)});
@@ -201,9 +218,11 @@ class Distributed : public detail::DistributedMembers<Distributed<T>, T> {
   }
 
   void move_to(Distributed target, Site site) {
-    detail::require_same_size("rebalance", this->size(), target.size());
-    detail::redistribute("rebalance", this->partition_, detail::spans_of(*this), target.partition_,
-                         detail::spans_of(target), site);
+    detail::collective_call(*this, "rebalance", [&] {
+      detail::require_same_size("rebalance", this->size(), target.size());
+      detail::redistribute("rebalance", this->partition_, detail::spans_of(*this),
+                           target.partition_, detail::spans_of(target), site);
+    });
     swap(*this, target);
   }
 

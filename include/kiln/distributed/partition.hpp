@@ -43,6 +43,8 @@ class Partition {
   [[nodiscard]] Span clip(std::size_t member, const Span& part, std::size_t first,
                           std::size_t length) const;
 
+  /// Adds the parts' sizes to what the ranks compare of the call that they are in.
+  void expect_same() const;
   /// Throws a `UsageError` that names `what`, unless `other` has the same team and parts.
   void require_same(const char* what, const Partition& other) const;
 
@@ -61,8 +63,9 @@ void redistribute(const char* what, const Partition& from, PartSpans source, con
 
 /// Whether this process's host range takes part: it is the root's, or there is no root.
 bool holds_host_range(const Team& team, std::optional<Root> root);
-/// Collective: the `size` that the root gave.
-std::size_t size_at_root(const Team& team, Root root, std::size_t size);
+/// Collective: what `size`, which may throw, gives in the root, or else in this process.
+std::size_t size_of_host_range(const Team& team, std::optional<Root> root,
+                               FunctionRef<std::size_t()> size);
 
 /// Collective: copies from the root's host memory, or else each process from its own.
 void scatter_parts(const void* host, std::optional<Root> root, const Partition& to,

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
+#include <kiln/algorithms/trace_digest.hpp>
 #include <kiln/algorithms/views/select.hpp>
 #include <kiln/distributed/partition.hpp>
 
@@ -44,6 +46,31 @@ concept Exchanging = requires(const X& x) {
 
 template <class X>
 concept AssignedSource = GlobalSource<X> || Exchanging<X>;
+
+/// Has the ranks compare the element type and the partition of `range`, in the call they are in.
+template <DistributedRange R>
+void expect_same_layout(const R& range) {
+  expect_same(range.team(), type_of<RangeValue<R>>().id);
+  range.detail_partition().expect_same();
+}
+
+/// The same for what `f` computes. Its type would not do: equal lambdas in two places differ in it.
+template <class Signature, class F>
+void expect_same_function(const Team& team, const F& f) {
+  if (!spans_ranks(team)) return;
+  Trace trace;
+  trace_hook<Signature>(trace, "compared", f);
+  expect_same(team, trace_digest(trace));
+}
+
+/// A `collective_call` on a range, which must have the same layout in all ranks.
+template <DistributedRange R, class F>
+auto collective_call(const R& range, const char* name, const F& body) {
+  return collective_call(range.team(), name, [&] {
+    expect_same_layout(range);
+    return body();
+  });
+}
 
 /// One member's elements of a device range. The empty `anchor` puts them on its executor.
 template <class R>
@@ -112,40 +139,49 @@ auto spans_of(Out& out) {
 /// Collective: `out = in`. `what` names the operation in an error.
 template <DistributedOutput Out, AssignedSource In>
 void assign_parts(Out& out, const In& in, const char* what, CallSite site) {
-  if constexpr (Exchanging<In>) {
-    in.detail_write(out, what, site);
-  } else {
-    const Partition& partition = common_partition(what, in, out);
-    queue_on_members(partition.team(), [&](std::size_t member) {
-      assign(out.detail_part(member), part_of(in, partition, member), what, site);
-    });
-  }
-}
-
-/// Collective: copies `in` to the host range of the root, or else of every process.
-template <DistributedRange In, class Host>
-void gather_into(const In& in, Host& host, std::optional<Root> root, CallSite site) {
-  using T = RangeValue<In>;
-  const Partition& partition = in.detail_partition();
-  std::vector<Addressable<T>> between;
-  void* target = nullptr;
-  partition.team().collectively([&] {
-    if (!holds_host_range(partition.team(), root)) return;
-    require_same_size("copy", in.size(), std::ranges::distance(host));
-    if constexpr (ContiguousOf<Host, T>) {
-      target = std::ranges::data(host);
+  collective_call(out, what, [&] {
+    if constexpr (Exchanging<In>) {
+      in.detail_write(out, what, site);
     } else {
-      between.resize(in.size());
-      target = between.data();
+      const Partition& partition = common_partition(what, in, out);
+      queue_on_members(partition.team(), [&](std::size_t member) {
+        assign(out.detail_part(member), part_of(in, partition, member), what, site);
+      });
     }
   });
-  const auto source = [&](std::size_t m) { return stored_as<T>(in.detail_part(m), site); };
-  gather_parts(partition, source, target, root, site);
-  auto next = std::ranges::begin(host);
-  for (const auto& element : between) {
-    *next = static_cast<T>(element);
-    ++next;
-  }
+}
+
+/// Collective: copies `in` to the host range of the root, or else of every process. Those call
+/// `make_room` first.
+template <DistributedRange In, class Host, class F = void (*)()>
+void gather_into(
+    const In& in, Host& host, std::optional<Root> root, CallSite site, F make_room = [] {}) {
+  collective_call(in, "a copy to the host", [&] {
+    using T = RangeValue<In>;
+    const Partition& partition = in.detail_partition();
+    std::vector<Addressable<T>> between;
+    void* target = nullptr;
+    agree_after(partition.team(), [&] {
+      if (!holds_host_range(partition.team(), root)) return;
+      make_room();
+      require_same_size("copy", in.size(), std::ranges::distance(host));
+      if constexpr (ContiguousOf<Host, T>) {
+        target = std::ranges::data(host);
+      } else {
+        between.resize(in.size());
+        target = between.data();
+      }
+    });
+    const auto source = [&](std::size_t m) { return stored_as<T>(in.detail_part(m), site); };
+    gather_parts(partition, source, target, root, site);
+    agree_after(partition.team(), [&] {
+      auto next = std::ranges::begin(host);
+      for (const auto& element : between) {
+        *next = static_cast<T>(element);
+        ++next;
+      }
+    });
+  });
 }
 
 /// The members that containers and views have in common.
@@ -180,8 +216,8 @@ class DistributedMembers : public KilnDetailOperators {
  private:
   [[nodiscard]] std::vector<T> gathered(std::optional<Root> root, CallSite site) const {
     std::vector<T> elements;
-    team().collectively([&] { elements.resize(holds_host_range(team(), root) ? size() : 0); });
-    gather_into(static_cast<const Self&>(*this), elements, root, site);
+    const Self& self = static_cast<const Self&>(*this);
+    gather_into(self, elements, root, site, [&] { elements.resize(size()); });
     return elements;
   }
 };
@@ -234,9 +270,13 @@ auto partwise(const char* what, F f, X&&... operands) {
 /// Collective: a device range, such as an `iota`, cut by the team's weights.
 template <DeviceRange R>
 auto spread_over(const Team& team, const R& range) {
-  const Partition partition = Partition::weighted(team, range.size());
-  return Spread(partition, [partition, held = hold(range)](std::size_t member) {
-    return part_of(held, partition, member);
+  // Copying the range runs users' code, so it comes before the agreement on its size.
+  return collective_call(team, "a new range", [&] {
+    auto kept = std::make_shared<const decltype(hold(range))>(hold(range));
+    const Partition partition = Partition::weighted(team, range.size());
+    return Spread(partition, [partition, kept](std::size_t member) {
+      return part_of(*kept, partition, member);
+    });
   });
 }
 

@@ -1,10 +1,12 @@
 // Scans, copy_if and histograms of distributed ranges.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <type_traits>
 #include <vector>
 
 #include <kiln/algorithms/compaction.hpp>
@@ -16,20 +18,40 @@
 namespace kiln {
 namespace detail {
 
+template <class T>
+inline constexpr bool of_integers = std::integral<T>;
+template <class T, std::size_t N>
+inline constexpr bool of_integers<Vec<T, N>> = std::integral<T>;
+
+/// Whether a sum that `F` would keep in `Acc` could overflow before it reaches the type `Out`.
+template <class F, class Acc, class Out>
+inline constexpr bool outgrown_by = std::same_as<F, std::plus<>>&& of_integers<Acc> &&
+                                    (sizeof(Out) > sizeof(Acc) || std::floating_point<Out>);
+
+/// The type in which the carries of a scan from `Init` are kept.
+template <class F, class Init, class In, class Out,
+          class Acc = Accumulator<F, Init, RangeValue<In>>>
+using Carried = std::conditional_t<outgrown_by<F, Acc, RangeValue<Out>>, Sum<Acc>, Acc>;
+
 /// Calls `scan(in_part, out_part, carry)` on each member, where `carry` is the fold of `start` and
 /// all earlier parts, if there is any of either.
 template <class Acc, class In, class Out, class F, class Scan>
 void scan_parts(const char* algorithm, const In& in, Out& out, const std::optional<Acc>& start,
                 const F& op, const Scan& scan, CallSite site) {
-  const Partition& partition = common_partition(algorithm, in, out);
-  // Nothing follows the last part that has elements, so its total is not needed.
-  std::size_t last = partition.team().size() - 1;
-  while (last > 0 && partition.count(last) == 0) --last;
-  const auto totals = last == 0 ? nullptr : totals_of_parts<Acc>(in, partition, last, op, site);
-  queue_on_members(partition.team(), [&](std::size_t member) {
-    const std::size_t before = member <= last ? member : 0;
-    scan(part_of(in, partition, member), out.detail_part(member),
-         join_totals(start, totals.get(), partition, before, op));
+  collective_call(out, algorithm, [&] {
+    const Partition& partition = common_partition(algorithm, in, out);
+    expect_same(partition.team(), type_of<RangeValue<In>>().id);
+    expect_same(partition.team(), start.has_value());
+    expect_same_fold<Acc>(partition.team(), op);
+    // Nothing follows the last part that has elements, so its total is not needed.
+    std::size_t last = partition.team().size() - 1;
+    while (last > 0 && partition.count(last) == 0) --last;
+    const auto totals = last == 0 ? nullptr : totals_of_parts<Acc>(in, partition, last, op, site);
+    JoinedTotals<Acc, F> joined(totals.get(), partition, op);
+    queue_on_members(partition.team(), [&](std::size_t member) {
+      scan(part_of(in, partition, member), out.detail_part(member),
+           member <= last ? joined.before(member, start) : start);
+    });
   });
 }
 
@@ -42,17 +64,21 @@ template <class R>
 concept CountsOutput = OutputRange<R> || DistributedOutput<R>;
 
 template <DistributedRange In, class Counts, class F>
-void histogram_of_parts(const In& in, Counts& counts, const F& count, CallSite site) {
-  const auto count_part = [&](std::size_t member, Buffer<std::uint64_t>& own) {
-    count(in.detail_part(member), own);
-  };
-  const std::vector<std::uint64_t> totals =
-      count_on_members(in.team(), counts.size(), count_part, site);
-  if constexpr (DistributedRange<Counts>) {
-    kiln::copy(totals, counts, site);
-  } else {
-    in.team().collectively([&] { kiln::copy(totals, counts, site); });
-  }
+void histogram_of_parts(const char* algorithm, const In& in, Counts& counts, const F& count,
+                        CallSite site) {
+  collective_call(in, algorithm, [&] {
+    const auto count_part = [&](std::size_t member, Buffer<std::uint64_t>& own) {
+      count(in.detail_part(member), own);
+    };
+    expect_same(in.team(), DistributedRange<Counts>);
+    const std::vector<std::uint64_t> totals =
+        count_on_members(in.team(), counts.size(), count_part, site);
+    if constexpr (DistributedRange<Counts>) {
+      kiln::copy(totals, counts, site);
+    } else {
+      agree_after(in.team(), [&] { kiln::copy(totals, counts, site); });
+    }
+  });
 }
 
 }  // namespace detail
@@ -61,18 +87,22 @@ void histogram_of_parts(const In& in, Counts& counts, const F& count, CallSite s
 
 template <detail::GlobalRange In, DistributedOutput Out, class F = std::plus<>>
 void inclusive_scan(const In& in, Out&& out, const F& op = {}, detail::CallSite site = {}) {
-  using Acc = detail::Accumulator<F, detail::RangeValue<In>, detail::RangeValue<In>>;
+  using T = detail::RangeValue<In>;
+  using Acc = detail::Carried<F, T, In, Out>;
+  // A zero gives the first part the wider type too.
+  std::optional<Acc> start;
+  if constexpr (!std::same_as<Acc, detail::Accumulator<F, T, T>>) start.emplace();
   const auto scan = [&](const auto& from, const auto& to, const std::optional<Acc>& carry) {
     carry ? kiln::inclusive_scan(from, to, op, *carry, site)
           : kiln::inclusive_scan(from, to, op, site);
   };
-  detail::scan_parts<Acc>("inclusive_scan", in, out, std::nullopt, op, scan, site);
+  detail::scan_parts<Acc>("inclusive_scan", in, out, start, op, scan, site);
 }
 
 template <detail::GlobalRange In, DistributedOutput Out, class F, Element Init>
 void inclusive_scan(const In& in, Out&& out, const F& op, const Init& init,
                     detail::CallSite site = {}) {
-  using Acc = detail::Accumulator<F, Init, detail::RangeValue<In>>;
+  using Acc = detail::Carried<F, Init, In, Out>;
   const auto scan = [&](const auto& from, const auto& to, const std::optional<Acc>& carry) {
     kiln::inclusive_scan(from, to, op, *carry, site);
   };
@@ -83,7 +113,7 @@ template <detail::GlobalRange In, DistributedOutput Out, Element Init = detail::
           class F = std::plus<>>
 void exclusive_scan(const In& in, Out&& out, const Init& init = {}, const F& op = {},
                     detail::CallSite site = {}) {
-  using Acc = detail::Accumulator<F, Init, detail::RangeValue<In>>;
+  using Acc = detail::Carried<F, Init, In, Out>;
   const auto scan = [&](const auto& from, const auto& to, const std::optional<Acc>& carry) {
     kiln::exclusive_scan(from, to, *carry, op, site);
   };
@@ -93,26 +123,30 @@ void exclusive_scan(const In& in, Out&& out, const Init& init = {}, const F& op 
 /// The kept elements fill the front of `out`, which may have any partition of the same team.
 template <DistributedRange In, DistributedOutput Out, class P>
 std::size_t copy_if(const In& in, Out&& out, const P& predicate, detail::CallSite site = {}) {
-  const Team& team = in.team();
-  if (team.size() == 1 && team == out.team()) {
-    std::size_t count = 0;
-    team.collectively(
-        [&] { count = kiln::copy_if(in.detail_part(0), out.detail_part(0), predicate, site); });
-    return count;
-  }
-  std::vector<detail::Span> kept(team.local_executors().size());
-  const auto counts = detail::from_each_member<std::size_t>(team, [&](std::size_t member) {
-    const auto part = in.detail_part(member);
-    Buffer<detail::RangeValue<Out>> room(detail::executor_of(team, member), part.size());
-    const std::size_t count = kiln::copy_if(part, room, predicate, site);
-    kept[member - team.rank()] = room.slice(0, count).detail_span();
-    return count;
+  return detail::collective_call(in, "copy_if", [&] {
+    const Team& team = in.team();
+    detail::expect_same_layout(out);
+    if (team.size() == 1 && team == out.team()) {
+      std::size_t count = 0;
+      detail::agree_after(team, [&] {
+        count = kiln::copy_if(in.detail_part(0), out.detail_part(0), predicate, site);
+      });
+      return count;
+    }
+    std::vector<detail::Span> kept(team.local_executors().size());
+    const auto counts = detail::from_each_member<std::size_t>(team, [&](std::size_t member) {
+      const auto part = in.detail_part(member);
+      Buffer<detail::RangeValue<Out>> room(detail::executor_of(team, member), part.size());
+      const std::size_t count = kiln::copy_if(part, room, predicate, site);
+      kept[member - team.rank()] = room.slice(0, count).detail_span();
+      return count;
+    });
+    const detail::Partition result(team, {counts.get(), team.size()});
+    detail::redistribute(
+        "copy_if", result, [&](std::size_t member) { return kept[member - team.rank()]; },
+        out.detail_partition(), detail::spans_of(out), site);
+    return result.size();
   });
-  const detail::Partition result(team, {counts.get(), team.size()});
-  detail::redistribute(
-      "copy_if", result, [&](std::size_t member) { return kept[member - team.rank()]; },
-      out.detail_partition(), detail::spans_of(out), site);
-  return result.size();
 }
 KILN_DETAIL_ON_TEAM(copy_if)
 
@@ -120,7 +154,7 @@ KILN_DETAIL_ON_TEAM(copy_if)
 template <DistributedRange In, detail::CountsOutput Counts>
 void histogram(const In& bin_indices, Counts&& counts, detail::CallSite site = {}) {
   const auto count = [&](const auto& part, auto& own) { kiln::histogram(part, own, site); };
-  detail::histogram_of_parts(bin_indices, counts, count, site);
+  detail::histogram_of_parts("histogram", bin_indices, counts, count, site);
 }
 KILN_DETAIL_ON_TEAM(histogram)
 
@@ -131,7 +165,7 @@ void histogram_even(const In& samples, Counts&& counts, Low low, High high,
   const auto count = [&](const auto& part, auto& own) {
     kiln::histogram_even(part, own, low, high, site);
   };
-  detail::histogram_of_parts(samples, counts, count, site);
+  detail::histogram_of_parts("histogram_even", samples, counts, count, site);
 }
 KILN_DETAIL_ON_TEAM(histogram_even)
 

@@ -44,6 +44,9 @@ void sort_parts(Keys& keys, const Less& less, const Projection& projection, Memb
   const auto bounds = [&](std::size_t member, const Span& wanted, Indices& lower, Indices& upper) {
     kiln::equal_range(projected(member), View<Key>(wanted), lower, upper, less, site);
   };
+  expect_same_function<Key(RangeValue<Keys>)>(keys.team(), projection);
+  expect_same_function<bool(Key, Key)>(
+      keys.team(), [&](const auto& a, const auto& b) { return sorts_before(less, a, b); });
   sort_across(keys.detail_partition(), {type_of<Key>(), sort, keys_at, bounds}, columns, site);
 }
 
@@ -55,10 +58,12 @@ template <DistributedOutput R, detail::Callback Less = std::less<>,
           detail::Callback Projection = std::identity>
 void sort(R&& range, const Less& less = {}, const Projection& projection = {},
           detail::CallSite site = {}) {
-  const auto sort_part = [&](std::size_t member) {
-    kiln::sort(range.detail_part(member), less, projection, site);
-  };
-  detail::sort_parts(range, less, projection, sort_part, {detail::spans_of(range)}, site);
+  detail::collective_call(range, "sort", [&] {
+    const auto sort_part = [&](std::size_t member) {
+      kiln::sort(range.detail_part(member), less, projection, site);
+    };
+    detail::sort_parts(range, less, projection, sort_part, {detail::spans_of(range)}, site);
+  });
 }
 
 template <DistributedOutput R, detail::Callback Less = std::less<>,
@@ -72,12 +77,16 @@ template <DistributedOutput Keys, DistributedOutput Values, detail::Callback Les
           detail::Callback Projection = std::identity>
 void sort_by_key(Keys&& keys, Values&& values, const Less& less = {},
                  const Projection& projection = {}, detail::CallSite site = {}) {
-  detail::common_partition("sort_by_key", keys, values);
-  const auto sort_part = [&](std::size_t member) {
-    kiln::sort_by_key(keys.detail_part(member), values.detail_part(member), less, projection, site);
-  };
-  detail::sort_parts(keys, less, projection, sort_part,
-                     {detail::spans_of(keys), detail::spans_of(values)}, site);
+  detail::collective_call(keys, "sort_by_key", [&] {
+    detail::common_partition("sort_by_key", keys, values);
+    detail::expect_same_layout(values);
+    const auto sort_part = [&](std::size_t member) {
+      kiln::sort_by_key(keys.detail_part(member), values.detail_part(member), less, projection,
+                        site);
+    };
+    detail::sort_parts(keys, less, projection, sort_part,
+                       {detail::spans_of(keys), detail::spans_of(values)}, site);
+  });
 }
 
 }  // namespace kiln

@@ -15,14 +15,16 @@
 namespace kiln {
 
 namespace detail {
+class Agreements;
 struct TeamState;
-}
+}  // namespace detail
 
 /// The members are the executors of one process, or one executor in each rank of an MPI
 /// communicator: see <kiln/mpi.hpp>. Copies are the same team.
 ///
 /// A *collective* call must be made by all ranks, in one order and with the same sizes and values.
-/// It gives the same result or throws the same error in each.
+/// It gives the same result or throws the same error in each. Ranks that make different calls all
+/// get a `UsageError`.
 class Team {
  public:
   /// A member's share of the elements is in proportion to its weight. Without weights, the shares
@@ -41,8 +43,9 @@ class Team {
   /// The executors of the members in this process.
   [[nodiscard]] std::span<const Executor> local_executors() const;
 
-  /// Collective: calls `work`, and throws in every rank if it threw in any. `work` itself must make
-  /// no collective call.
+  /// Collective: calls `work`, and throws in every rank if it threw in any. `work` may make
+  /// collective calls on this team: once a rank has left it by an exception, they throw in all the
+  /// others.
   template <std::invocable F>
   void collectively(F&& work) const {
     run([&] { work(); });
@@ -69,6 +72,41 @@ struct Root {
 };
 
 namespace detail {
+
+/// While it lasts, the team is in the collective call `name`, unless it already is in another.
+class CallScope {
+ public:
+  CallScope(const Team& team, const char* name);
+  CallScope(const CallScope&) = delete;
+  CallScope& operator=(const CallScope&) = delete;
+  ~CallScope();
+
+  /// In a handler: throws its exception, in all ranks.
+  [[noreturn]] void share_failure() const;
+
+ private:
+  Agreements* agreements_;  ///< Null without MPI.
+};
+
+/// Runs `body` as the collective call `name`. It sends nothing by itself: the ranks compare their
+/// calls at each agreement within it, and learn there of an exception that was thrown before. So
+/// users' code must not run after the last one.
+template <class F>
+auto collective_call(const Team& team, const char* name, const F& body) {
+  const CallScope scope(team, name);
+  try {
+    return body();
+  } catch (...) {
+    scope.share_failure();
+  }
+}
+
+/// Whether the team's members are in several processes, whose calls have to be compared.
+bool spans_ranks(const Team& team);
+/// Adds to what the ranks compare of the call that they are in.
+void expect_same(const Team& team, std::uint64_t value);
+/// Collective: calls `work`, and then makes an agreement.
+void agree_after(const Team& team, FunctionRef<void()> work);
 
 using MemberStep = FunctionRef<void(std::size_t member)>;
 

@@ -15,31 +15,40 @@ namespace kiln {
 
 template <detail::GlobalRange In, DistributedOutput Out, class F>
 void transform(const In& in, Out&& out, const F& f, detail::CallSite site = {}) {
-  const detail::Partition& partition = detail::common_partition("transform", in, out);
-  detail::queue_on_members(partition.team(), [&](std::size_t member) {
-    kiln::transform(detail::part_of(in, partition, member), out.detail_part(member), f, site);
+  detail::collective_call(out, "transform", [&] {
+    const detail::Partition& partition = detail::common_partition("transform", in, out);
+    detail::queue_on_members(partition.team(), [&](std::size_t member) {
+      kiln::transform(detail::part_of(in, partition, member), out.detail_part(member), f, site);
+    });
   });
 }
 
 template <detail::GlobalRange A, detail::GlobalRange B, DistributedOutput Out, class F>
 void transform(const A& a, const B& b, Out&& out, const F& f, detail::CallSite site = {}) {
-  const detail::Partition& partition = detail::common_partition("transform", a, b, out);
-  detail::queue_on_members(partition.team(), [&](std::size_t member) {
-    kiln::transform(detail::part_of(a, partition, member), detail::part_of(b, partition, member),
-                    out.detail_part(member), f, site);
+  detail::collective_call(out, "transform", [&] {
+    const detail::Partition& partition = detail::common_partition("transform", a, b, out);
+    detail::queue_on_members(partition.team(), [&](std::size_t member) {
+      kiln::transform(detail::part_of(a, partition, member), detail::part_of(b, partition, member),
+                      out.detail_part(member), f, site);
+    });
   });
 }
 
 template <DistributedRange In, class F>
 [[nodiscard]] auto transform(const In& in, const F& f, detail::CallSite site = {}) {
-  return Distributed<detail::CallResult<F, detail::RangeValue<In>>>(views::transform(in, f), site);
+  return detail::collective_call(in, "transform", [&] {
+    return Distributed<detail::CallResult<F, detail::RangeValue<In>>>(views::transform(in, f),
+                                                                      site);
+  });
 }
 KILN_DETAIL_ON_TEAM(transform)
 
 template <DistributedRange R, class F>
 void for_each(R&& range, const F& f, detail::CallSite site = {}) {
-  detail::queue_on_members(range.team(), [&](std::size_t member) {
-    kiln::for_each(range.detail_part(member), f, site);
+  detail::collective_call(range, "for_each", [&] {
+    detail::queue_on_members(range.team(), [&](std::size_t member) {
+      kiln::for_each(range.detail_part(member), f, site);
+    });
   });
 }
 KILN_DETAIL_ON_TEAM(for_each)
@@ -59,12 +68,15 @@ void tabulate(Out&& out, const F& f, detail::CallSite site = {}) {
 /// Copies between any two partitions of one team, converting elements.
 template <DistributedRange In, DistributedOutput Out>
 void copy(const In& in, Out&& out, detail::CallSite site = {}) {
-  detail::require_same_size("copy", in.size(), out.size());
-  const auto source = [&](std::size_t member) {
-    return detail::stored_as<detail::RangeValue<Out>>(in.detail_part(member), site);
-  };
-  detail::redistribute("copy", in.detail_partition(), source, out.detail_partition(),
-                       detail::spans_of(out), site);
+  detail::collective_call(in, "copy", [&] {
+    detail::expect_same_layout(out);
+    detail::require_same_size("copy", in.size(), out.size());
+    const auto source = [&](std::size_t member) {
+      return detail::stored_as<detail::RangeValue<Out>>(in.detail_part(member), site);
+    };
+    detail::redistribute("copy", in.detail_partition(), source, out.detail_partition(),
+                         detail::spans_of(out), site);
+  });
 }
 
 /// Each member computes its share of a device range, or of a stencil of the same partition.

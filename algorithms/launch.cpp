@@ -122,11 +122,12 @@ void run_launch(Trace& trace, const Grid& grid, CallSite site) {
   const std::size_t chunk =
       chunked ? chunk_for(trace, device, volume(extents), device.lanes)
               : program.pack() * std::max<std::size_t>(program.constant("DEPTH"), 1);
+  const std::size_t room =
+      std::min({launch_group, limit, std::bit_floor(program.safe_group_size())});
   Shape global = {divide_up(extents[0], chunk), extents[1], extents[2]};
   const Shape group = grid.has_group() ? grid.group()
-                      : chunked
-                          ? Shape{1, 1, 1}
-                          : choose_group(global, std::min(launch_group, limit), exact, device);
+                      : chunked        ? Shape{1, 1, 1}
+                                       : choose_group(global, room, exact, device);
   check_group(group, limit, device);
   check_local_memory(trace.recording(), volume(group), device);
 

@@ -61,7 +61,9 @@ LoweredProgram lower_for(const Executor& executor, const Recording& recording) {
     alignments.push_back(is_pack_aligned(r, traits_of(executor)) ? Alignment::start
                                                                  : Alignment::none);
   }
-  return lower_program(recording, target_of(executor), std::move(alignments));
+  LoweredProgram program = lower_program(recording, target_of(executor), std::move(alignments));
+  spare_stack(program, traits_of(executor));
+  return program;
 }
 
 ProgramSource print_for(const Executor& executor, LoweredProgram& lowered, Skeleton skeleton) {
@@ -73,6 +75,7 @@ ProgramSource print_for(const Executor& executor, LoweredProgram& lowered, Skele
   } else if (skeleton.adapt != nullptr) {
     variant->better_form = skeleton.adapt(skeleton, lowered, device);
   }
+  if (device.group_stack_bytes != 0) variant->stack = stack_use(lowered, target_of(executor));
   variant->pack = skeleton.pack;
   variant->constants.assign(skeleton.constants.begin(), skeleton.constants.end());
   variant->layout = print_program(lowered,

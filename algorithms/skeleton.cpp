@@ -170,6 +170,7 @@ Argument SkeletonProgram::bind(Binding binding, std::size_t group_items) {
 
 void SkeletonProgram::launch(Launch launch, std::span<const Argument> own) {
   const auto [x, y, z] = launch.group;
+  variant().stack.check(x * y * z, traits_of(executor_));
   const std::vector<Binding>& parameters = layout().parameters;
   SmallVector<Argument, 32> arguments(parameters.size() + own.size(),
                                       boost::container::default_init);

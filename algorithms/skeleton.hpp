@@ -13,6 +13,7 @@
 #include <kiln/algorithms/span.hpp>
 #include <kiln/dsl/trace.hpp>
 
+#include "algorithms/stack.hpp"
 #include "codegen/program.hpp"
 #include "runtime/exec/device_traits.hpp"
 #include "runtime/exec/program.hpp"
@@ -72,6 +73,7 @@ struct Variant {
   std::size_t pack = 1;
   std::vector<NamedConstant> constants;
   bool better_form = false;  ///< What `Skeleton::adapt` returned.
+  StackUse stack;            ///< All zero if the driver looks after that.
 };
 
 /// The bytes of all the elements that the trace's hooks reach at their own index.
@@ -116,6 +118,11 @@ class SkeletonProgram {
 
   [[nodiscard]] std::size_t max_group_size(std::string_view kernel) const {
     return detail::max_group_size(*program_.program, kernel);
+  }
+
+  /// The largest group whose private memory is sure to fit.
+  [[nodiscard]] std::size_t safe_group_size() const {
+    return variant().stack.safe_group(traits_of(executor_));
   }
 
  private:

@@ -18,9 +18,12 @@ class SvmAllocation {
  public:
   static std::shared_ptr<SvmAllocation> make(const Executor& executor, std::size_t bytes) {
     auto self = std::make_shared<SvmAllocation>();
-    self->memory_ = ocl::SvmMemory(executor.context(), bytes);
-    const ocl::RawBuffer buffer(executor.context(), bytes, read_write,
-                                ocl::HostMemory::use(self->memory_.native()));
+    ocl::RawBuffer buffer;
+    executor.detail_state().with_memory({"shared virtual memory", bytes, true}, [&] {
+      if (!self->memory_) self->memory_ = ocl::SvmMemory(executor.context(), bytes);
+      buffer = ocl::RawBuffer(executor.context(), bytes, read_write,
+                              ocl::HostMemory::use(self->memory_.native()));
+    });
     self->storage_ =
         adopt(executor, buffer.native(), bytes, std::make_shared<ocl::SvmMemory>(self->memory_));
     self->storage_->reclaim = [weak = std::weak_ptr(self)] {

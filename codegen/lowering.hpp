@@ -16,6 +16,8 @@ struct LoweredHook {
   Code code;
   /// Why it is not widened, if it is not. Specialising keeps this, and so the bits of its math.
   std::string obstacle;
+  /// Whether it is better called than inlined, whatever its size.
+  bool own_frame = false;
 };
 
 struct LoweredProgram {

@@ -126,18 +126,6 @@ void check_support(const Needs& needs, const TypeTable& types, const Target& tar
   }
 }
 
-// PoCL takes three times as long over a large function that is inlined into a loop. Only inlined
-// ones may ask for their item.
-bool is_inlined(const LoweredProgram& program, std::size_t k, const Target& target) {
-  if (program.keeps_form()) return is_inlined(*program.general, k, target);
-  const LoweredHook& hook = program.hooks[k];
-  const std::size_t most = program.specialised() ? most_inlined_specialised : most_inlined_general;
-  return !target.clang_extensions || cost_of(hook.code, {}).size <= most ||
-         std::ranges::any_of(hook.code.nodes, [](const Node& node) {
-           return node.op == Op::item || node.op == Op::barrier || node.op == Op::call;
-         });
-}
-
 std::size_t count_divisions(const std::vector<HookCode>& hooks) {
   std::size_t count = 0;
   for (const HookCode& hook : hooks) {
@@ -149,6 +137,18 @@ std::size_t count_divisions(const std::vector<HookCode>& hooks) {
 }
 
 }  // namespace
+
+// PoCL takes three times as long over a large function that is inlined into a loop. Only inlined
+// ones may ask for their item.
+bool is_inlined(const LoweredProgram& program, std::size_t k, const Target& target) {
+  if (program.keeps_form()) return is_inlined(*program.general, k, target);
+  const LoweredHook& hook = program.hooks[k];
+  const std::size_t most = program.specialised() ? most_inlined_specialised : most_inlined_general;
+  return !target.clang_extensions || (!hook.own_frame && cost_of(hook.code, {}).size <= most) ||
+         std::ranges::any_of(hook.code.nodes, [](const Node& node) {
+           return node.op == Op::item || node.op == Op::barrier || node.op == Op::call;
+         });
+}
 
 PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& skeleton,
                              const Target& target) {

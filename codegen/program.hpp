@@ -51,6 +51,9 @@ struct PrintedProgram {
   std::vector<Binding> spilled;     ///< What follows them.
 };
 
+/// Whether the hook number `k` is inlined into its skeleton.
+bool is_inlined(const LoweredProgram& program, std::size_t k, const Target& target);
+
 /// Throws `UnsupportedError` if the target cannot run the program.
 PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& skeleton,
                              const Target& target);

@@ -4,6 +4,8 @@
 #include <chrono>
 #include <set>
 
+#include "runtime/exec/best_effort.hpp"
+
 namespace kiln::detail {
 namespace {
 
@@ -54,7 +56,13 @@ void BinarySaver::post(const Digest& key, std::function<void()> save) {
   Builds& builds = process_builds();
   builds.change([&] { builds.unsaved.insert(key); });
   const auto deadline = SaverClock::now() + longest_delay;
-  worker_.post([this, &builds, key, deadline, save = std::move(save)] {
+  const auto forget = [&builds, key] {
+    builds.change([&] {
+      builds.unsaved.erase(builds.unsaved.find(key));
+      builds.wanted.erase(key);
+    });
+  };
+  const auto job = [this, &builds, forget, deadline, save = std::move(save)] {
     for (std::unique_lock lock(builds.mutex); !flushing_ && builds.wanted.empty();) {
       const auto start =
           builds.running != 0 ? deadline : std::min(deadline, builds.last_end + quiet_time);
@@ -62,11 +70,10 @@ void BinarySaver::post(const Digest& key, std::function<void()> save) {
       builds.changed.wait_until(lock, start);
     }
     if (!abandoned_) save();
-    builds.change([&] {
-      builds.unsaved.erase(builds.unsaved.find(key));
-      builds.wanted.erase(key);
-    });
-  });
+    forget();
+  };
+  // Without memory for a thread, the binary is not saved.
+  if (!best_effort([&] { worker_.post(job); })) forget();
 }
 
 void BinarySaver::flush() {

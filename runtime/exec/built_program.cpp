@@ -8,6 +8,7 @@
 
 #include "runtime/exec/best_effort.hpp"
 #include "runtime/exec/executor_state.hpp"
+#include "runtime/ocl/host_room.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -87,6 +88,7 @@ bool BuiltProgram::build_once(ExecutorState& state, CallSite site, bool only_loa
 
 bool BuiltProgram::load(ExecutorState& state, const Digest& key) {
   std::optional<CacheEntry> entry = state.disk_cache.load(key);
+  if (entry) state.make_room_to_build(source_.name, false);
   // A driver may refuse a binary that it made itself, and then the source is built.
   return entry && best_effort([&] {
            const auto binary = std::as_bytes(std::span(entry->binary));
@@ -97,6 +99,7 @@ bool BuiltProgram::load(ExecutorState& state, const Digest& key) {
 }
 
 void BuiltProgram::build(ExecutorState& state, const Digest& key, std::shared_ptr<FileLock> claim) {
+  state.make_room_to_build(source_.name, true);
   const BinarySaver::Building building;
   const auto program = ocl::Program::from_source(state.context, source_.text);
   try {
@@ -106,6 +109,7 @@ void BuiltProgram::build(ExecutorState& state, const Digest& key, std::shared_pt
     throw BuildError(
         fmt::format("{} does not build for {}:\n{}", source_.name, state.traits.name, log), log);
   }
+  ExecutorState::compiler_started = true;
   const std::vector<ocl::RawKernel> kernels = program.kernels();
   keep(kernels, state.device);
   signatures_.clear();
@@ -115,6 +119,7 @@ void BuiltProgram::build(ExecutorState& state, const Digest& key, std::shared_pt
 
   if (!claim) return;
   const auto save = [&state, key, claim, program, signatures = signatures_] {
+    if (!ocl::detail::host_has_room(state.traits.compiler_bytes)) return;
     best_effort([&] {
       const CacheEntry entry{binary_of(program, state.device), signatures};
       if (!entry.binary.empty()) state.disk_cache.store(key, entry);

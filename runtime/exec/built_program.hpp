@@ -39,6 +39,7 @@ class BoundKernel {
   const ocl::RawKernel kernel_;
   const std::string name_;
   const std::size_t max_group_size_;
+  const std::size_t private_bytes_;  ///< As the driver reports it.
 
   std::mutex mutex_;  ///< Held from setting the arguments until the launch is queued.
   std::vector<Fingerprint> bound_;

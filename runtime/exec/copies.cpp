@@ -61,7 +61,9 @@ void copy_across(Storage& from, std::size_t from_offset, Storage& to, std::size_
   }
   // Two executors on one context can hold the same memory, and then all is read first.
   const std::size_t step = from.buffer() == to.buffer() ? bytes : std::min(bytes, bounce_bytes);
-  const auto bounce = std::make_unique_for_overwrite<std::byte[]>(step);
+  std::unique_ptr<std::byte[]> bounce;
+  from.state().with_memory({"a copy between executors", step},
+                           [&] { bounce = std::make_unique_for_overwrite<std::byte[]>(step); });
   for (std::size_t at = 0; at < bytes; at += step) {
     const std::size_t piece = std::min(step, bytes - at);
     read_bytes(from, from_offset + at, bounce.get(), piece, site);

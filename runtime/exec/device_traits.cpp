@@ -2,6 +2,9 @@
 #include "runtime/exec/device_traits.hpp"
 
 #include <algorithm>
+#include <cstdlib>
+
+#include "runtime/exec/stacks.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -12,6 +15,23 @@ using GroupForm = DeviceTraits::GroupForm;
 
 // From cl_nv_device_attribute_query.
 constexpr info::Key<std::uint32_t> compute_capability_major{0x4000};
+
+constexpr std::size_t mebibyte = std::size_t{1} << 20;
+
+long major_version(const ocl::Device& device) {
+  return std::strtol(device.info(info::driver_version).c_str(), nullptr, 10);
+}
+
+void apply_pocl_cpu_limits(const ocl::Device& device, DeviceTraits& traits) {
+  // What a thread and the driver's own frames take of the stack.
+  constexpr std::size_t taken = 5 << 10;
+  const bool threadless =
+      traits.name.starts_with("basic") || traits.name.starts_with("cpu-minimal");
+  traits.group_stack_bytes = (threadless ? own_stack_bytes() : default_stack_bytes()) - taken;
+  // The first build reads the library of built-in functions. Measured on PoCL 3.1 and 7.
+  traits.compiler_start_bytes = (major_version(device) < 7 ? 144 : 352) * mebibyte;
+  traits.compiler_bytes = 24 * mebibyte;
+}
 
 void apply_quirks(const ocl::Device& device, DeviceTraits& traits) {
   switch (traits.driver) {
@@ -30,7 +50,9 @@ void apply_quirks(const ocl::Device& device, DeviceTraits& traits) {
     case Driver::pocl:
       // It stops vectorising across work-items at the first math function.
       if (!traits.gpu) traits.lanes = 16;
+      if (!traits.gpu) apply_pocl_cpu_limits(device, traits);
       traits.slow_binaries = true;
+      traits.sub_buffer_race = major_version(device) >= 7;
       break;
     case Driver::oclgrind:
       // Its race detector is most useful on the forms with barriers and local memory.
@@ -38,7 +60,12 @@ void apply_quirks(const ocl::Device& device, DeviceTraits& traits) {
       traits.group_form = GroupForm::local_memory;
       traits.host_memory = true;
       break;
-    case Driver::intel_cpu:  // It vectorises by itself, and does best on scalar code.
+    case Driver::intel_cpu:
+      // It vectorises by itself, and does best on scalar code, so it keeps one lane.
+      traits.waiters_work = true;
+      traits.compiler_start_bytes = 64 * mebibyte;
+      traits.compiler_bytes = 24 * mebibyte;
+      break;
     case Driver::other: break;
   }
 }

@@ -41,6 +41,17 @@ struct DeviceTraits {
   bool rounded_divide = false;  ///< Whether float division and square root can round correctly.
   /// Whether the driver compiles every kernel once more when it is asked for a binary.
   bool slow_binaries = false;
+  /// Whether a command on a buffer can crash while the driver's thread frees a sub-buffer of it.
+  bool sub_buffer_race = false;
+  /// The stack on which the driver puts the private memory of a whole group, without checking that
+  /// it fits. Zero if it does check, or has no such stack.
+  std::size_t group_stack_bytes = 0;
+  /// Whether a thread that waits for a kernel helps to run it, on its own stack.
+  bool waiters_work = false;
+  /// The host memory without which the compiler would end the process: in the process's first build
+  /// from source, and in any other.
+  std::size_t compiler_start_bytes = 0;
+  std::size_t compiler_bytes = 0;
   Tuning tuning;
 };
 

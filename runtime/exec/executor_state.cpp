@@ -5,6 +5,7 @@
 
 #include "runtime/exec/best_effort.hpp"
 #include "runtime/exec/lifetime.hpp"
+#include "runtime/ocl/host_room.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -14,6 +15,9 @@ constexpr int out_of_resources = -5;
 constexpr int out_of_host_memory = -6;
 constexpr int invalid_buffer_size = -61;
 
+// With less of the host's memory left than this, the pools are emptied before a build.
+constexpr std::size_t ample_room_to_build = std::size_t{512} << 20;
+
 // The driver's complaint if memory ran out. Other errors pass through.
 std::optional<std::string> lack_of_memory(bool allocates, FunctionRef<void()> attempt) {
   try {
@@ -21,6 +25,8 @@ std::optional<std::string> lack_of_memory(bool allocates, FunctionRef<void()> at
     return std::nullopt;
   } catch (const OutOfMemoryError& error) {
     return error.what();
+  } catch (const std::bad_alloc&) {
+    return "the host has no memory left";
   } catch (const ClError& error) {
     const int status = error.status();
     const bool refused = status == out_of_resources || status == invalid_buffer_size;
@@ -79,7 +85,26 @@ Tick ExecutorState::submit(const Activity& activity, Issue issue) {
 void ExecutorState::with_memory(const Need& need, FunctionRef<void()> attempt) {
   if (!lack_of_memory(need.allocates, attempt)) return;
   reclaim_memory();
-  if (const auto cause = lack_of_memory(need.allocates, attempt)) throw_out_of_memory(need, *cause);
+  const std::optional<std::string> cause = lack_of_memory(need.allocates, attempt);
+  if (!cause) return;
+  // What the program frees to make room must serve any purpose, and not only new buffers.
+  for (const auto& other : live_executors()) {
+    if (other->device == device) other->pool.disown_used();
+  }
+  throw_out_of_memory(need, *cause);
+}
+
+void ExecutorState::make_room_to_build(std::string_view name, bool from_source) {
+  if (ocl::detail::host_has_room(ample_room_to_build)) return;
+  reclaim_memory();
+  const bool first = from_source && !compiler_started;
+  const std::size_t needed = first ? traits.compiler_start_bytes : traits.compiler_bytes;
+  if (ocl::detail::host_has_room(needed)) return;
+  pool.disown_used();
+  throw_out_of_memory({fmt::format("the build of {}", name), 0},
+                      fmt::format("its compiler needs {} MiB, which the limit on this process's "
+                                  "memory does not leave",
+                                  needed >> 20));
 }
 
 void ExecutorState::reclaim_memory() {
@@ -94,6 +119,7 @@ void ExecutorState::reclaim_memory() {
 }
 
 void ExecutorState::throw_out_of_memory(const Need& need, std::string_view cause) const {
+  if (cause.ends_with('.')) cause.remove_suffix(1);
   Executor::Stats stats;
   pool.report(stats);
   throw OutOfMemoryError(fmt::format(

@@ -40,6 +40,8 @@ class ExecutorState {
   /// drivers allocate only when a command first uses a buffer, so commands need this too.
   void with_memory(const Need& need, FunctionRef<void()> attempt);
   [[noreturn]] void throw_out_of_memory(const Need& need, std::string_view cause) const;
+  /// Comes before a build or a load, since a compiler that runs out of memory ends the process.
+  void make_room_to_build(std::string_view name, bool from_source);
 
   /// Queues one command, after all earlier ones.
   Tick submit(const Activity& activity, Issue issue);
@@ -64,6 +66,9 @@ class ExecutorState {
   std::mutex background_mutex;
   Worker uploader;
   Worker downloader;
+
+  /// Whether this process has built a program from source.
+  static inline std::atomic<bool> compiler_started = false;
 
   std::atomic<bool> checked;
   std::atomic<Executor::Math> math = Executor::Math::exact;

@@ -1,9 +1,12 @@
 // Binds a kernel's arguments and queues it: the path that every warm call takes.
 #include <fmt/core.h>
 
+#include <chrono>
 #include <cstring>
+#include <thread>
 
 #include "runtime/exec/built_program.hpp"
+#include "runtime/exec/stacks.hpp"
 #include "runtime/exec/storage_state.hpp"
 
 namespace kiln::detail {
@@ -24,6 +27,19 @@ ocl::NdRange range_of(const Launch& launch) {
   return range;
 }
 
+// Whether a thread that waited for the kernel in the driver could overflow its stack.
+bool endangers_waiters(std::size_t private_bytes) {
+  static const std::size_t usual_stack = default_stack_bytes();
+  return private_bytes > std::min(usual_stack, own_stack_bytes()) / 2;
+}
+
+// Leaves all queued work to the driver's own threads, whose stacks it has sized for it.
+void poll_until_idle(const ocl::Queue& queue) {
+  const ocl::Event idle = queue.marker();
+  queue.flush();
+  while (!idle.done()) std::this_thread::sleep_for(std::chrono::microseconds(50));
+}
+
 template <class Bits>
 Bits bits_at(const void* value) {
   Bits bits = 0;
@@ -37,6 +53,7 @@ BoundKernel::BoundKernel(ocl::RawKernel kernel, const ocl::Device& device)
     : kernel_(std::move(kernel)),
       name_(kernel_.name()),
       max_group_size_(kernel_.max_group_size(device)),
+      private_bytes_(kernel_.info(ocl::work_group_info::private_mem_size, device)),
       bound_(kernel_.parameter_count()) {}
 
 inline BoundKernel::Fingerprint BoundKernel::fingerprint_of(const Argument& argument) {
@@ -101,6 +118,9 @@ void BoundKernel::launch(ExecutorState& state, const Launch& launch,
   }
   if (state.traits.driver == DeviceTraits::Driver::other && items >= items_worth_a_flush) {
     state.stream.queue().flush();
+  }
+  if (state.traits.waiters_work && endangers_waiters(private_bytes_)) {
+    poll_until_idle(state.stream.queue());
   }
 }
 

@@ -2,6 +2,7 @@
 #include "runtime/exec/pool.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 
 #include "runtime/exec/best_effort.hpp"
@@ -12,13 +13,14 @@ namespace {
 constexpr std::size_t smallest_step = 256;
 // Sixteen sizes between one power of two and the next waste at most a sixteenth.
 constexpr std::size_t steps_per_doubling = 16;
+constexpr std::size_t idle_per_peak = 3;
+constexpr std::size_t least_idle_bound = std::size_t{8} << 20;
+
+constinit std::atomic<std::uint64_t> last_block_id = 0;
 
 }  // namespace
 
-Block::Block(ocl::RawBuffer memory) : buffer(std::move(memory)) {
-  static std::atomic<std::uint64_t> last_id = 0;
-  id = ++last_id;
-}
+Block::Block(ocl::RawBuffer memory) : buffer(std::move(memory)), id(++last_block_id) {}
 
 Pool::Pool(ocl::Context context, std::size_t limit, std::size_t largest_block, bool exact_sizes)
     : context_(std::move(context)),
@@ -37,19 +39,28 @@ void Pool::count_use(std::size_t bytes) {
   peak_bytes_ = std::max(peak_bytes_, used_bytes_);
 }
 
+Pool::BySize::iterator Pool::best_fit(std::size_t size) {
+  const auto fit = by_size_.lower_bound(size);
+  if (fit == by_size_.end() || fit->first - size > (crowded_ ? size : 0)) return by_size_.end();
+  // The newest block of a size is the likeliest to be in a cache.
+  return std::prev(by_size_.upper_bound(fit->first));
+}
+
 Block Pool::take(std::size_t bytes) {
   const std::size_t size = size_class(bytes);
+  Blocks outgrown;
   std::unique_lock lock(mutex_);
-  // The newest block of a size is the likeliest to be in a cache.
-  if (auto it = by_size_.upper_bound(size); it != by_size_.begin() && (--it)->first == size) {
-    Block block = std::move(*it->second);
-    idle_.erase(it->second);
-    by_size_.erase(it);
-    idle_bytes_ -= size;
-    count_use(size);
-    return block;
+  if (const auto fit = best_fit(size); fit != by_size_.end()) {
+    count_use(fit->first);
+    return std::move(remove(fit).front());
+  }
+  // The new block will serve the next smaller size too.
+  if (auto it = by_size_.lower_bound(size);
+      crowded_ && it != by_size_.begin() && (--it)->first >= size / 2) {
+    outgrown = remove(it);
   }
   lock.unlock();
+  outgrown.clear();
   Block block(ocl::RawBuffer(context_, size));
   lock.lock();
   ++allocations_;
@@ -62,8 +73,10 @@ void Pool::give(Block block, bool reusable) noexcept {
   Blocks freed;
   const std::lock_guard lock(mutex_);
   used_bytes_ -= size;
-  if (!reusable || size > limit_) return;
-  freed = evict_down_to(limit_ - size);
+  if (!reusable || size > limit_ || block.id <= last_disowned_) return;
+  const std::size_t bound = std::max(idle_per_peak * peak_bytes_, least_idle_bound);
+  if (idle_bytes_ + size > bound && !exact_sizes_) crowded_ = true;
+  freed = evict_down_to(std::min(limit_, bound) - size);
   best_effort([&] {
     Blocks one;
     one.push_back(std::move(block));
@@ -73,13 +86,18 @@ void Pool::give(Block block, bool reusable) noexcept {
   });
 }
 
+Pool::Blocks Pool::remove(BySize::iterator idle) {
+  Blocks one;
+  one.splice(one.end(), idle_, idle->second);
+  idle_bytes_ -= idle->first;
+  by_size_.erase(idle);
+  return one;
+}
+
 Pool::Blocks Pool::evict_down_to(std::size_t bytes) {
   Blocks freed;
   while (idle_bytes_ > bytes) {
-    const std::size_t size = idle_.front().buffer.bytes();
-    by_size_.erase(by_size_.lower_bound(size));
-    freed.splice(freed.end(), idle_, idle_.begin());
-    idle_bytes_ -= size;
+    freed.splice(freed.end(), remove(by_size_.lower_bound(idle_.front().buffer.bytes())));
   }
   return freed;
 }
@@ -88,6 +106,12 @@ void Pool::trim() {
   Blocks freed;
   const std::lock_guard lock(mutex_);
   freed = evict_down_to(0);
+  crowded_ = false;
+}
+
+void Pool::disown_used() {
+  const std::lock_guard lock(mutex_);
+  last_disowned_ = last_block_id;
 }
 
 std::size_t Pool::limit() const {

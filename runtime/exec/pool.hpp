@@ -25,6 +25,10 @@ struct Block {
 };
 
 /// A block can be reused while work on it is still queued, because the queue runs in order.
+///
+/// Idle blocks take at most `limit()` bytes, and at most three times the peak in use, or 8 MiB. A
+/// pool that has once met the second bound is *crowded*: a block then serves any size from half its
+/// own, so that a loop over many sizes still settles on a few blocks.
 class Pool {
  public:
   /// With `exact_sizes` nothing is rounded up, so that a simulator sees every overrun.
@@ -37,6 +41,8 @@ class Pool {
 
   /// Frees all idle blocks.
   void trim();
+  /// From now on, frees the blocks that are in use now when they come back.
+  void disown_used();
   [[nodiscard]] std::size_t limit() const;
   void set_limit(std::size_t bytes);
 
@@ -45,10 +51,14 @@ class Pool {
 
  private:
   using Blocks = std::list<Block>;
+  using BySize = std::multimap<std::size_t, Blocks::iterator>;
 
   [[nodiscard]] std::size_t size_class(std::size_t bytes) const;
   void count_use(std::size_t bytes);
-  /// Returns the blocks, so that they are freed outside the lock.
+  /// The idle block that serves `size`, or the end.
+  BySize::iterator best_fit(std::size_t size);
+  /// These two return the blocks, so that they are freed outside the lock.
+  Blocks remove(BySize::iterator idle);
   Blocks evict_down_to(std::size_t bytes);
 
   const ocl::Context context_;
@@ -56,8 +66,10 @@ class Pool {
   const bool exact_sizes_;
 
   mutable std::mutex mutex_;
-  Blocks idle_;                                           ///< Oldest first.
-  std::multimap<std::size_t, Blocks::iterator> by_size_;  ///< Oldest first within one size.
+  Blocks idle_;     ///< Oldest first.
+  BySize by_size_;  ///< Oldest first within one size.
+  bool crowded_ = false;
+  std::uint64_t last_disowned_ = 0;  ///< A block's id.
   std::size_t limit_;
   std::size_t allocations_ = 0;
   std::size_t used_bytes_ = 0;

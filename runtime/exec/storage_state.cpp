@@ -1,10 +1,26 @@
 // Orders the uses of one storage: commands, mappings and background copies.
 #include "runtime/exec/storage_state.hpp"
 
+#include <chrono>
+#include <thread>
+
 #include "runtime/exec/best_effort.hpp"
 #include "runtime/exec/lifetime.hpp"
 
 namespace kiln::detail {
+namespace {
+
+// Waits until the caller has the last reference, which is a moment after the commands have ended.
+void await_sole_ownership(const ocl::RawBuffer& buffer, CommandStream& stream) {
+  stream.finish();
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  while (buffer.info(ocl::memory_info::reference_count) > 1 &&
+         std::chrono::steady_clock::now() < deadline) {
+    std::this_thread::yield();
+  }
+}
+
+}  // namespace
 
 void TransferState::end(std::exception_ptr error) {
   error_ = std::move(error);
@@ -46,6 +62,9 @@ Storage::~Storage() {
     if (it != state().natives.end() && it->second.expired()) state().natives.erase(it);
   }
   if (origin_ == Origin::adopted && owner_) insist([&] { state().stream.finish(); });
+  if (origin_ == Origin::part && state().traits.sub_buffer_race) {
+    best_effort([&] { await_sole_ownership(buffer(), state().stream); });
+  }
   if (origin_ == Origin::pool) {
     block_.last_use = last_use_;
     state().pool.give(std::move(block_), !exposed_);

@@ -4,6 +4,7 @@
 
 #include "runtime/ocl/access.hpp"
 #include "runtime/ocl/bounds.hpp"
+#include "runtime/ocl/host_room.hpp"
 
 namespace kiln::ocl {
 namespace {
@@ -55,11 +56,13 @@ Handle<_cl_mem> make_image(const Context& context, ImageFormat format, const Ima
   if (shape.size[0] == 0 || shape.size[1] == 0 || shape.size[2] == 0) {
     throw UsageError(fmt::format("OpenCL has no empty image, but this one has {}.", subject));
   }
-  const cl_mem_flags flags = detail::flags_of(access, host);
+  const detail::HostRoom room(context);
+  const cl_mem_flags given = detail::flags_of(access, host);
+  const cl_mem_flags flags = shape.parent ? given : room.eager(given);
   const cl_image_format raw_format{static_cast<cl_channel_order>(format.order),
                                    static_cast<cl_channel_type>(format.type)};
   const cl_image_desc description = describe(shape);
-  try {
+  const auto create = [&] {
     if (properties.empty()) {
       const auto entry = KILN_CL(clCreateImage).about(subject);
       return entry.create(context.native(), flags, &raw_format, &description, host.data);
@@ -68,6 +71,11 @@ Handle<_cl_mem> make_image(const Context& context, ImageFormat format, const Ima
     const auto list = detail::property_list<cl_mem_properties>(properties);
     const auto entry = KILN_CL(clCreateImageWithProperties).about(subject);
     return entry.create(context.native(), list.data(), flags, &raw_format, &description, host.data);
+  };
+  try {
+    Handle<_cl_mem> image = create();
+    room.check_reserve();
+    return image;
   } catch (const ClError& error) {
     if (error.status() != CL_IMAGE_FORMAT_NOT_SUPPORTED) throw;
     throw UnsupportedError(fmt::format(

@@ -6,6 +6,7 @@
 
 #include "runtime/ocl/access.hpp"
 #include "runtime/ocl/bounds.hpp"
+#include "runtime/ocl/host_room.hpp"
 
 namespace kiln::ocl {
 namespace {
@@ -40,10 +41,8 @@ std::string names_of(Access access) {
       "A buffer of {} bytes is too large: the device allows {} bytes in one.", bytes, limit));
 }
 
-Handle<_cl_mem> make_buffer(const Context& context, std::size_t bytes, Access access,
-                            HostMemory host, const Properties& properties) {
-  if (bytes == 0) throw UsageError("OpenCL has no empty buffer. Give it at least one element.");
-  const cl_mem_flags flags = detail::flags_of(access, host);
+Handle<_cl_mem> create_buffer(const Context& context, std::size_t bytes, cl_mem_flags flags,
+                              HostMemory host, const Properties& properties) {
   const std::string subject = fmt::format("{} bytes", bytes);
   try {
     if (properties.empty()) {
@@ -59,6 +58,16 @@ Handle<_cl_mem> make_buffer(const Context& context, std::size_t bytes, Access ac
     if (error.status() == CL_INVALID_BUFFER_SIZE) throw_too_large(context, bytes);
     throw;
   }
+}
+
+Handle<_cl_mem> make_buffer(const Context& context, std::size_t bytes, Access access,
+                            HostMemory host, const Properties& properties) {
+  if (bytes == 0) throw UsageError("OpenCL has no empty buffer. Give it at least one element.");
+  const detail::HostRoom room(context);
+  Handle<_cl_mem> buffer =
+      create_buffer(context, bytes, room.eager(detail::flags_of(access, host)), host, properties);
+  room.check_reserve();
+  return buffer;
 }
 
 Handle<_cl_mem> make_pipe(const Context& context, std::uint32_t packet_bytes,

@@ -6,6 +6,7 @@
 #include "runtime/ocl/access.hpp"
 #include "runtime/ocl/bounds.hpp"
 #include "runtime/ocl/command.hpp"
+#include "runtime/ocl/host_room.hpp"
 #include "runtime/ocl/svm_block.hpp"
 
 namespace kiln::ocl {
@@ -70,6 +71,7 @@ SvmMemory::SvmMemory(const Context& context, std::size_t bytes, SvmKind kind, Ac
     throw OutOfMemoryError(fmt::format("clSVMAlloc failed for {} bytes.", bytes));
   }
   block_->own(data_);
+  detail::HostRoom(context).check_reserve();
   bytes_ = bytes;
 }
 

@@ -1,6 +1,7 @@
 add_executable(exec_child child.cpp)
+add_executable(exec_limited_child limited_child.cpp)
 add_library(exec_library MODULE library.cpp)
-foreach(target exec_child exec_library)
+foreach(target exec_child exec_limited_child exec_library)
   target_link_libraries(${target} PRIVATE kiln::kiln ${CMAKE_DL_LIBS})
   target_compile_options(${target} PRIVATE -O0)
   kiln_set_warnings(${target})
@@ -10,7 +11,11 @@ kiln_add_test(exec SOURCES caches.cpp mailbox.cpp memory.cpp processes.cpp shari
               tuning.cpp visibility.cpp OCLGRIND "[races]")
 target_include_directories(test_exec SYSTEM PRIVATE ${KILN_JSON_INCLUDE_DIR}
                            ${PROJECT_BINARY_DIR}/generated)
-add_dependencies(test_exec exec_child exec_library)
+add_dependencies(test_exec exec_child exec_limited_child exec_library)
+
+# The cases in which drivers differ most, such as running out of memory, for .ci/drivers.
+kiln_add_device_test(exec.drivers $<TARGET_FILE:test_exec> [drivers])
+set_property(TEST exec.drivers APPEND PROPERTY LABELS drivers)
 
 kiln_add_test(threads SOURCES threads.cpp)
 kiln_add_test(faults SOURCES faults.cpp LIBRARIES kiln::kiln kiln_test_recorder)

@@ -1,5 +1,6 @@
 // The pool, transfers, mappings, and memory that is shared with other libraries.
 #include <algorithm>
+#include <random>
 
 #include <kiln/ocl/queue.hpp>
 
@@ -51,6 +52,30 @@ TEST_CASE("the pool keeps to its limit, and frees its oldest blocks first") {
   executor.set_pool_limit(2048);
   CHECK(executor.pool_limit() == 2048);
   CHECK(executor.stats().pooled_bytes == 2048);
+}
+
+TEST_CASE("the pool stays near the peak in use, and a loop over many sizes settles", "[drivers]") {
+  if (simulated()) SKIP("a simulator gets blocks of exact sizes");
+  std::vector<std::size_t> sizes;
+  for (std::size_t bytes = 1 << 16; bytes <= 64 << 20; bytes += bytes / 20) sizes.push_back(bytes);
+  const std::string order = GENERATE("growing", "shrinking", "shuffled");
+  CAPTURE(order);
+  if (order == "shrinking") std::ranges::reverse(sizes);
+  if (order == "shuffled") std::shuffle(sizes.begin(), sizes.end(), std::mt19937(1));
+
+  const Executor executor = fresh_executor();
+  const auto allocations_in_round = [&] {
+    const std::size_t before = executor.stats().allocations;
+    for (const std::size_t bytes : sizes) {
+      allocate(executor, bytes);
+      const Executor::Stats stats = executor.stats();
+      REQUIRE(stats.pooled_bytes <= std::max<std::size_t>(3 * stats.peak_bytes, 8 << 20));
+    }
+    return executor.stats().allocations - before;
+  };
+  for (int round = 0; round < 12; ++round) allocations_in_round();
+  CHECK(allocations_in_round() == 0);
+  CHECK(executor.stats().peak_bytes <= 64 << 20);
 }
 
 TEST_CASE("a request beyond the device is refused with the sizes") {
@@ -169,6 +194,18 @@ TEST_CASE("an aligned part of a storage binds as a sub-buffer", "[races]") {
   CHECK(sub_storage(*x, 4, 8) == nullptr);
   add(*sub_storage(*x, 4 * skip, 8), 2, 5);
   CHECK(download(*x, 4, skip - 1) == Words{0, 5, 5, 0});
+}
+
+TEST_CASE("sub-buffers come and go between commands on their parent", "[drivers]") {
+  const std::size_t skip = detail::traits_of(default_executor()).base_alignment / 4;
+  const auto x = upload(default_executor(), Words(skip + 3));
+  constexpr std::uint32_t rounds = 5000;
+  std::uint32_t right = 0;
+  for (std::uint32_t round = 1; round <= rounds; ++round) {
+    add(*sub_storage(*x, 4 * skip, 8), 2, 1);
+    right += download(*x, 1, skip) == Words{round} ? 1 : 0;
+  }
+  CHECK(right == rounds);
 }
 
 TEST_CASE("a block whose handle was given out is never pooled") {

@@ -1,5 +1,6 @@
 // What only a whole process shows: its start, its exit, and a cache that it shares with others.
 #include <fmt/core.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 
 #include <cstdio>
@@ -18,13 +19,17 @@ std::string beside_this_program(const char* file) {
   return std::filesystem::read_symlink("/proc/self/exe").replace_filename(file);
 }
 
-/// A run of child.cpp, which starts at once.
+/// A run of child.cpp, or with the arguments of a `ulimit`, of limited_child.cpp. It starts at
+/// once.
 class Child {
  public:
-  explicit Child(const std::string& task) {
+  explicit Child(const std::string& task, const std::string& limit = "") {
     restore_driver_list();
-    const std::string command = fmt::format("exec '{}' {} '{}'", beside_this_program("exec_child"),
-                                            task, beside_this_program("libexec_library.so"));
+    const std::string command =
+        limit.empty() ? fmt::format("exec '{}' {} '{}'", beside_this_program("exec_child"), task,
+                                    beside_this_program("libexec_library.so"))
+                      : fmt::format("ulimit {} && exec '{}' {}", limit,
+                                    beside_this_program("exec_limited_child"), task);
     pipe_ = popen(command.c_str(), "re");
   }
   Child(const Child&) = delete;
@@ -94,6 +99,46 @@ TEST_CASE("a hundred thousand queued fills use flat host memory") {
   const std::string output = Child("fills").output();
   REQUIRE(output.ends_with(" KiB\n"));
   CHECK(std::stol(output) < 8192);
+}
+
+TEST_CASE("running out of the process's memory is an error, and the program goes on", "[drivers]") {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  SKIP("a sanitizer cannot start under a limit on the address space");
+#endif
+  if (detail::traits_of(default_executor()).gpu) SKIP("the device's memory is not the process's");
+  // On many cores, the threads' own heaps would use up the limit.
+  const Setting heaps("MALLOC_ARENA_MAX", "2"), threads("POCL_MAX_PTHREAD_COUNT", "2");
+  const std::string output = Child("memory", "-v 2000000").output();
+  CAPTURE(output);
+  const std::string lack = ": error: " + default_executor().device().name() + " is out of memory";
+  for (const char* attempt : {"large buffers", "small buffers", "scratch"}) {
+    CHECK_THAT(output, says(attempt + lack));
+  }
+  CHECK_THAT(output, says("first build" + lack) || says("first build: right"));
+  CHECK_THAT(output, says("transfer: right\nhost memory: right\nafterwards: right\n"));
+  CHECK_THAT(output, says("shared memory: error") && says("images: error"));
+  CHECK(output.ends_with("at last: right\n"));
+}
+
+TEST_CASE("private memory either fits the stack or is refused", "[drivers]") {
+  using Driver = detail::DeviceTraits::Driver;
+  const detail::DeviceTraits& device = detail::traits_of(default_executor());
+  const std::string kibibytes = GENERATE("8192", "512", "unlimited");
+  if (device.gpu && kibibytes != "8192") return;
+  rlimit limit{};
+  getrlimit(RLIMIT_STACK, &limit);
+  if (limit.rlim_max != RLIM_INFINITY && kibibytes != "512") SKIP("the stack has a hard limit");
+  const std::string output = Child("stack", "-s " + kibibytes).output();
+  CAPTURE(kibibytes, output);
+  CHECK(output.starts_with("given group: right\n"));
+  CHECK(output.ends_with("small group: right\nchosen group: right\ntransform: right\n"));
+  if (device.group_stack_bytes != 0) {
+    CHECK_THAT(output, says("barrier: error") && says("group of 512") && says("ulimit -s"));
+  } else {
+    CHECK_THAT(output, says("barrier: right") || says("barrier: error: A group of 512"));
+  }
+  if (device.driver == Driver::intel_cpu)
+    CHECK(Child("module", "-s " + kibibytes).output() == "module: right\n");
 }
 
 TEST_CASE("without any driver, a program starts and is told what to install") {

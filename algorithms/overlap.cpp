@@ -20,6 +20,11 @@ bool in_step(const Resource& a, const Resource& b) {
 
 }  // namespace
 
+bool share_bytes(const Span& a, const Span& b) {
+  return a.storage && a.storage == b.storage && a.byte_offset() < b.byte_offset() + b.bytes() &&
+         b.byte_offset() < a.byte_offset() + a.bytes();
+}
+
 Span span_of(const Resource& resource) {
   return {std::static_pointer_cast<Storage>(resource.owner), resource.first, resource.count,
           resource.type};
@@ -33,12 +38,16 @@ void resolve_overlap(Recording& recording, const Skeleton& skeleton) {
     for (const Resource& other : recording.resources) {
       if (!other.written || !overlap(resource, other)) continue;
       resource.changes = true;
-      too_early = too_early || !(skeleton.in_place && in_step(resource, other));
+      // An output's indices are read between its stores, or in another hook than those.
+      const bool loses_indices = resource.locates && other.output;
+      const bool loses_input =
+          !skeleton.may_overlap && !(skeleton.in_place && in_step(resource, other));
+      too_early = too_early || loses_indices || loses_input;
       if (in_step(resource, other) && resource.type == other.type) {
         resource.twin = static_cast<std::int16_t>(&other - recording.resources.data());
       }
     }
-    if (!too_early || skeleton.may_overlap) continue;
+    if (!too_early) continue;
     const Span original = span_of(resource);
     const Span copy = allocate_span(executor_of(original), *resource.type, resource.count);
     copy_span(original, copy, skeleton.site);

@@ -10,6 +10,8 @@ namespace kiln::detail {
 /// resources that still change while it runs.
 void resolve_overlap(Recording& recording, const Skeleton& skeleton);
 
+bool share_bytes(const Span& a, const Span& b);
+
 /// The elements of a global resource.
 Span span_of(const Resource& resource);
 

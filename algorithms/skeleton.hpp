@@ -42,7 +42,7 @@ struct Skeleton {
   const Type* planar = nullptr;
   /// Whether an output may be an input, if both are touched only at the hooks' own index.
   bool in_place = false;
-  /// Whether overlap is the user's affair, so that nothing is copied.
+  /// Whether overlap is the user's affair, so that only an output's indices are copied.
   bool may_overlap = false;
   /// The most registers for each work-item, where the driver takes such a limit. Zero sets none.
   std::size_t max_registers = 0;

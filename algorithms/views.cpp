@@ -8,6 +8,8 @@
 #include <kiln/algorithms/rearrange.hpp>
 #include <kiln/core/error.hpp>
 
+#include "dsl/recording.hpp"
+
 namespace kiln::detail {
 
 void load_from(const Span& span, Access access, const Term& index, std::span<Term> leaves) {
@@ -22,6 +24,17 @@ void store_to(const Span& span, const Term& index, std::span<const Term> leaves)
   store(locate_in_range(use_span(span, true), index), leaves);
 }
 
+IndexValue output_position(FunctionRef<IndexValue()> find) {
+  Recording* const r = active_recording;
+  if (r == nullptr) return find();
+  const Id first = r->cursor;
+  IndexValue position = find();
+  for (Id id = first; id < r->cursor; ++id) {
+    if (r->tape[id].op == Op::load) r->resources[resource_of(r->tape[id])].locates = true;
+  }
+  return position;
+}
+
 bool same_terms(std::span<const Term> a, std::span<const Term> b) {
   return std::ranges::equal(a, b, {}, &Term::node, &Term::node);
 }
@@ -29,6 +42,13 @@ bool same_terms(std::span<const Term> a, std::span<const Term> b) {
 Span allocate_scalar(const Executor& executor, const Type& type) {
   if (tracing()) refuse("Inside a lambda, read a kiln::Scalar with *, as in v * *scale.");
   return allocate_span(executor, type, 1);
+}
+
+void refuse_moved_from() {
+  throw UsageError(
+      "A view that was moved from, as by std::exchange, can only be given another view of its own "
+      "type, such as buffer.view(). To keep its old elements and write new ones, clone() it "
+      "first.");
 }
 
 void refuse_iota(std::int64_t first, std::int64_t last) {

@@ -3,6 +3,7 @@
 
 #include <kiln/core/error.hpp>
 
+#include "algorithms/overlap.hpp"
 #include "algorithms/sort/sorts.hpp"
 
 namespace kiln::detail {
@@ -19,11 +20,6 @@ void note_sorted(Trace& trace, const Span& span) {
                                          .output = true,
                                          .written = true,
                                          .irregular = true});
-}
-
-bool share_bytes(const Span& a, const Span& b) {
-  return a.storage && a.storage == b.storage && a.byte_offset() < b.byte_offset() + b.bytes() &&
-         b.byte_offset() < a.byte_offset() + a.bytes();
 }
 
 }  // namespace

@@ -18,5 +18,8 @@ void misuse(kiln::Buffer<float>& x, const kiln::Buffer<int>& fixed, std::vector<
   (void)(x | views::transpose);            // error: views::transpose needs a shape
   (void)(u | views::block({1}, {1}));      // error: one number for each axis
 
+  const auto all = x.view();
+  all = std::move(all);  // error: deleted
+
   (void)(u | views::stencil(wrap, [](auto at) { return at(1); }));  // error: one offset for each
 }

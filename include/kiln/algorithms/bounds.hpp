@@ -11,6 +11,7 @@
 #include <utility>
 
 #include <kiln/algorithms/compare.hpp>
+#include <kiln/algorithms/places.hpp>
 
 namespace kiln {
 namespace detail {
@@ -146,7 +147,9 @@ void equal_range(const R& sorted, const Values& values, Lower&& lower, Upper&& u
     detail::store_element(lower, i, bounds.first);
     detail::store_element(upper, i, bounds.second);
   };
-  detail::for_each_index(detail::common_size("equal_range", values, lower, upper), body, site);
+  const std::size_t n = detail::common_size("equal_range", values, lower, upper);
+  detail::require_apart("equal_range", lower, n, upper, n);
+  detail::for_each_index(n, body, site);
 }
 
 /// `out[i] = binary_search(sorted, values[i])`.

@@ -48,7 +48,9 @@ std::size_t reduce_runs(const char* algorithm, const Keys& keys, const In& in, K
   ByKey job = trace_by_key<Acc>(trace, algorithm, keys, in, out, op, same);
   job.room = std::min<std::size_t>(keys_out.size(), out.size());
   trace_store<RangeValue<Keys>>(trace, "store_key", keys_out);
-  return run_by_key(trace, keys.size(), job, site);
+  const std::size_t runs = run_by_key(trace, keys.size(), job, site);
+  require_apart(algorithm, keys_out, runs, out, runs);
+  return runs;
 }
 
 /// Keys beside their values, for the length of one call.
@@ -80,8 +82,12 @@ std::size_t first_of_runs(const char* algorithm, const Keys& keys, const In& in,
     return call(same, kiln::get<0>(a), kiln::get<0>(b));
   };
   Paired<KeysOut, Out> both_out{keys_out, out};
-  return drop_repeats(algorithm, Paired<const Keys, const In>{keys, in}, both_out, same_key, test,
-                      site);
+  const std::size_t runs = drop_repeats(algorithm, Paired<const Keys, const In>{keys, in}, both_out,
+                                        same_key, test, site);
+  const bool in_place = test == Compaction::Test::own_neighbours;
+  require_apart(algorithm, keys_out, runs, out, runs,
+                in_place ? Sharing::at_one_index : Sharing::never);
+  return runs;
 }
 
 }  // namespace detail

@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <functional>
 
-#include <kiln/algorithms/transform.hpp>
+#include <kiln/algorithms/places.hpp>
 
 namespace kiln {
 namespace detail {
@@ -134,13 +134,24 @@ std::size_t partition_copy(const In& in, Yes&& yes, No&& no, const P& predicate,
   job.rejected_room = no.size();
   detail::trace_hook<bool(T)>(trace, "keep", predicate);
   detail::trace_store<T>(trace, "store_rejected", no);
-  return detail::run_compaction(trace, in.size(), job, site);
+  const std::size_t kept = detail::run_compaction(trace, in.size(), job, site);
+  detail::require_apart("partition_copy", yes, kept, no, in.size() - kept);
+  return kept;
 }
 
 /// Moves the elements for which `predicate` holds before the others, keeping the order of both.
 /// Returns their number.
 template <OutputRange R, class P>
 std::size_t stable_partition(R&& range, const P& predicate, detail::CallSite site = {}) {
+  if constexpr (!detail::Spanned<R>) {
+    if (detail::moves_when_written(range)) {
+      std::size_t point = 0;
+      detail::change_copy(range, "partition", site, [&](const auto& copy) {
+        point = kiln::stable_partition(copy, predicate, site);
+      });
+      return point;
+    }
+  }
   Buffer<detail::RangeValue<R>> others(detail::executor_for(range), range.size());
   const std::size_t point = kiln::partition_copy(range, range, others, predicate, site);
   const std::size_t rest = range.size() - point;

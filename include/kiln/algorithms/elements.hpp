@@ -8,6 +8,7 @@
 #include <utility>
 
 #include <kiln/algorithms/range.hpp>
+#include <kiln/core/function_ref.hpp>
 
 namespace kiln::detail {
 
@@ -40,6 +41,22 @@ void store_element(R&& range, const IndexValue& i, const X& x) {
     store_to(range.detail_span(), term(i), result_terms<T>(x));
   } else {
     range.detail_store(i, Value<T>(kiln::cast<T>(x)));
+  }
+}
+
+/// The result of `find`, which says where an output's element lies. What it reads is known as
+/// indices, which must outlast the stores.
+IndexValue output_position(FunctionRef<IndexValue()> find);
+
+using PlaceVisitor = FunctionRef<void(const Span&, const IndexValue&)>;
+
+/// Calls `visit` with each buffer and index that storing the element at `i` writes, in a trace.
+template <class R>
+void visit_places(const R& range, const IndexValue& i, PlaceVisitor visit) {
+  if constexpr (Spanned<R>) {
+    visit(range.detail_span(), i);
+  } else {
+    range.detail_places(i, visit);
   }
 }
 

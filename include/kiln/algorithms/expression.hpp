@@ -56,6 +56,13 @@ class Expression {
       : size_(detail::common_size("An expression", operands...)),
         function_(std::move(function)),
         operands_(std::move(operands)...) {}
+  Expression(const Expression&) = default;
+
+  /// Makes this the other expression. No element is written.
+  Expression& operator=(const Expression& other) {  // NOLINT(bugprone-unhandled-self-assignment)
+    detail::reconstruct(*this, other);
+    return *this;
+  }
 
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }

@@ -89,6 +89,7 @@ void merge_by_key(const KeysA& keys_a, const KeysB& keys_b, const ValuesA& value
   detail::require_same_size("merge_by_key", keys_b.size(), values_b.size());
   detail::require_same_size("merge_by_key", keys_a.size() + keys_b.size(), keys_out.size());
   detail::require_same_size("merge_by_key", keys_out.size(), values_out.size());
+  detail::require_apart("merge_by_key", keys_out, keys_out.size(), values_out, keys_out.size());
   const auto emit = [&](const detail::Merged<T>& m) {
     const auto value = detail::load_either<detail::RangeValue<ValuesOut>>(values_a, values_b,
                                                                           m.from_second, m.source);

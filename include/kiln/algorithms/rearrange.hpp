@@ -6,6 +6,7 @@
 #include <functional>
 
 #include <kiln/algorithms/find.hpp>
+#include <kiln/algorithms/places.hpp>
 #include <kiln/algorithms/views/select.hpp>
 
 namespace kiln {
@@ -47,6 +48,14 @@ template <class R, class Less>
 bool permute(R& range, const Less& less, CallSite site) {
   const std::size_t n = range.size();
   if (n < 2) return false;
+  if constexpr (!Spanned<R>) {
+    if (moves_when_written(range)) {
+      bool found = false;
+      change_copy(range, "A permutation", site,
+                  [&](const auto& copy) { found = permute(copy, less, site); });
+      return found;
+    }
+  }
   const auto rises = [&](const IndexValue& i, const IndexValue& j) {
     return holds_for(less, load_element(range, i), load_element(range, j));
   };
@@ -99,7 +108,9 @@ std::size_t rotate(R&& range, detail::Count middle, detail::CallSite site = {}) 
 template <OutputRange A, OutputRange B>
 void swap_ranges(A&& a, B&& b, detail::CallSite site = {}) {
   const auto body = [&](const detail::IndexValue& i) { detail::swap_elements(a, i, b, i); };
-  detail::for_each_index(detail::common_size("swap_ranges", a, b), body, site);
+  const std::size_t n = detail::common_size("swap_ranges", a, b);
+  detail::require_apart("swap_ranges", a, n, b, n, detail::Sharing::in_pairs);
+  detail::for_each_index(n, body, site);
 }
 
 /// `out[i] = in[indices[i]]`. Here and below, only checked mode tests the indices.

@@ -67,7 +67,7 @@ void nth_element(R&& range, std::size_t nth, const Less& less = {},
   detail::require_position("nth_element", nth, range.size());
   if (nth == range.size()) return;
   const auto order = detail::order_of<T>(less, projection);
-  detail::change_side_by_side(range, site, [&](const View<T>& all) {
+  const auto select = [&](const View<T>& all) {
     // The part that holds `nth`.
     std::size_t first = 0;
     std::size_t last = all.size();
@@ -84,7 +84,16 @@ void nth_element(R&& range, std::size_t nth, const Less& less = {},
       narrow([&](const Value<T>& v) { return !order(Value<T>(high), v); });
     }
     detail::sort_spans(all.slice(first, last - first).detail_span(), {}, order, site);
-  });
+  };
+  if constexpr (detail::Spanned<R>) {
+    // Each step would change what an order that captures the range says in the next.
+    detail::Trace trace;
+    detail::trace_hook<bool(T, T)>(trace, "less", order);
+    if (detail::reads_from(trace, range.detail_span())) {
+      return detail::change_copy(range, "nth_element", site, select);
+    }
+  }
+  detail::change_side_by_side(range, site, select);
 }
 
 /// Writes the first elements that `sort` would give, as many as `out` holds or `in` has. Returns

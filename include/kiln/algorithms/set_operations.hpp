@@ -116,8 +116,10 @@ std::size_t set_operation_by_key(const SetOperation& operation, const A& a, cons
     store_element(keys_out, i, key);
     store_element(values_out, i, value);
   };
-  return combine_sets(operation, a, b, order_of<MergedValue<A, B>>(less),
-                      std::min(keys_out.size(), values_out.size()), copy, site);
+  const std::size_t kept = combine_sets(operation, a, b, order_of<MergedValue<A, B>>(less),
+                                        std::min(keys_out.size(), values_out.size()), copy, site);
+  require_apart(operation.name, keys_out, kept, values_out, kept);
+  return kept;
 }
 
 }  // namespace detail

@@ -7,7 +7,7 @@
 #include <limits>
 
 #include <kiln/algorithms/order.hpp>
-#include <kiln/algorithms/transform.hpp>
+#include <kiln/algorithms/places.hpp>
 
 namespace kiln {
 namespace detail {
@@ -35,9 +35,8 @@ void change_side_by_side(R&& range, CallSite site, const F& change) {
   if constexpr (Spanned<R>) {
     change(View<RangeValue<R>>(range.detail_span()));
   } else {
-    Buffer<RangeValue<R>> copy(range, site);
-    change(copy.view());
-    assign(range, copy, "sort", site);
+    require_apart("A sort", range, range.size(), range, range.size(), Sharing::at_one_index);
+    change_copy(range, "sort", site, change);
   }
 }
 
@@ -60,6 +59,20 @@ void sort_spans(const Span& keys, const Span& values, const Order<T, Less, Proje
     trace_hook<bool(T, T)>(trace, "less", order);
     run_sort(trace, {.keys = keys, .values = values, .site = site});
   }
+}
+
+/// Sorts copies of both ranges and writes them back in one step, for when one holds the other's
+/// indices.
+template <class Keys, class Values, class Ordering>
+void sort_copies(Keys& keys, Values& values, const Ordering& order, CallSite site) {
+  const Buffer<RangeValue<Keys>> own_keys(executor_for(keys), keys, site);
+  const Buffer<RangeValue<Values>> own_values(executor_for(values), values, site);
+  sort_spans(own_keys.detail_span(), own_values.detail_span(), order, site);
+  const auto write_back = [&](const IndexValue& i) {
+    store_element(keys, i, load_element(own_keys, i));
+    store_element(values, i, load_element(own_values, i));
+  };
+  for_each_index(keys.size(), write_back, site);
 }
 
 }  // namespace detail
@@ -92,6 +105,14 @@ void sort_by_key(Keys&& keys, Values&& values, const Less& less = {},
                  const Projection& projection = {}, detail::CallSite site = {}) {
   detail::require_same_size("sort_by_key", keys.size(), values.size());
   const auto order = detail::order_of<detail::RangeValue<Keys>>(less, projection);
+  if constexpr (!detail::Spanned<Keys> || !detail::Spanned<Values>) {
+    detail::require_apart("sort_by_key", {detail::places_of(keys), keys.size()},
+                          {detail::places_of(values), keys.size()}, detail::Sharing::never, true,
+                          site);
+    if (detail::moves_when_written(keys, values)) {
+      return detail::sort_copies(keys, values, order, site);
+    }
+  }
   detail::change_side_by_side(keys, site, [&](const auto& own_keys) {
     detail::change_side_by_side(values, site, [&](const auto& own_values) {
       detail::sort_spans(own_keys.detail_span(), own_values.detail_span(), order, site);

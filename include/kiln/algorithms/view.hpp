@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <kiln/algorithms/assign.hpp>
+#include <kiln/algorithms/handle.hpp>
 #include <kiln/algorithms/host_range.hpp>
 #include <kiln/algorithms/mapping.hpp>
 
@@ -122,12 +123,12 @@ class Contiguous {
 }  // namespace detail
 
 /// Some neighbouring elements of a buffer. Copying a view shares them; assigning to one writes
-/// them.
+/// them. Swapping two exchanges which elements they name.
 template <Element T, Access A>
 class View : public detail::Contiguous<T, A, A> {
  public:
   explicit View(detail::Span span) : detail::Contiguous<T, A, A>(std::move(span)) {}
-  View(const View&) = default;
+  KILN_DETAIL_HANDLE(View)
 
   /// A view of a whole buffer, or a more restricted view.
   template <detail::Spanned R>
@@ -137,21 +138,35 @@ class View : public detail::Contiguous<T, A, A> {
 
   /// Writes a range of the same size, or one value to every element.
   const View& operator=(const detail::Assigned<View>& source) const {
+    detail_state.check_assignable();
     source.write(*this);
     return *this;
   }
   template <detail::StoredOrBroadcast R>
   const View& operator=(const R& other) const {
+    detail_state.check_assignable();
     detail::assign(*this, other, "An assignment", detail::CallSite::unknown());
     return *this;
   }
   template <detail::HostElements<T> R>
   const View& operator=(R&& host) const {
     detail::check_host<false, true, A>();
+    detail_state.check_assignable();
     detail::upload<T>(host, this->span_, detail::CallSite::unknown());
     return *this;
   }
-  const View& operator=(const View& other) const { return operator=<View>(other); }
+  const View& operator=(const View& other) const {
+    detail_state.check_assignable();
+    detail::assign(*this, other, "An assignment", detail::CallSite::unknown());
+    return *this;
+  }
+
+  detail::HandleState detail_state;
 };
 
 }  // namespace kiln
+
+/// \cond
+template <kiln::Element T, kiln::Access A>
+KILN_DETAIL_VECTOR_OF(kiln::View<T, A>);
+/// \endcond

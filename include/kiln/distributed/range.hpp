@@ -196,19 +196,27 @@ class Spread : public DistributedMembers<Spread<F>, RangeValue<MadeBy<F>>> {
   Spread(Partition partition, F make)
       : DistributedMembers<Spread, RangeValue<MadeBy<F>>>(std::move(partition)),
         make_(std::move(make)) {}
-  Spread(const Spread&) = default;
+  KILN_DETAIL_HANDLE(Spread)
 
   /// Collective: writes a range of the same partition, or one value to every element.
   template <AssignedSource In>
   const Spread& operator=(const In& in) const {
-    assign_parts(*this, in, "An assignment", CallSite::unknown());
-    return *this;
+    return write(in);
   }
-  const Spread& operator=(const Spread& in) const { return operator=<Spread>(in); }
+  const Spread& operator=(const Spread& in) const { return write(in); }
 
   [[nodiscard]] MadeBy<F> detail_part(std::size_t member) const { return make_(member); }
 
+  HandleState detail_state;
+
  private:
+  template <class In>
+  const Spread& write(const In& in) const {
+    detail_state.check_assignable();
+    assign_parts(*this, in, "An assignment", CallSite::unknown());
+    return *this;
+  }
+
   F make_;
 };
 
@@ -249,3 +257,8 @@ auto spread_over(const Team& team, const R& range) {
   auto algorithm(const Team& team, const R& in, Rest&&... rest) {                           \
     return (algorithm)(::kiln::detail::spread_over(team, in), std::forward<Rest>(rest)...); \
   }
+
+/// \cond
+template <class F>
+KILN_DETAIL_VECTOR_OF(kiln::detail::Spread<F>);
+/// \endcond

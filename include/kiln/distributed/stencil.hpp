@@ -18,7 +18,7 @@ class ShapedSpread : public Spread<F> {
  public:
   ShapedSpread(const Spread<F>& flat, const Extents<N>& extents)
       : Spread<F>(flat), extents_(extents) {}
-  ShapedSpread(const ShapedSpread&) = default;
+  KILN_DETAIL_HANDLE(ShapedSpread)
 
   using Spread<F>::operator=;
   const ShapedSpread& operator=(const ShapedSpread& in) const {
@@ -182,3 +182,8 @@ auto follow(const R& range, const Lazy<Stencil<V, N, Rule, X, F>>& view) {
 }
 
 }  // namespace kiln::detail
+
+/// \cond
+template <class F, std::size_t N>
+KILN_DETAIL_VECTOR_OF(kiln::detail::ShapedSpread<F, N>);
+/// \endcond

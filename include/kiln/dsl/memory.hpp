@@ -35,6 +35,7 @@ struct Resource {
   bool read = false;
   bool written = false;
   bool irregular = false;  ///< Reached at other indices than a hook's own.
+  bool locates = false;    ///< Read to find where an output's element lies.
   bool changes = false;    ///< Written or, once overlap is resolved, written by another name.
   bool aliased = false;    ///< Once overlap is resolved: written, and also used by another name.
   /// Once overlap is resolved: a written resource that starts at the same element, if any.

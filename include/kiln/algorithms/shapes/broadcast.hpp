@@ -44,6 +44,11 @@ struct Stretched {
     update_element(base, i, before, after);
   }
 
+  void detail_places(const IndexValue& i, PlaceVisitor visit) const {
+    require_unshared(from, to);
+    visit_places(base, i, visit);
+  }
+
   R base;
   Extents<M> from;
   Extents<N> to;

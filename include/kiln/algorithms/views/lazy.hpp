@@ -26,7 +26,7 @@ class Lazy : public Core, public KilnDetailOperators {
 
  public:
   explicit Lazy(Core core) : Core(std::move(core)) {}
-  Lazy(const Lazy&) = default;
+  KILN_DETAIL_HANDLE(Lazy)
 
   [[nodiscard]] bool empty() const requires DeviceRange<Core> { return this->size() == 0; }
 
@@ -61,18 +61,23 @@ class Lazy : public Core, public KilnDetailOperators {
 
   /// Writes a range of the same size, or one value to every element.
   const Lazy& operator=(const Assigned<Lazy>& source) const {
+    detail_state.check_assignable();
     source.write(*this);
     return *this;
   }
   template <StoredOrBroadcast R>
   const Lazy& operator=(const R& other) const {
+    detail_state.check_assignable();
     assign(*this, other, "An assignment", CallSite::unknown());
     return *this;
   }
   const Lazy& operator=(const Lazy& other) const {
+    detail_state.check_assignable();
     assign_operand(*this, other, CallSite::unknown());
     return *this;
   }
+
+  HandleState detail_state;
 
  private:
   template <bool IsStrict>
@@ -126,3 +131,8 @@ constexpr void check_sized() {
 
 }  // namespace detail
 }  // namespace kiln
+
+/// \cond
+template <class Core>
+KILN_DETAIL_VECTOR_OF(kiln::detail::Lazy<Core>);
+/// \endcond

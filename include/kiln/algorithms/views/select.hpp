@@ -24,12 +24,16 @@ struct Selected {
 
   void detail_store(const IndexValue& i,
                     const Value<value_type>& element) const requires Writable<R> {
-    store_element(base, position(i), element);
+    store_element(base, target(i), element);
   }
 
   void detail_update(const IndexValue& i, const Value<value_type>& before,
                      const Value<value_type>& after) const requires Changeable<R> {
-    update_element(base, position(i), before, after);
+    update_element(base, target(i), before, after);
+  }
+
+  void detail_places(const IndexValue& i, PlaceVisitor visit) const {
+    visit_places(base, position(i), visit);
   }
 
   template <bool IsStrict>
@@ -46,6 +50,10 @@ struct Selected {
 
   [[nodiscard]] IndexValue position(const IndexValue& i) const {
     return kiln::cast<std::int64_t>(load_element(positions, i));
+  }
+
+  [[nodiscard]] IndexValue target(const IndexValue& i) const {
+    return output_position([&] { return position(i); });
   }
 
   R base;

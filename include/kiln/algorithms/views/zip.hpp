@@ -46,6 +46,10 @@ class Zip<std::index_sequence<I...>, R...> {
     (update_element(part<I>(), i, member<I>(before), member<I>(after)), ...);
   }
 
+  void detail_places(const IndexValue& i, PlaceVisitor visit) const {
+    (visit_places(part<I>(), i, visit), ...);
+  }
+
   /// The zip of `cut(part)` for each part.
   template <class F>
   [[nodiscard]] auto detail_each_part(const F& cut) const {

@@ -31,6 +31,7 @@ struct RootSource {
   std::string bytes;
   std::vector<std::pair<std::string, std::string>> defines = {};
   std::vector<std::string> include_dirs = {};
+  std::string build_options = {};  ///< Their `-D` and `-I` count too.
 };
 
 struct JoinedSource {
@@ -39,7 +40,8 @@ struct JoinedSource {
 };
 
 /// Conditions are left to the driver, which alone knows its macros: an include that fails under an
-/// `#if` becomes an `#error`. Any other fault of the text throws `BuildError`, and a bad define or
+/// `#if` becomes an `#error`, and one whose macros depend on an `#if` becomes each file that it may
+/// name, under that condition. Any other fault of the text throws `BuildError`, and a bad define or
 /// a text past the size limit `UsageError`.
 JoinedSource join_includes(const RootSource& root, const SourceFiles& files);
 

@@ -11,11 +11,6 @@ namespace {
 
 constexpr std::string_view blanks = " \t\f\v";
 
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
 std::string with_unix_line_ends(std::string_view bytes) {
   std::string text;
   text.reserve(bytes.size() + 1);
@@ -152,6 +147,11 @@ ScannedText scan_source(std::string_view bytes) {
     scanned.problem_line = reader.open_comment();
   }
   return scanned;
+}
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
 }
 
 std::string_view leading_identifier(std::string_view text) {

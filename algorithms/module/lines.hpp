@@ -28,6 +28,9 @@ struct ScannedText {
 
 ScannedText scan_source(std::string_view bytes);
 
+/// `text` without the spaces and tabs around it.
+std::string_view trimmed(std::string_view text);
+
 /// The identifier at the start of `text`; empty if there is none.
 std::string_view leading_identifier(std::string_view text);
 

@@ -23,7 +23,8 @@ namespace {
 std::shared_ptr<const ModuleState> make_module(std::string name, std::string bytes,
                                                const SourceFiles& files,
                                                const ModuleOptions& options) {
-  RootSource root = {std::move(name), std::move(bytes), {}, options.include_dirs};
+  RootSource root = {
+      std::move(name), std::move(bytes), {}, options.include_dirs, options.build_options};
   for (const Define& define : options.defines) root.defines.emplace_back(define.name, define.value);
   JoinedSource joined = join_includes(root, files);
 

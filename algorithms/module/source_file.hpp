@@ -25,6 +25,11 @@ inline bool continues_condition(const Piece& piece) {
   return piece.directive == "else" || piece.directive.starts_with("elif");
 }
 
+inline bool is_include(const Piece& piece) {
+  return piece.directive == "include" || piece.directive == "include_next" ||
+         piece.directive == "import";
+}
+
 inline bool is_pragma_once(const Piece& piece) {
   return piece.directive == "pragma" && piece.operand == "once";
 }

@@ -25,7 +25,7 @@ void check_joined(const std::string& text) {
   const kiln::detail::SourceFile joined("joined", text);
   if (!joined.problem.empty()) std::abort();
   for (const auto& piece : joined.pieces) {
-    if (piece.directive == "include") std::abort();
+    if (is_include(piece)) std::abort();
   }
 }
 

@@ -91,6 +91,83 @@ enum { ANSWER = a + b + once + last
         122111);
 }
 
+TEST_CASE("an include's name may come from macros, and editing that file gives a new build",
+          "[drivers]") {
+  const TempFolder folder;
+  const auto path = folder.write("k.cl",
+                                 "#define TEXT(x) #x\n#define QUOTE(x) TEXT(x)\n"
+                                 "#include QUOTE(DIR/x.h)\n" +
+                                     answer_kernel);
+  const std::string options = "-D DIR=inner -I" + (folder.path() / "far").string();
+  for (const int answer : {1, 2}) {
+    folder.write("near/x.h", fmt::format("#define ANSWER {}\n", answer));
+    folder.write("far/inner/x.h", fmt::format("#define ANSWER {}0\n", answer));
+    CHECK(answer_of(Module::from_file(path, {.defines = {{"DIR", "near"}}})) == answer);
+    CHECK(answer_of(Module::from_file(path, {.build_options = options})) == 10 * answer);
+  }
+  CHECK_ERROR(Module::from_file(path), BuildError, says("k.cl:3: error: cannot find 'DIR/x.h'"));
+}
+
+TEST_CASE("the macros of an include expand as in C") {
+  const TempFolder folder;
+  folder.write("a 1/b2.h", "found");
+  const auto joined = [&](const std::string& text) {
+    const std::string macros =
+        "#define TEXT(x) #x\n#define QUOTE(x) TEXT(x)\n#define CAT(a, b) a ## b\n"
+        "#define LAST(first, ...) __VA_ARGS__\n#define TWO 2\n#define JOIN(a, b) CAT(a, b)\n";
+    return Module::from_source(macros + text, {.include_dirs = {folder.path()}}).source();
+  };
+  for (const char* text : {
+           "#include TEXT(  a   /**/ 1/b2.h )",
+           "#include QUOTE(a 1/JOIN(b, TWO).CAT(, h))",
+           "#define NAME <a 1/b2.h>\n#include LAST((1, 2), NAME)",
+           "#define a a\n#define CALL QUOTE\n#include CALL(a 1/b2.h)",
+           "#define b2(x) no\n#define NONE()\n#include QUOTE(a 1/NONE()b2.h)",
+           "#define a no\n#undef a\n#include QUOTE(a 1/b2.h)",
+           "#pragma push_macro(\"TWO\")\n#undef TWO\n#pragma pop_macro(\"TWO\")\n"
+           "#include QUOTE(a 1/JOIN(b, TWO).h)",
+       }) {
+    CHECK_THAT(joined(text), says("found"));
+  }
+  CHECK_ERROR(joined("#include QUOTE(CAT(b, TWO))"), BuildError, says("cannot find 'bTWO'"));
+  CHECK_ERROR(joined("#include CAT(a)"), BuildError, says(":7:") && says("cannot be expanded"));
+  CHECK_ERROR(joined("#define D(x) x x x x\n#include D(D(D(D(D(D(D(D(D(D(D(D(D(D(1))))))))))))))"),
+              BuildError, says("cannot be expanded"));
+}
+
+TEST_CASE("the driver's conditions choose among the files that macros may name", "[drivers]") {
+  const TempFolder folder;
+  folder.write("quote.h",
+               "#ifndef Q\n#define Q\n#define TEXT(x) #x\n#define QUOTE(x) TEXT(x)\n#endif\n");
+  folder.write("old/x.h", "enum { x = 1 };\n");
+  folder.write("new/x.h", "enum { x = 2 };\n");
+  folder.write("first/y.h", "#include_next <y.h>\nenum { y = 10 + next_y };\n");
+  folder.write("second/y.h", "enum { next_y = 20 };\n");
+  folder.write("z.h", "enum { z = 100 };\n");
+  const auto path = folder.write("k.cl", R"(#include "quote.h"
+#if __OPENCL_VERSION__ < 100
+#define DIR old
+#elif !defined(LOST)
+#define DIR new
+#else
+#define DIR lost
+#endif
+#include QUOTE(DIR/x.h)
+#include <y.h>
+#if __has_include("z.h") && !__has_include(QUOTE(DIR/z.h))
+#import "z.h"
+#import "z.h"
+#endif
+enum { ANSWER = x + y + z + 1000 * __LINE__ };
+)" + answer_kernel);
+  kiln::ModuleOptions options = {
+      .include_dirs = {folder.path() / "first", folder.path() / "second"}};
+  CHECK(answer_of(Module::from_file(path, options)) == 15132);
+  options.defines = {{"LOST"}};
+  CHECK_ERROR(Module::from_file(path, options).build(), BuildError,
+              says("k.cl:9:") && says("cannot find 'lost/x.h'"));
+}
+
 TEST_CASE("a build error names the user's file and line") {
   const TempFolder folder;
   folder.write("long.h", std::string(50, '\n'));

@@ -118,18 +118,6 @@ TEST_CASE("blocks are right for bytes, odd widths and unaligned slices", "[races
   check_stencil<int>(Form::gpu_group_64, Place<2>{90, 128}, edge::wrap, cross_of_five, 1);
 }
 
-TEST_CASE("a traced offset of any size is clamped") {
-  const Buffer<std::int64_t> far = {INT64_MAX, INT64_MIN};
-  const Buffer<int> x = {1, 2, 3};
-  const auto shifted = [&](int k) {
-    return Buffer<int>(x |
-                       views::stencil(edge::clamp, [&](auto at) { return at(far[k + 0 * at(0)]); }))
-        .to_vector();
-  };
-  CHECK(shifted(0) == std::vector{3, 3, 3});
-  CHECK(shifted(1) == std::vector{1, 1, 1});
-}
-
 TEST_CASE("a user's own edge tests are dropped inside a grid", "[races]") {
   const std::int64_t w = 128;
   const std::int64_t h = simulated() ? 35 : 75;

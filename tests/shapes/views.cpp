@@ -1,6 +1,7 @@
 // Shaped views, broadcasting and stencils against plain host loops.
 #include <algorithm>
 
+#include "dsl/recording.hpp"
 #include "tests/shapes/shapes.hpp"
 
 using namespace kiln::test;
@@ -175,6 +176,40 @@ TEST_CASE("A stencil's interior has no division and no edge test, and offsets ar
   const auto builds = y.executor().stats().builds;
   shift(5);
   CHECK(y.executor().stats().builds == builds);
+}
+
+TEST_CASE("An offset of any size follows the edge rule", "[drivers]") {
+  const Buffer<int> x = {1, 2, 3};
+  const auto check = [&](const auto& rule, std::int64_t offset, const std::vector<int>& expected) {
+    CAPTURE(offset);
+    const kiln::Scalar<std::int64_t> traced(offset);
+    CHECK((x | views::stencil(rule, [&](auto at) { return at(*traced); })).to_vector() == expected);
+    CHECK((x | views::stencil(rule, [&](auto at) { return at(offset); })).to_vector() == expected);
+  };
+  check(edge::clamp, INT64_MAX, {3, 3, 3});
+  check(edge::clamp, INT64_MIN, {1, 1, 1});
+  for (const std::int64_t offset : {INT64_MAX, INT64_MIN}) {
+    check(edge::constant(7), offset, {7, 7, 7});
+    check(edge::wrap, offset, {2, 3, 1});  // Both are 1 modulo 3.
+  }
+}
+
+TEST_CASE("What a stencil records grows in step with its taps, and stays sorted for look-up") {
+  namespace detail = kiln::detail;
+  const Buffer<float> x(100'000);
+  const auto recorded = [&](int taps) {
+    const auto filtered = x | views::stencil(edge::clamp, [=](auto at) {
+                            auto sum = at(0);
+                            for (int k = 1; k <= taps; ++k) sum += at(k);
+                            return sum;
+                          });
+    detail::Trace trace;
+    detail::trace_load<float>(trace, "load", filtered);
+    const detail::Recording& r = trace.recording();
+    CHECK(std::ranges::is_sorted(r.coordinates, {}, &detail::NotedCoordinate::index));
+    return r.tape.size() + r.slots.size() + r.coordinates.size();
+  };
+  CHECK(recorded(32'000) <= 4 * recorded(8'000));
 }
 
 TEST_CASE("Shapes above 2^32 elements", "[.large]") {

@@ -7,7 +7,7 @@
 
 #include <kiln/kiln.hpp>
 
-#include "picture.hpp"
+#include "photo.hpp"
 
 // In ten-thousandths, so that its sum is exact.
 constexpr auto luminance = [](auto p) { return 2126 * p.x + 7152 * p.y + 722 * p.z; };

@@ -5,7 +5,7 @@
 
 #include <kiln/kiln.hpp>
 
-#include "picture.hpp"
+#include "photo.hpp"
 
 namespace views = kiln::views;
 using Colour = kiln::Vec<float, 4>;

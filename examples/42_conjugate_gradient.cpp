@@ -9,6 +9,7 @@
 #include <kiln/kiln.hpp>
 
 #include "42_matrices.hpp"
+#include "42_matrix_market.hpp"
 
 namespace views = kiln::views;
 using Vector = kiln::Buffer<double>;
@@ -53,6 +54,7 @@ std::vector<double> solve(const Matrix& a, const Eigen::VectorXd& b) {
 int main(int argc, char** argv) try {
   const Matrix a = argc > 1 ? read_matrix(argv[1]) : poisson(128);
   const Eigen::VectorXd b = a * Eigen::VectorXd::Ones(a.rows());
+  std::printf("sum of the entries: %g\n", b.sum());
   const std::vector<double> x = solve(a, b);
   const double residual = (a * Eigen::VectorXd::Map(x.data(), a.rows()) - b).norm() / b.norm();
   std::printf("relative residual: %.1e\n", residual);

@@ -28,6 +28,38 @@ printf 'P6 1 1 255\n\144\62\310' >flat.ppm
 expect 0 'mean luminance: 71.46' "$photo" flat.ppm flat.png
 expect 0 'mean luminance: 71.46' "$photo" flat.png again.png
 
+# A grey JPEG of 3 x 2 flat blocks, at the levels 65, 97, ... 225, with the EXIF orientation $1.
+jpeg() {
+  printf '\377\330\377\341\0\42Exif\0\0MM\0*\0\0\0\10\0\1\1\22\0\3\0\0\0\1\0%b\0\0\0\0\0\0' "\\x$1"
+  printf '\377\333\0\103\0' && printf '\10%.0s' {1..64}       # The quantisation table.
+  printf '\377\300\0\13\10\0\20\0\30\1\1\21\0'                # 24 x 16 pixels.
+  printf '\377\304\0\24\0\1' && printf '\0%.0s' {1..15} && printf '\6' # A block is a step of 6 bits,
+  printf '\377\304\0\24\20\1' && printf '\0%.0s' {1..16}      # and nothing else.
+  printf '\377\332\0\10\1\1\0\0\77\0\0\100\100\100\100\100\377\331'
+}
+
+# A PGM of those blocks. Each argument is a row of their numbers.
+blocks() {
+  local row k level
+  printf 'P5 %d %d 255\n' $((8 * ${#1})) $((8 * $#))
+  for row in "$@"; do
+    for ((k = 0; k < 64 * ${#row}; ++k)); do
+      printf -v level '\\x%x' $((65 + 32 * ${row:k / 8 % ${#row}:1}))
+      printf '%b' "$level"
+    done
+  done
+}
+
+upright=('012 345' '210 543' '543 210' '345 012' '03 14 25' '30 41 52' '52 41 30' '25 14 03')
+for orientation in {1..8}; do
+  jpeg "$orientation" >turned.jpg
+  read -ra rows <<<"${upright[orientation - 1]}"
+  blocks "${rows[@]}" >upright.pgm
+  expect 0 wrote "$photo" turned.jpg "turned $orientation.png"
+  expect 0 wrote "$photo" upright.pgm upright.png
+  expect 0 '' cmp "turned $orientation.png" upright.png
+done
+
 expect 0 'device: ' "$photo"
 expect 0 'mean luminance: ' "$photo" out.png again.png
 

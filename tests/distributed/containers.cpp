@@ -10,6 +10,21 @@
 namespace kiln::test {
 namespace {
 
+TEST_CASE("swapping two views writes no element") {
+  for (const Team& team : teams()) {
+    auto x = cut(team, ragged(team, 2, 1), Words{1, 2});
+    auto y = cut(team, ragged(team, 2, 1), Words{3, 4});
+    const auto check = [&](auto u, auto v) {
+      std::swap(u, v);
+      CHECK(u.to_vector() == Words{3, 4});
+      CHECK(v.to_vector() == Words{1, 2});
+      CHECK(x.to_vector() == Words{1, 2});
+    };
+    check(x.view(), y.view());
+    check(x | views::reshape(2, 1), y | views::reshape(2, 1));
+  }
+}
+
 TEST_CASE("elements keep their order through scatter, gather, copy and rebalance") {
   for (const std::size_t n : {0, 1, 1000}) {
     const Words host = random_vector<Word>(n, 1);

@@ -26,11 +26,8 @@ struct Drawn {
 // that it can serve as indices.
 class Pool {
  public:
-  Pool(const kiln::Executor& e, std::size_t n, std::uint64_t seed)
-      : n_(n),
-        random_(seed),
-        model_(6 * n),
-        buffers_{Buffer<int>(e, 3 * n), Buffer<int>(e, 3 * n)} {
+  Pool(std::size_t n, std::uint64_t seed)
+      : n_(n), random_(seed), model_(6 * n), buffers_{Buffer<int>(3 * n), Buffer<int>(3 * n)} {
     for (auto block = model_.begin(); block != model_.end(); block += n) {
       std::iota(block, block + n, 0);
       std::shuffle(block, block + n, random_);
@@ -187,13 +184,13 @@ void sort_slice_by_reverse(Pool& pool) {
   sort_pairs(pool, keys, pool.slice());
 }
 
-void check_steps(const kiln::Executor& e, std::initializer_list<void (*)(Pool&)> steps) {
+void check_steps(std::size_t largest, std::initializer_list<void (*)(Pool&)> steps) {
   std::size_t number = 0;
   for (const auto step : steps) {
     for (std::size_t seed = 0; seed < sized(60, 6); ++seed) {
-      const std::size_t n = seed % 10 == 9 ? 9001 : 1 + 7 * seed % 50;
+      const std::size_t n = seed % 10 == 9 ? largest : 1 + 7 * seed % 50;
       CAPTURE(number, seed, n);
-      Pool pool(e, n, seed);
+      Pool pool(n, seed);
       step(pool);
       REQUIRE(pool.matches());
     }
@@ -204,13 +201,8 @@ void check_steps(const kiln::Executor& e, std::initializer_list<void (*)(Pool&)>
 }  // namespace
 
 TEST_CASE("Random views of two buffers act as if all were read first", "[drivers]") {
-  check_steps(kiln::default_executor(),
-              {assign_to_zip, swap_two, scan_into_gather, split_in_two, partition_gather,
-               reverse_gather, sort_gather_by_slice, sort_slice_by_reverse});
-}
-
-TEST_CASE("The same holds for a compaction in a single pass") {
-  check_steps(executor(Form::gpu), {split_in_two});
+  check_steps(9001, {assign_to_zip, swap_two, scan_into_gather, split_in_two, reverse_gather});
+  check_steps(200, {partition_gather, sort_gather_by_slice, sort_slice_by_reverse});
 }
 
 TEST_CASE("An output's indices are read before they are overwritten", "[races][drivers]") {

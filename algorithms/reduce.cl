@@ -1,69 +1,7 @@
 // Reduces load(0) ... load(n - 1) with `combine`, for n >= 1, and stores finish(total). Each group
 // leaves one partial result, which the last group joins under ONE_LAUNCH, and otherwise a second
-// launch. The operator has no identity, so every fold starts from a real element.
-// Follows group/reduce.cl and group/post.cl.
-// Variables start as zeros all the same: a compiler may drop the guard around an unset argument.
-
-#if COMMUTATIVE
-
-// Folds the packs at first, first + stride, ... below `last`, lane by lane. The final one may be
-// cut short. UNROLL loads are in flight at a time.
-KILN_INLINE Acc fold(KILN_PARAMS long first, long stride, long last) {
-  long i = first;
-  Acc total = KILN_ZERO(Acc);
-  if (i + KILN_PACK <= last) {
-    Acc lanes[KILN_PACK];
-    Acc next[UNROLL][KILN_PACK];
-    load_pack(i, lanes);
-    i += stride;
-#if UNROLL > 1
-    for (; i + (UNROLL - 1) * stride + KILN_PACK <= last; i += UNROLL * stride) {
-#pragma unroll
-      for (int u = 0; u < UNROLL; ++u) load_pack(i + u * stride, next[u]);
-#pragma unroll
-      for (int u = 0; u < UNROLL; ++u) combine_pack(lanes, next[u], lanes);
-    }
-#endif
-    for (; i + KILN_PACK <= last; i += stride) {
-      load_pack(i, next[0]);
-      combine_pack(lanes, next[0], lanes);
-    }
-#ifdef KILN_FROM_PLANES
-    KILN_FROM_PLANES(lanes);
-#endif
-    total = lanes[0];
-#pragma unroll
-    for (int lane = 1; lane < KILN_PACK; ++lane) total = combine(total, lanes[lane]);
-  }
-#pragma unroll 1
-  for (; i < last; ++i) {
-    const Acc value = load(i);
-    total = i == first ? value : combine(total, value);
-  }
-  return total;
-}
-
-#else
-
-// Folds [first, last) from left to right. `stride` is KILN_PACK.
-KILN_INLINE Acc fold(KILN_PARAMS long first, long stride, long last) {
-  long i = first;
-  Acc total = KILN_ZERO(Acc);
-  for (; i + KILN_PACK <= last; i += stride) {
-    Acc lanes[KILN_PACK];
-    load_pack(i, lanes);
-    total = i == first ? lanes[0] : combine(total, lanes[0]);
-    for (int lane = 1; lane < KILN_PACK; ++lane) total = combine(total, lanes[lane]);
-  }
-#pragma unroll 1
-  for (; i < last; ++i) {
-    const Acc value = load(i);
-    total = i == first ? value : combine(total, value);
-  }
-  return total;
-}
-
-#endif
+// launch.
+// Follows group/reduce.cl, group/post.cl and fold/stretch.cl.
 
 // The items that have any of `count` things, if each takes `share` of them.
 uint items_with_work(long count, long share) {
@@ -75,7 +13,7 @@ KILN_INLINE Acc group_total(KILN_PARAMS long n, long chunk, local Acc* scratch) 
   Acc total = KILN_ZERO(Acc);
 #if GROUP == 1
   const long first = get_group_id(0) * chunk;
-  total = fold(KILN_ARGS first, KILN_PACK, min(first + chunk, n));
+  total = fold_stretch(KILN_ARGS first, min(first + chunk, n));
 #elif COMMUTATIVE
   // The whole grid sweeps the input together.
   const long first = get_group_id(0) * GROUP * KILN_PACK;
@@ -104,8 +42,15 @@ KILN_INLINE Acc join_partials(KILN_PARAMS long count, global const Acc* partials
   const uint share = ((uint)count + GROUP - 1) / GROUP;
   const long first = group_item() * share;
   Acc total = KILN_ZERO(Acc);
+#if LEVELS > 1
+  Cascade own;
+  cascade_clear(&own);
+  for (long k = first; k < min(first + share, count); ++k) cascade_add(KILN_ARGS &own, partials[k]);
+  if (first < count) total = cascade_total(KILN_ARGS &own);
+#else
   if (first < count) total = partials[first];
   for (long k = first + 1; k < min(first + share, count); ++k) total = combine(total, partials[k]);
+#endif
 #if GROUP > 1
   total = group_reduce(KILN_ARGS total, items_with_work(count, share), scratch);
 #endif

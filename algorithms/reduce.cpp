@@ -3,6 +3,8 @@
 
 #include <fmt/core.h>
 
+#include <embedded/algorithms/fold/cascade.hpp>
+#include <embedded/algorithms/fold/stretch.hpp>
 #include <embedded/algorithms/group/lanes.hpp>
 #include <embedded/algorithms/group/post.hpp>
 #include <embedded/algorithms/group/reduce.hpp>
@@ -11,6 +13,8 @@
 #include <kiln/core/error.hpp>
 
 #include "algorithms/chunks.hpp"
+#include "algorithms/fold/cascade.hpp"
+#include "algorithms/fold/operator.hpp"
 #include "runtime/exec/mailbox.hpp"
 #include "runtime/exec/workspace.hpp"
 
@@ -25,6 +29,8 @@ constexpr std::size_t reduce_groups_per_unit = 4;
 constexpr std::size_t reduce_held_bytes = 64;
 // The count of finished groups has a cache line of the workspace to itself.
 constexpr std::size_t reduce_count_bytes = 128;
+// The most floats that an item of a group adds in a row.
+constexpr std::size_t reduce_longest_chain = 48;
 
 }  // namespace
 
@@ -48,29 +54,36 @@ Span run_reduce(Trace& trace, std::size_t n, const Type& accumulator, const Type
                  : 1;
   // The cut depends on the size and the device alone, so float results repeat.
   const std::size_t tile = group * unroll * pack;
-  const std::size_t most_groups =
+  const std::size_t wave =
       device.compute_units *
       device.tuning.value(Knob::reduce_groups_per_unit, reduce_groups_per_unit) * (heavy ? 16 : 1);
+  // A long float sum takes several waves of groups, which keeps each item's chain short.
+  const bool sums = sums_floats(trace);
+  const std::size_t summed = tile * divide_up(reduce_longest_chain, commutative ? unroll : 1);
+  const std::size_t most_groups = sums ? divide_up(n, wave * summed) * wave : wave;
   const std::size_t chunk = group == 1 ? chunk_for(trace, device, n, pack)
                                        : divide_up(divide_up(n, tile), most_groups) * tile;
   const std::size_t groups =
       group > 1 && commutative ? std::min(divide_up(n, tile), most_groups) : divide_up(n, chunk);
 
-  SkeletonProgram program(executor, trace,
-                          {.name = "reduce",
-                           .sources = {embedded::group_lanes, embedded::group_reduce,
-                                       embedded::group_post, embedded::reduce},
-                           .types = {{"Acc", &accumulator}, {"Result", &result}},
-                           .constants = {{"GROUP", group},
-                                         {"UNROLL", unroll},
-                                         {"COMMUTATIVE", commutative},
-                                         {"ONE_LAUNCH", device.device_fence},
-                                         {"COUNT_BYTES", reduce_count_bytes}},
-                           .pack = pack,
-                           .planar = commutative ? &accumulator : nullptr,
-                           .work = n,
-                           .sizes = {{Size::elements, n}},
-                           .site = site});
+  Skeleton skeleton = {
+      .name = "reduce",
+      .sources = {embedded::group_lanes, embedded::group_reduce, embedded::group_post,
+                  embedded::fold_cascade, embedded::fold_stretch, embedded::reduce},
+      .types = {{"Acc", &accumulator}, {"Result", &result}},
+      .constants = {{"GROUP", group},
+                    {"UNROLL", unroll},
+                    {"COMMUTATIVE", commutative},
+                    {"ONE_LAUNCH", device.device_fence},
+                    {"COUNT_BYTES", reduce_count_bytes}},
+      .pack = pack,
+      .planar = commutative ? &accumulator : nullptr,
+      .work = n,
+      .sizes = {{Size::elements, n}},
+      .site = site};
+  define_cascade(skeleton, sums,
+                 group == 1 ? cpu_cascade : gpu_cascade((accurate_count / summed + wave) / group));
+  SkeletonProgram program(executor, trace, skeleton);
   Span total = allocate_span(executor, result, 1);
   const std::size_t partial_bytes = groups == 1 ? 0 : groups * accumulator.size;
   const std::size_t room = device.device_fence ? workspace_bytes - reduce_count_bytes : 0;

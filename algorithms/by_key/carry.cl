@@ -40,6 +40,8 @@ KILN_INLINE Partial join_partials(KILN_PARAMS Partial a, Partial b) {
 }
 
 #define CARRY_COMBINE(a, b) join_carries(KILN_ARGS a, b)
+#define CASCADE_VALUE Carry
+#define CASCADE_COMBINE CARRY_COMBINE
 #define GROUP_VALUE Partial
 #define GROUP_COMBINE(a, b) join_partials(KILN_ARGS a, b)
 

@@ -5,15 +5,18 @@
 #include <embedded/algorithms/scan/cpu.hpp>
 #include <embedded/algorithms/scan/gpu.hpp>
 
+#include "algorithms/fold/operator.hpp"
 #include "algorithms/sweep/sweep.hpp"
 
 namespace kiln::detail {
 
-void run_scan(Trace& trace, std::size_t n, const Type& accumulator, ScanForm form, CallSite site) {
+void run_scan(Trace& trace, std::size_t n, const Type& accumulator, ScanForm form, FoldOrder order,
+              CallSite site) {
   const Executor executor = executor_of(trace);
   if (n == 0) return;
   const Tuning& measured = traits_of(executor).tuning;
   const bool widens = accumulator.shape == Type::Shape::scalar && !has_loops(trace);
+  const bool serial = order == FoldOrder::serial;
   const SweepKind kind = {.skeleton = {.name = "scan",
                                        .sources = {embedded::scan_carry},
                                        .types = {{"Acc", &accumulator}},
@@ -29,7 +32,9 @@ void run_scan(Trace& trace, std::size_t n, const Type& accumulator, ScanForm for
                           .carried = &accumulator,
                           .widest_bytes = accumulator.size,
                           .held_bytes = accumulator.size,
-                          .most_lanes = widens ? SIZE_MAX : 1};
+                          .most_lanes = widens ? SIZE_MAX : 1,
+                          .sums = !serial && sums_floats(trace),
+                          .serial = serial};
   Sweep(executor, trace, n, kind).write();
 }
 

@@ -3,10 +3,11 @@
 //   void store(long s, Acc).
 // The values are also cut into blocks of one size. Those that lie within a segment are reduced
 // first, all at once, so that a long segment among short ones does not hold up one group.
-// A CPU runs this with groups of one item.
+// A CPU runs this with groups of one item. Follows group/reduce.cl and fold/cascade.cl.
 
 // How many values an item folds at a time.
-#define STRETCH (GROUP == 1 ? 1024 : TOGETHER && PILE > 1 && sizeof(Acc) <= 4 ? 16 : 8)
+#define STRETCH \
+  (GROUP == 1 ? (SUMS ? 32 : 1024) : TOGETHER && PILE > 1 && sizeof(Acc) <= 4 ? 16 : 8)
 
 // An offset that is safe to use, even if nobody has checked it.
 #define BOUNDED_OFFSET(s) clamp(offset(s), 0L, n)
@@ -70,6 +71,8 @@ KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals,
   const long own = first + group_item();
   const uint count = own < last ? (last - own + GROUP - 1) / GROUP : 0;
   Acc part = running;
+  Cascade stretches;
+  cascade_clear(&stretches);
   for (uint done = 0; done < count; done += STRETCH) {
     Acc values[STRETCH];
 #pragma unroll
@@ -79,9 +82,12 @@ KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals,
     }
 #pragma unroll
     for (uint k = 0; k < STRETCH; ++k) {
-      if (done + k < count) part = done + k == 0 ? values[k] : combine(part, values[k]);
+      const bool fresh = k == 0 && (SUMS || done == 0);
+      if (done + k < count) part = fresh ? values[k] : combine(part, values[k]);
     }
+    if (SUMS && count > STRETCH) cascade_add(KILN_ARGS &stretches, part);
   }
+  if (SUMS && count > STRETCH) part = cascade_total(KILN_ARGS &stretches);
   part = group_reduce(KILN_ARGS part, clamp(last - first, 1L, (long)GROUP), scratch);
   return group_item() == 0 && first < last ? combine(running, part) : running;
 }
@@ -91,6 +97,8 @@ KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals,
 // The same in order: each item folds neighbouring values.
 KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals, long first,
                               long last, local Acc* scratch) {
+  Cascade tiles;
+  cascade_clear(&tiles);
   for (; first < last; first += GROUP * STRETCH) {
     const uint size = min(last - first, (long)(GROUP * STRETCH));
     const uint each = (size + GROUP - 1) / GROUP;
@@ -103,9 +111,10 @@ KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals,
 #if GROUP > 1
     part = group_reduce(KILN_ARGS part, (size + each - 1) / each, scratch);
 #endif
-    if (group_item() == 0) running = combine(running, part);
+    if (group_item() == 0 && SUMS) cascade_add(KILN_ARGS &tiles, part);
+    if (group_item() == 0 && !SUMS) running = combine(running, part);
   }
-  return running;
+  return tiles.count != 0 ? combine(running, cascade_total(KILN_ARGS &tiles)) : running;
 }
 
 #endif
@@ -163,12 +172,21 @@ kernel KILN_GROUP(GROUP) void reduce_segments(
     // PoCL miscompiles a `continue` in front of the barriers.
     const bool wanted = !only_long || holds_block(first, last, block_bits);
     const long end = wanted ? last : first;
-    const Acc total = fold_segment(KILN_ARGS GROUP > 1, first, end, block_bits, totals, scratch);
+    // In a group of one, that way still cuts a float sum into stretches.
+    const bool together = GROUP > 1 || (SUMS && end - first > 2 * STRETCH);
+    const Acc total = fold_segment(KILN_ARGS together, first, end, block_bits, totals, scratch);
     if (group_item() == 0 && wanted) store(s, total);
   }
 }
 
 #else
+
+// Folds a segment of up to LONGEST_ALONE values. A float sum takes the longest in two halves.
+KILN_INLINE Acc fold_alone(KILN_PARAMS long first, long last) {
+  const long middle = SUMS && LONGEST_ALONE > 128 ? min(first + LONGEST_ALONE / 2, last) : last;
+  const Acc total = fold(KILN_ARGS initial(), 0, first, middle);
+  return middle < last ? combine(total, fold(KILN_ARGS load(middle), 0, middle + 1, last)) : total;
+}
 
 // Each group takes `share` rounds of one segment to an item. It reduces the long ones together.
 kernel KILN_GROUP(GROUP) void reduce_segments(
@@ -188,7 +206,7 @@ kernel KILN_GROUP(GROUP) void reduce_segments(
       if (last - first > LONGEST_ALONE) {
         long_ones[atomic_inc(&long_count)] = group_item();
       } else {
-        store(s, fold(KILN_ARGS initial(), 0, first, last));
+        store(s, fold_alone(KILN_ARGS first, last));
       }
     }
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <embedded/algorithms/fold/cascade.hpp>
 #include <embedded/algorithms/group/lanes.hpp>
 #include <embedded/algorithms/group/post.hpp>
 #include <embedded/algorithms/group/reduce.hpp>
@@ -15,6 +16,8 @@
 #include <kiln/core/error.hpp>
 
 #include "algorithms/chunks.hpp"
+#include "algorithms/fold/cascade.hpp"
+#include "algorithms/fold/operator.hpp"
 #include "algorithms/segments/tuning.hpp"
 #include "runtime/exec/mailbox.hpp"
 #include "runtime/exec/workspace.hpp"
@@ -43,8 +46,8 @@ struct SegmentShape {
 };
 
 SegmentShape segment_shape(const DeviceTraits& device, std::size_t n, std::size_t segments,
-                           const Type& accumulator, bool commutative) {
-  if (!device.gpu) return {};
+                           const Type& accumulator, FoldOrder order) {
+  if (!device.gpu || order == FoldOrder::serial) return {};
   const std::size_t length = n / segments;
   const bool shared = length >= segment_tuning.shared_length;
   const bool many = segments >= device.compute_units * segment_tuning.many_per_unit;
@@ -59,7 +62,7 @@ SegmentShape segment_shape(const DeviceTraits& device, std::size_t n, std::size_
   const std::size_t group = group_for(device, std::min(wanted, fitting));
   // Rows need equally many barriers, and sub-groups number their items across rows.
   const bool piles =
-      small && commutative && device.group_form != DeviceTraits::GroupForm::sub_groups;
+      small && order == FoldOrder::any && device.group_form != DeviceTraits::GroupForm::sub_groups;
   const std::size_t piled = group_for(device, std::min(segment_tuning.piled_items, fitting));
   return {.group = group,
           .together = shared && !mixed,
@@ -67,21 +70,26 @@ SegmentShape segment_shape(const DeviceTraits& device, std::size_t n, std::size_
           .pile = piles ? std::max<std::size_t>(piled / group, 1) : 1};
 }
 
+// A long segment costs its owner up to two blocks of values and its blocks' totals, which is least
+// when a block is about the root of the size. In a serial fold, no segment holds a block.
+std::uint32_t block_bits_for(std::size_t n, FoldOrder order) {
+  if (order == FoldOrder::serial) return 62;
+  return std::max<std::size_t>(std::bit_width(n) / 2, segment_tuning.least_block_bits);
+}
+
 class SegmentedReduction {
  public:
   SegmentedReduction(const Executor& executor, Trace& trace, std::size_t n, std::size_t segments,
-                     const Type& accumulator, bool commutative, CallSite site)
+                     const Type& accumulator, FoldOrder order, CallSite site)
       : executor_(executor),
         device_(traits_of(executor)),
         n_(n),
         segments_(segments),
         accumulator_(accumulator),
-        shape_(segment_shape(device_, n, segments, accumulator, commutative)),
-        // A long segment costs its owner up to two blocks of values and its blocks' totals, which
-        // is least when a block is about the root of the size.
-        block_bits_(std::max<std::size_t>(std::bit_width(n) / 2, segment_tuning.least_block_bits)),
+        shape_(segment_shape(device_, n, segments, accumulator, order)),
+        block_bits_(block_bits_for(n, order)),
         most_groups_(device_.gpu ? max_segment_groups : 16 * device_.compute_units),
-        program_(executor, trace, skeleton(commutative, site)),
+        program_(executor, trace, skeleton(trace, order, site)),
         bytes_moved_(streamed_bytes(trace)) {}
 
   // Tests the offsets and, if none is bad, reduces all but the long segments. Waits only for the
@@ -139,19 +147,24 @@ class SegmentedReduction {
  private:
   [[nodiscard]] bool can_judge() const { return shape_.together && device_.mailbox; }
 
-  [[nodiscard]] Skeleton skeleton(bool commutative, CallSite site) const {
+  [[nodiscard]] Skeleton skeleton(const Trace& trace, FoldOrder order, CallSite site) const {
     Skeleton all = {
         .name = "segmented_reduce",
-        .sources = {embedded::group_lanes, embedded::group_reduce, embedded::segments_reduce},
+        .sources = {embedded::group_lanes, embedded::group_reduce, embedded::fold_cascade,
+                    embedded::segments_reduce},
         .types = {{"Acc", &accumulator_}},
         .constants = {{"GROUP", shape_.group},
                       {"PILE", shape_.pile},
                       {"TOGETHER", shape_.together},
-                      {"COMMUTATIVE", commutative},
+                      {"COMMUTATIVE", order == FoldOrder::any},
                       {"LONGEST_ALONE", shape_.longest_alone},
                       {"PATIENCE", device_.group_progress ? segment_tuning.patience : 0}},
         .work = n_,
         .site = site};
+    // A group folds less than two blocks at a time, in stretches of eight values or more.
+    const std::size_t longest = std::size_t{2} << block_bits_for(accurate_count, FoldOrder::any);
+    define_cascade(all, order != FoldOrder::serial && sums_floats(trace),
+                   shape_.group == 1 ? cpu_cascade : gpu_cascade(longest / 8 / shape_.group));
     if (can_judge()) {
       all.sources.insert(all.sources.end(), {embedded::group_post, embedded::segments_at_once});
     }
@@ -173,7 +186,7 @@ class SegmentedReduction {
 }  // namespace
 
 void run_segmented_reduce(Trace& trace, std::size_t n, std::size_t offsets, std::size_t segments,
-                          const Type& accumulator, bool commutative, bool check, CallSite site) {
+                          const Type& accumulator, FoldOrder order, bool check, CallSite site) {
   const Executor executor = executor_of(trace);
   if (segments == 0 && offsets <= 1) return;
   if (offsets != segments + 1) {
@@ -182,7 +195,7 @@ void run_segmented_reduce(Trace& trace, std::size_t n, std::size_t offsets, std:
                     "results: the start of each segment, and the end of the last.",
                     offsets, segments));
   }
-  SegmentedReduction reduction(executor, trace, n, segments, accumulator, commutative, site);
+  SegmentedReduction reduction(executor, trace, n, segments, accumulator, order, site);
   if (!check) return reduction.reduce(true, false);
   const std::optional<std::uint32_t> verdict = reduction.try_at_once();
   if (!verdict || (*verdict & offset_bad) != 0) {

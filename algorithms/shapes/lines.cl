@@ -28,13 +28,31 @@
 #endif
 #define SEEDED (EXCLUSIVE || (CARRIES && split != 0))
 
-// Adds `value`, the element at (k, column), to `total`, which is not yet set if `fresh`.
-#if EXCLUSIVE
-#define ADD(total, value, fresh, k, column) \
-  (WITH(store, k, column, total), total = combine(total, value))
-#elif SCAN
-#define ADD(total, value, fresh, k, column) \
-  (total = (fresh) ? value : combine(total, value), WITH(store, k, column, total))
+// A float sum adds up each block of a line by itself, and a cascade joins the blocks. The results
+// of a scan then follow `before`, the total ahead of the block, if it is `started`. Any other fold
+// has one block, whose total starts from the seed.
+#if SUMS
+#define RESULT(before, total) (started ? combine(before, total) : total)
 #else
-#define ADD(total, value, fresh, k, column) (total = (fresh) ? value : combine(total, value))
+#define RESULT(before, total) total
 #endif
+#define OPENS(is_first) ((is_first) && (SUMS || !SEEDED))
+
+// Adds `value`, the element at (k, column), to `total`, which is not yet set if `fresh`.
+#define ADD_UP(total, value, fresh) (total = (fresh) ? value : combine(total, value))
+#if EXCLUSIVE
+#define ADD(before, total, value, fresh, k, column) \
+  (WITH(store, k, column, (fresh) ? before : RESULT(before, total)), ADD_UP(total, value, fresh))
+#elif SCAN
+#define ADD(before, total, value, fresh, k, column) \
+  (ADD_UP(total, value, fresh), WITH(store, k, column, RESULT(before, total)))
+#else
+#define ADD(before, total, value, fresh, k, column) ADD_UP(total, value, fresh)
+#endif
+
+// For fold/stretch.cl, along a row.
+#define PLACE_PARAMS long outer, long length,
+#define PLACE_ARGS outer, length,
+#define LOAD_AT(k) LOAD(k, 0)
+#define LOAD_PACK_AT(k, values) WITH(load_pack, k, 0, values)
+#define IN_FLIGHT 1

@@ -2,13 +2,19 @@
 // into parts, whose totals are folded the same way.
 #include <kiln/algorithms/shapes/axis.hpp>
 
+#include <embedded/algorithms/fold/cascade.hpp>
+#include <embedded/algorithms/fold/stretch.hpp>
 #include <embedded/algorithms/shapes/lines.hpp>
+#include <embedded/algorithms/shapes/lines_columns.hpp>
 #include <embedded/algorithms/shapes/lines_cpu.hpp>
 #include <embedded/algorithms/shapes/lines_gpu.hpp>
+#include <embedded/algorithms/shapes/lines_row.hpp>
 
 #include <kiln/algorithms/by_key.hpp>
 
 #include "algorithms/chunks.hpp"
+#include "algorithms/fold/cascade.hpp"
+#include "algorithms/fold/operator.hpp"
 #include "algorithms/shapes/walk.hpp"
 
 namespace kiln::detail {
@@ -51,10 +57,13 @@ std::size_t block_limit(const Type& type) {
 }
 
 // In a scan, an item walks its part alone.
-LinePlan plan_for_gpu(const Lines& lines, const DeviceTraits& device, const Type& type, bool scan) {
+LinePlan plan_for_gpu(const Lines& lines, const DeviceTraits& device, const AxisFold& fold,
+                      bool scan) {
+  const Type& type = fold.accumulator;
+  const bool serial = fold.order == FoldOrder::serial;
   LinePlan plan;
   plan.group = group_for(device, std::min(line_group, device.local_memory_bytes / type.size));
-  plan.pack = lines.inner == 1 && lines.length % 4 == 0 && type.size <= 8 ? 4 : 1;
+  plan.pack = !scan && lines.inner == 1 && lines.length % 4 == 0 && type.size <= 8 ? 4 : 1;
   plan.neighbours = std::min({std::bit_ceil(lines.inner), line_span, plan.group});
   const std::size_t length = lines.length / plan.pack;
   const std::size_t share = line_share / plan.pack;
@@ -66,12 +75,15 @@ LinePlan plan_for_gpu(const Lines& lines, const DeviceTraits& device, const Type
   const std::size_t per_group = plan.group / plan.team;
   // A scan that is cut reads its input twice, so it puts up with fewer groups.
   const std::size_t groups = device.compute_units * line_groups_per_unit / (scan ? 2 : 1);
-  plan.cut(length, divide_up(groups * per_group, lines.count()), plan.team * share);
+  plan.cut(length, serial ? 1 : divide_up(groups * per_group, lines.count()), plan.team * share);
   plan.groups = divide_up(lines.count() * plan.splits, per_group);
   return plan;
 }
 
-LinePlan plan_for_cpu(const Lines& lines, const DeviceTraits& device, const Type& type, bool scan) {
+LinePlan plan_for_cpu(const Lines& lines, const DeviceTraits& device, const AxisFold& fold,
+                      bool scan) {
+  const Type& type = fold.accumulator;
+  const bool serial = fold.order == FoldOrder::serial;
   LinePlan plan;
   const std::size_t even = divide_up(lines.inner, divide_up(lines.inner, block_limit(type)));
   plan.block =
@@ -79,15 +91,16 @@ LinePlan plan_for_cpu(const Lines& lines, const DeviceTraits& device, const Type
   plan.bundle = divide_up(line_cpu_share, lines.length * plan.block);
   const std::size_t items =
       divide_up(lines.outer, plan.bundle) * divide_up(lines.inner, plan.block);
-  plan.cut(lines.length, divide_up(device.compute_units * (scan ? 1 : 4), items),
+  plan.cut(lines.length, serial ? 1 : divide_up(device.compute_units * (scan ? 1 : 4), items),
            std::max(line_cpu_share / plan.block, line_share));
   plan.groups = items * plan.splits;
   return plan;
 }
 
 // The cut depends on the shape and the device alone, so float results repeat.
-LinePlan plan_lines(const Lines& lines, const DeviceTraits& device, const Type& type, bool scan) {
-  return (device.gpu ? plan_for_gpu : plan_for_cpu)(lines, device, type, scan);
+LinePlan plan_lines(const Lines& lines, const DeviceTraits& device, const AxisFold& fold,
+                    bool scan) {
+  return (device.gpu ? plan_for_gpu : plan_for_cpu)(lines, device, fold, scan);
 }
 
 // The totals of the parts, as a fold of its own would load and store them.
@@ -110,6 +123,14 @@ class Parts {
   Extents<3> extents_;
   Span totals_;
 };
+
+void add_kernel(Skeleton& skeleton, const DeviceTraits& device, bool inner_one) {
+  auto& sources = skeleton.sources;
+  if (device.gpu) return sources.push_back(embedded::shapes_lines_gpu);
+  if (inner_one) sources.push_back(embedded::fold_stretch);
+  sources.push_back(inner_one ? embedded::shapes_lines_row : embedded::shapes_lines_columns);
+  sources.push_back(embedded::shapes_lines_cpu);
+}
 
 void run_pass(const Lines& lines, const LinePlan& plan, const AxisFold& fold, Pass pass,
               const Parts* carries = nullptr) {
@@ -139,25 +160,29 @@ void run_pass(const Lines& lines, const LinePlan& plan, const AxisFold& fold, Pa
       has_loops(trace)
           ? 1
           : std::clamp<std::size_t>(line_bytes_in_flight / type.size, 1, plan.pack > 1 ? 4 : 8);
-  SkeletonProgram program(
-      executor, trace,
-      {.name = "lines",
-       .sources = {embedded::shapes_lines,
-                   device.gpu ? embedded::shapes_lines_gpu : embedded::shapes_lines_cpu},
-       .types = {{"Acc", &type}},
-       .constants = {{"GROUP", plan.group},
-                     {"UNROLL", unroll},
-                     {"BLOCK", block_limit(type)},
-                     {"INNER_ONE", inner_one},
-                     {"COMMUTATIVE", fold.commutative},
-                     {"SCAN", pass != Pass::reduce},
-                     {"EXCLUSIVE", pass == Pass::exclusive_scan},
-                     {"CARRIES", carries != nullptr}},
-       .pack = device.gpu ? plan.pack : device.lanes,
-       .planar = inner_one && fold.commutative && pass == Pass::reduce ? &type : nullptr,
-       .in_place = pass != Pass::reduce,
-       .work = lines.outer * lines.length * lines.inner,
-       .site = fold.site});
+  const bool commutative = fold.order == FoldOrder::any;
+  Skeleton skeleton = {.name = "lines",
+                       .sources = {embedded::fold_cascade, embedded::shapes_lines},
+                       .types = {{"Acc", &type}},
+                       .constants = {{"GROUP", plan.group},
+                                     {"UNROLL", unroll},
+                                     {"BLOCK", block_limit(type)},
+                                     {"INNER_ONE", inner_one},
+                                     {"COMMUTATIVE", commutative},
+                                     {"SCAN", pass != Pass::reduce},
+                                     {"EXCLUSIVE", pass == Pass::exclusive_scan},
+                                     {"CARRIES", carries != nullptr}},
+                       .pack = device.gpu ? plan.pack : device.lanes,
+                       .planar = inner_one && commutative && pass == Pass::reduce ? &type : nullptr,
+                       .in_place = pass != Pass::reduce,
+                       .work = lines.outer * lines.length * lines.inner,
+                       .site = fold.site};
+  add_kernel(skeleton, device, inner_one);
+  // Where lines are cut at all, a GPU has at least this many items, and one cascade for each.
+  const std::size_t items = device.compute_units * line_groups_per_unit / 2 * plan.group;
+  define_cascade(skeleton, fold.order != FoldOrder::serial && sums_floats(trace),
+                 plan.group == 1 ? cpu_cascade : gpu_cascade(accurate_count / items / unroll));
+  SkeletonProgram program(executor, trace, skeleton);
   const std::size_t groups = plan.groups;
   const std::size_t most = max_items_per_launch / plan.group;
   for (std::size_t first = 0; first < groups; first += most) {
@@ -196,7 +221,7 @@ void scan_rows(const Lines& lines, const AxisFold& fold, bool exclusive) {
 
 void run_axis_reduce(const Executor& executor, const Lines& lines, const AxisFold& fold) {
   if (lines.count() == 0) return;
-  const LinePlan plan = plan_lines(lines, traits_of(executor), fold.accumulator, false);
+  const LinePlan plan = plan_lines(lines, traits_of(executor), fold, false);
   if (plan.splits == 1) return run_pass(lines, plan, fold, Pass::reduce);
   const Parts parts(executor, lines, plan, fold.accumulator);
   AxisFold first = fold;
@@ -210,9 +235,11 @@ void run_axis_reduce(const Executor& executor, const Lines& lines, const AxisFol
 void run_axis_scan(const Executor& executor, const Lines& lines, const AxisFold& fold,
                    bool exclusive) {
   if (lines.count() == 0 || lines.length == 0) return;
-  if (lines.inner == 1 && traits_of(executor).gpu) return scan_rows(lines, fold, exclusive);
+  if (lines.inner == 1 && traits_of(executor).gpu && fold.order != FoldOrder::serial) {
+    return scan_rows(lines, fold, exclusive);
+  }
   const Pass pass = exclusive ? Pass::exclusive_scan : Pass::inclusive_scan;
-  const LinePlan plan = plan_lines(lines, traits_of(executor), fold.accumulator, true);
+  const LinePlan plan = plan_lines(lines, traits_of(executor), fold, true);
   if (plan.splits == 1) return run_pass(lines, plan, fold, pass);
   const Parts parts(executor, lines, plan, fold.accumulator);
   AxisFold totals = fold;

@@ -43,9 +43,14 @@ kernel KILN_GROUP(GROUP) void lines(
 
   Acc total = KILN_ZERO(Acc);
   if (works) {
+    Cascade blocks;
+    cascade_clear(&blocks);
+    bool started = SEEDED;
 #ifdef SEED
-    if (SEEDED) total = SEED(column);
+    if (started) total = SEED(column);
+    if (started) cascade_start(&blocks, total);
 #endif
+    Acc before = total;
     Acc values[UNROLL] = {KILN_ZERO(Acc)};
     long k = first;
     for (; k + (UNROLL - 1) * step < last; k += UNROLL * step) {
@@ -53,9 +58,14 @@ kernel KILN_GROUP(GROUP) void lines(
       for (int u = 0; u < UNROLL; ++u) values[u] = LOAD(k + u * step, column);
 #pragma unroll
       for (int u = 0; u < UNROLL; ++u) {
-        ADD(total, values[u], u == 0 && k == first && !SEEDED, k + u * step, column);
+        ADD(before, total, values[u], OPENS(u == 0 && (SUMS || k == first)), k + u * step, column);
       }
+      // The loads that are in flight together make a block.
+      if (SUMS && SCAN) before = cascade_advance(KILN_ARGS &blocks, total);
+      if (SUMS && !SCAN) cascade_add(KILN_ARGS &blocks, total);
+      started = true;
     }
+    if (SUMS && !SCAN && started) total = cascade_total(KILN_ARGS &blocks);
 #pragma unroll
     for (int u = 0; u < UNROLL - 1; ++u) {
       if (k + u * step < last) values[u] = LOAD(k + u * step, column);
@@ -63,7 +73,8 @@ kernel KILN_GROUP(GROUP) void lines(
 #pragma unroll
     for (int u = 0; u < UNROLL - 1; ++u) {
       if (k + u * step < last) {
-        ADD(total, values[u], u == 0 && k == first && !SEEDED, k + u * step, column);
+        const bool fresh = OPENS(u == 0 && ((SUMS && SCAN) || k == first));
+        ADD(before, total, values[u], fresh, k + u * step, column);
       }
     }
   }

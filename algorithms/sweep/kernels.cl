@@ -107,9 +107,8 @@ kernel KILN_GROUP(GROUP) void sweep_chunks(
   if (chunk == 0) {
     sweep_seed(KILN_ARGS & sweep);
   } else if (sweep.write) {
-    sweep.running = totals[1];
-    sweep.started = true;
-    for (uint c = 1; c < chunk; ++c) sweep.running = CARRY_COMBINE(sweep.running, totals[1 + c]);
+    for (uint c = 0; c < chunk; ++c) sweep_pass(KILN_ARGS &sweep, totals[1 + c]);
+    sweep_start(&sweep, sweep.running);
   }
   const long last = min(n, (chunk + 1) * chunk_size);
   for (long first = chunk * chunk_size; first < last; first += TILE) {

@@ -4,14 +4,16 @@
 // the batch's total, and later its prefix: the total of everything up to its end. A tile joins the
 // nearest prefix, the batches after that, and the earlier tiles of its own batch. Every fold goes
 // from left to right, so the bits of a float do not depend on which prefix happened to be ready.
+// A prefix is the Levels of a cascade over the batches, so that a float sum has no long chain.
 
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
 // What a group has read.
 typedef struct {
   Carry tiles[NEAR * BATCH];
-  Carry batches[BATCH];  // The nearest first.
+  Levels batches[BATCH];  // The nearest first. A batch's own total stands in every level.
   Carry of_tiles[NEAR];
+  Levels prefix;  // Of the batches that are not read tile by tile.
   Carry of_batches;
   Carry own_batch;
   uint nearest_prefix;
@@ -19,7 +21,7 @@ typedef struct {
 
 typedef struct {
   uint tile;
-  global ulong* status;  // Of each tile, and then of each batch.
+  global ulong* status;  // Of each tile, and then of each batch, level by level.
   uint entries;          // How many those are.
   local Window* window;
 } Chain;
@@ -55,7 +57,8 @@ void write_word(global ulong* at, ulong word) { atom_xchg(at, word); }
 
 // Word w of all entries lies together, so that a batch is read in coalesced accesses.
 #define STATUS_WORD(chain, entry, w) ((chain)->status + (w) * (long)(chain)->entries + (entry))
-#define BATCH_ENTRY(batch) ((uint)get_num_groups(0) + (batch))
+#define BATCH_ENTRY(batch, level) \
+  ((uint)get_num_groups(0) + (level) * ((uint)get_num_groups(0) / BATCH) + (batch))
 
 KILN_INLINE void write_status(const Chain* chain, uint entry, uint state, Carry carry) {
   CarryWords cut = {{0}};
@@ -68,22 +71,52 @@ KILN_INLINE void write_status(const Chain* chain, uint entry, uint state, Carry 
   }
 }
 
-// Waits until an entry has reached the state `wanted`, and returns its state.
-KILN_INLINE uint await_status(const Chain* chain, uint entry, uint wanted, local Carry* carry) {
+// Reads an entry once. Returns its state, which is empty if its words disagree.
+KILN_INLINE uint read_status(const Chain* chain, uint entry, CarryWords* cut) {
+  uint state = status_total | status_prefix;
+#pragma unroll
+  for (uint w = 0; w < STATUS_WORDS; ++w) {
+    const ulong word = read_word(STATUS_WORD(chain, entry, w));
+    cut->words[w == 0 ? 0 : COUNTED + w] = (uint)word;
+    if (COUNTED && w == 0) cut->words[COUNTED] = word << 2 >> 34;
+    state &= (uint)(word >> STATE_SHIFT);
+  }
+  return state;
+}
+
+KILN_INLINE void await_tile(const Chain* chain, uint tile, local Carry* total) {
   CarryWords cut;
+  while (read_status(chain, tile, &cut) == status_empty) continue;
+  *total = cut.carry;
+}
+
+// Waits until all levels of a batch are in one state, at least `wanted`, and returns that.
+KILN_INLINE uint await_batch(const Chain* chain, uint batch, uint wanted, local Levels* levels) {
+  CarryWords cuts[LEVELS];
   uint state;
   do {
     state = status_total | status_prefix;
 #pragma unroll
-    for (uint w = 0; w < STATUS_WORDS; ++w) {
-      const ulong word = read_word(STATUS_WORD(chain, entry, w));
-      cut.words[w == 0 ? 0 : COUNTED + w] = (uint)word;
-      if (COUNTED && w == 0) cut.words[COUNTED] = word << 2 >> 34;
-      state &= (uint)(word >> STATE_SHIFT);
-    }
+    for (uint l = 0; l < LEVELS; ++l) state &= read_status(chain, BATCH_ENTRY(batch, l), &cuts[l]);
   } while (state < wanted);
-  *carry = cut.carry;
+#pragma unroll
+  for (uint l = 0; l < LEVELS; ++l) levels->at[l] = cuts[l].carry;
   return state;
+}
+
+// By one item of the last tile of `batch`, once the window holds the prefix of `far` batches.
+KILN_INLINE void publish_prefix(KILN_PARAMS const Chain* chain, uint far, uint batch) {
+  local const Window* window = chain->window;
+  Levels prefix = KILN_ZERO(Levels);
+  if (far != 0) prefix = window->prefix;
+#pragma unroll 1
+  for (uint b = far; b <= batch; ++b) {
+    add_to_levels(KILN_ARGS &prefix, b, b < batch ? window->of_tiles[b - far] : window->own_batch);
+  }
+#pragma unroll
+  for (uint l = 0; l < LEVELS; ++l) {
+    write_status(chain, BATCH_ENTRY(batch, l), status_prefix, prefix.at[l]);
+  }
 }
 
 // Sets `*before` to the total of all earlier tiles, if there are any. `own` is this tile's.
@@ -100,7 +133,7 @@ KILN_INLINE void look_back(KILN_PARAMS const Chain* chain, Carry own, Carry* bef
   // The NEAR newest batches are read tile by tile, which saves waiting for their last tiles.
   const uint far = batch - min(batch, NEAR - 1u);
   const uint near = chain->tile - far * BATCH;
-  if (item < near) await_status(chain, far * BATCH + item, status_total, &window->tiles[item]);
+  if (item < near) await_tile(chain, far * BATCH + item, &window->tiles[item]);
   batch_barrier();
   if (item % BATCH == 0 && item <= near) {
     Carry total = own;
@@ -113,7 +146,10 @@ KILN_INLINE void look_back(KILN_PARAMS const Chain* chain, Carry own, Carry* bef
     }
     if (closes_batch && item + BATCH > near) {
       if (item < near) total = CARRY_COMBINE(total, own);
-      write_status(chain, BATCH_ENTRY(batch), status_total, total);
+#pragma unroll
+      for (uint l = 0; l < LEVELS; ++l) {
+        write_status(chain, BATCH_ENTRY(batch, l), status_total, total);
+      }
       window->own_batch = total;
     }
   }
@@ -123,32 +159,27 @@ KILN_INLINE void look_back(KILN_PARAMS const Chain* chain, Carry own, Carry* bef
   if (back < reach) {
     // The farthest batch must have its prefix, so that the window is sure to hold one.
     const uint wanted = back == reach - 1 ? status_prefix : status_total;
-    const uint state =
-        await_status(chain, BATCH_ENTRY(far - 1 - back), wanted, &window->batches[back]);
+    const uint state = await_batch(chain, far - 1 - back, wanted, &window->batches[back]);
     if (state == status_prefix) atomic_min(&window->nearest_prefix, back);
   }
   batch_barrier();
   if (back == 0 && reach != 0) {
     int k = window->nearest_prefix;
-    Carry total = window->batches[k];
+    Levels prefix = window->batches[k];
 #pragma unroll 1
-    while (--k >= 0) total = CARRY_COMBINE(total, window->batches[k]);
-    window->of_batches = total;
+    while (--k >= 0) add_to_levels(KILN_ARGS &prefix, far - 1 - k, window->batches[k].at[0]);
+    window->prefix = prefix;
+    window->of_batches = total_of_levels(KILN_ARGS &prefix, far, 0);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
+  if (closes_batch && item == 0) publish_prefix(KILN_ARGS chain, far, batch);
   if (reach != 0) *before = window->of_batches;
 #pragma unroll
   for (uint part = 0; part < NEAR; ++part) {
-    const bool first = part == 0 && reach == 0;
-    if (closes_batch && item == 0 && far + part == batch) {
-      const Carry total = window->own_batch;
-      write_status(chain, BATCH_ENTRY(batch), status_prefix,
-                   first ? total : CARRY_COMBINE(*before, total));
-    }
     if (part * BATCH < near) {
       const Carry total = window->of_tiles[part];
-      *before = first ? total : CARRY_COMBINE(*before, total);
+      *before = part == 0 && reach == 0 ? total : CARRY_COMBINE(*before, total);
     }
   }
 }

@@ -3,7 +3,7 @@
 //
 // The skeleton defines Carry and CARRY_COMBINE(a, b), CARRY_COUNT(carry) if it is COUNTED, and
 // CARRY_SEED if something comes before the first element. For each tile, all items call
-// sweep_publish and then sweep_advance. A SINGLE_PASS follows look_back.cl.
+// sweep_publish and then sweep_advance. It follows fold/cascade.cl, and a SINGLE_PASS look_back.cl.
 
 #define TILE (GROUP * ROWS * KILN_PACK)
 
@@ -14,19 +14,42 @@ typedef struct {
 #if SINGLE_PASS
   bool in_place;  // Whether later tiles write over this one's input.
   Chain chain;
+#elif SUMS
+  Cascade passed;  // What `running` is the total of.
 #endif
 } Sweep;
 
+// A CPU's tile sums floats in blocks of so many packs or elements, and passes each by itself.
+#define SWEEP_CHAIN 64
+
+// Starts from `before`, the total of all that comes before the first tile.
+KILN_INLINE void sweep_start(Sweep* sweep, Carry before) {
+#if SUMS && !SINGLE_PASS
+  cascade_start(&sweep->passed, before);
+#endif
+  sweep->running = before;
+  sweep->started = true;
+}
+
 KILN_INLINE void sweep_seed(KILN_PARAMS Sweep* sweep) {
 #ifdef CARRY_SEED
-  sweep->running = CARRY_SEED;
-  sweep->started = true;
+  sweep_start(sweep, CARRY_SEED);
 #endif
 }
 
 // All that has been passed, followed by `total`.
 KILN_INLINE Carry sweep_plus(KILN_PARAMS const Sweep* sweep, Carry total) {
   return sweep->started ? CARRY_COMBINE(sweep->running, total) : total;
+}
+
+// Moves past elements that have this total.
+KILN_INLINE void sweep_pass(KILN_PARAMS Sweep* sweep, Carry total) {
+#if SUMS && !SINGLE_PASS
+  sweep->running = cascade_advance(KILN_ARGS &sweep->passed, total);
+#else
+  sweep->running = sweep_plus(KILN_ARGS sweep, total);
+#endif
+  sweep->started = true;
 }
 
 // Tells later tiles of this one's total, which promises them that its input has been read.
@@ -49,7 +72,6 @@ KILN_INLINE bool sweep_advance(KILN_PARAMS Sweep* sweep, Carry total, Carry* bef
 #endif
   const bool started = sweep->started;
   *before = sweep->running;
-  sweep->running = sweep_plus(KILN_ARGS sweep, total);
-  sweep->started = true;
+  sweep_pass(KILN_ARGS sweep, total);
   return started;
 }

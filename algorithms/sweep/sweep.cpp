@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <embedded/algorithms/fold/cascade.hpp>
 #include <embedded/algorithms/group/lanes.hpp>
 #include <embedded/algorithms/group/post.hpp>
 #include <embedded/algorithms/group/scan.hpp>
@@ -50,14 +51,34 @@ std::size_t near_for(std::size_t group) {
   return std::clamp<std::size_t>(group / batch_for(group) - 1, 1, sweep_near_batches);
 }
 
+// What adds up the batches of a single pass, or else the tiles of a chunk and the chunks.
+CascadeShape cascade_for(const SweepKind& kind, const DeviceTraits& device, std::size_t group,
+                         std::size_t tile) {
+  if (!kind.sums) return {};
+  const std::size_t tiles = accurate_count / tile;
+  // Every level of a prefix is a further word to read.
+  if (is_single_pass(device)) return gpu_cascade(tiles / batch_for(group), 5);
+  if (group == 1) return cpu_cascade;
+  const std::size_t chunks = device.compute_units * sweep_chunks_per_unit;
+  return gpu_cascade(std::max(tiles / chunks, chunks));
+}
+
+DeviceTraits as_one_core(DeviceTraits device) {
+  device.gpu = false;
+  device.lanes = device.compute_units = 1;
+  return device;
+}
+
 // The local memory of a tile on a GPU: see PackTotals, DEALT_RESULTS and Window.
-std::size_t local_bytes_of(const SweepKind& kind, std::size_t group, std::size_t rows,
-                           std::size_t pack, bool deals) {
+std::size_t local_bytes_of(const SweepKind& kind, const DeviceTraits& device, std::size_t group,
+                           std::size_t rows, std::size_t pack, bool deals) {
   const std::size_t carry = carry_bytes_of(kind);
   // Within a tile, a count has only 32 bits, unless the value's alignment asks for more.
   const bool narrow = kind.counted && (kind.carried == nullptr || kind.carried->align <= 4);
   const std::size_t totals = (group * rows * 33 / 32 + group) * (narrow ? carry - 4 : carry);
-  const std::size_t window = ((near_for(group) + 1) * (batch_for(group) + 1) + 2) * carry;
+  const std::size_t levels =
+      is_single_pass(device) ? cascade_for(kind, device, group, group * rows * pack).levels : 1;
+  const std::size_t window = ((near_for(group) + levels) * (batch_for(group) + 1) + 2) * carry;
   const std::size_t dealt = kind.staged_bytes != 0 ? 0 : (deals ? group * pack : 1) * carry;
   return std::max(totals, group * rows * pack * kind.staged_bytes) + dealt + window + 96;
 }
@@ -90,7 +111,7 @@ Sweep::Shape Sweep::shape_for(const Trace& trace, const DeviceTraits& device,
     const std::size_t elements = std::max<std::size_t>(sweep_cpu_tile_bytes / kind.held_bytes, 1);
     const std::size_t lanes = std::min(device.lanes, kind.most_lanes);
     const std::size_t pack = std::min(lanes, std::bit_floor(divide_up(elements, 32)));
-    return {1, elements / pack, pack, 0};
+    return {1, elements / pack, pack, 0, false, cascade_for(kind, device, 1, elements)};
   }
   std::size_t pack = pack_for(trace, device, kind.widest_bytes);
   const bool doubles = kind.tuning.double_packs && pack * kind.widest_bytes <= 16;
@@ -100,7 +121,7 @@ Sweep::Shape Sweep::shape_for(const Trace& trace, const DeviceTraits& device,
   std::size_t rows = has_loops(trace) ? 1 : divide_up(kind.tuning.registers, pack_registers);
   std::size_t group = group_for(device, kind.tuning.group);
   while (group * rows > 1 &&
-         local_bytes_of(kind, group, rows, pack, deals) > device.local_memory_bytes) {
+         local_bytes_of(kind, device, group, rows, pack, deals) > device.local_memory_bytes) {
     if (rows > 1) {
       --rows;
     } else {
@@ -111,14 +132,16 @@ Sweep::Shape Sweep::shape_for(const Trace& trace, const DeviceTraits& device,
   const bool light = !has_loops(trace) && kind.held_bytes <= 16 &&
                      rows * pack_registers <= sweep_most_limited_input;
   const std::size_t limit = kind.held_bytes > 8 ? sweep_wide_max_registers : sweep_max_registers;
-  return {group, rows, pack, light && is_single_pass(device) ? limit : 0, deals};
+  return {group, rows,
+          pack,  light && is_single_pass(device) ? limit : 0,
+          deals, cascade_for(kind, device, group, group * rows * pack)};
 }
 
 Skeleton Sweep::assemble(const SweepKind& kind, const Shape& shape, std::size_t n,
                          const DeviceTraits& device) {
   Skeleton skeleton = kind.skeleton;
   auto& sources = skeleton.sources;
-  sources.push_back(embedded::group_lanes);
+  sources.insert(sources.end(), {embedded::group_lanes, embedded::fold_cascade});
   if (is_single_pass(device)) {
     sources.insert(sources.end(), {embedded::group_post, embedded::sweep_look_back});
     skeleton.constants.insert(skeleton.constants.end(),
@@ -139,6 +162,7 @@ Skeleton Sweep::assemble(const SweepKind& kind, const Shape& shape, std::size_t 
                                                        {"DEALS", shape.deals},
                                                        {"SINGLE_PASS", is_single_pass(device)},
                                                        {"COUNTED", kind.counted}});
+  define_cascade(skeleton, kind.sums, shape.cascade);
   skeleton.pack = shape.pack;
   skeleton.max_registers = shape.max_registers;
   skeleton.work = n;
@@ -148,7 +172,8 @@ Skeleton Sweep::assemble(const SweepKind& kind, const Shape& shape, std::size_t 
 
 Sweep::Sweep(const Executor& executor, Trace& trace, std::size_t n, const SweepKind& kind)
     : executor_(executor),
-      device_(traits_of(executor)),
+      one_core_(kind.serial ? std::optional(as_one_core(traits_of(executor))) : std::nullopt),
+      device_(one_core_ ? *one_core_ : traits_of(executor)),
       n_(n),
       shape_(shape_for(trace, device_, kind)),
       program_(executor, trace, assemble(kind, shape_, n, device_)),
@@ -177,7 +202,7 @@ Sweep::Sweep(const Executor& executor, Trace& trace, std::size_t n, const SweepK
 
 void Sweep::run_once(bool write) {
   const std::size_t tiles = divide_up(n_, shape_.tile());
-  const std::size_t entries = tiles + tiles / batch_for(shape_.group);
+  const std::size_t entries = tiles + tiles / batch_for(shape_.group) * shape_.cascade.levels;
   const std::size_t words = leading_words + entries * status_words_;
   const StorageHandle status =
       words > leading_words + half_words ? allocate(executor_, 8 * words) : nullptr;

@@ -3,8 +3,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
+#include "algorithms/fold/cascade.hpp"
 #include "algorithms/skeleton.hpp"
 #include "algorithms/sweep/tuning.hpp"
 
@@ -28,6 +30,10 @@ struct SweepKind {
   std::size_t staged_bytes = 0;
   /// The largest pack from which the CPU form gains.
   std::size_t most_lanes = SIZE_MAX;
+  /// Whether the carry holds a sum of floats.
+  bool sums = false;
+  /// Whether one item must take all elements in turn. It does so in the CPU form, on any device.
+  bool serial = false;
 };
 
 /// Whether a sweep reads its input once. Otherwise it sums chunks first, and then goes over them.
@@ -49,6 +55,7 @@ class Sweep {
   struct Shape {
     std::size_t group, rows, pack, max_registers;
     bool deals = false;  ///< See `STORE_PACK`.
+    CascadeShape cascade = {};
     [[nodiscard]] std::size_t tile() const { return group * rows * pack; }
   };
 
@@ -59,6 +66,7 @@ class Sweep {
   void run_chunks(std::size_t first, std::size_t last, std::size_t writers, std::size_t reporters);
 
   Executor executor_;
+  std::optional<DeviceTraits> one_core_;  ///< What a serial sweep takes its device to be.
   const DeviceTraits& device_;
   std::size_t n_;
   Shape shape_;

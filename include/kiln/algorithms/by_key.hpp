@@ -23,10 +23,37 @@ struct ByKey {
   const Type* accumulator;
   Form form = Form::reduce;
   std::size_t room = 0;  ///< For the runs of a reduction.
+  FoldOrder order = FoldOrder::kept;
 };
 
 /// A reduction returns the number of runs, and waits for that.
 std::size_t run_by_key(Trace& trace, std::size_t n, const ByKey& job, CallSite site);
+
+/// Whether `test` is no fold of flags: it holds for two zeros, as equality does, or it is not
+/// associative.
+bool is_key_test(FunctionRef<bool(bool, bool)> test);
+
+[[noreturn]] void refuse_swapped_operators(const char* algorithm);
+
+template <class F>
+inline constexpr bool is_plus = false;
+template <class T>
+inline constexpr bool is_plus<std::plus<T>> = true;
+
+/// Throws if `op`, which returns a bool, is the test of the keys, as in Thrust's order. Equality
+/// does fold flags, so where the values or the results are bools, `same` must be out of place too.
+template <class Key, class T, class Out, class F, class Same>
+void require_operator_first(const char* algorithm, const F& op) {
+  constexpr bool of_flags = std::same_as<T, bool> || std::same_as<Out, bool>;
+  constexpr bool same_folds =
+      always_commutes<Same> || !std::same_as<CallResult<Same, Key, Key>, bool>;
+  const auto on_host = [&](bool a, bool b) {
+    return host_value(holds_for(op, Value<bool>(a), Value<bool>(b)));
+  };
+  if (is_plus<Same> || ((!of_flags || same_folds) && is_key_test(on_host))) {
+    refuse_swapped_operators(algorithm);
+  }
+}
 
 /// Records the hooks that all forms have, that of the keys first.
 template <class Acc, class Keys, class In, class Out, class F, class Same>
@@ -34,16 +61,25 @@ ByKey trace_by_key(Trace& trace, const char* algorithm, const Keys& keys, const 
                    const F& op, const Same& same) {
   using Key = RangeValue<Keys>;
   require_same_size(algorithm, keys.size(), in.size());
+  if constexpr (std::same_as<Acc, bool>) {
+    static_assert(ScalarElement<RangeValue<In>>,
+                  "The operator returns a bool. It comes before the test of the keys, unlike in "
+                  "Thrust: (..., op, same).");
+    require_operator_first<Key, RangeValue<In>, RangeValue<Out>, F, Same>(algorithm, op);
+  }
   trace_load<Key>(trace, "load_key", keys);
   trace_hook<bool(Key, Key)>(trace, "same_key", same);
   trace_fold<Acc>(trace, in, out, op);
-  return {algorithm, &type_of<Key>(), &type_of<Acc>()};
+  return {.algorithm = algorithm,
+          .key = &type_of<Key>(),
+          .accumulator = &type_of<Acc>(),
+          .order = fold_order<Acc>(op)};
 }
 
 template <class Keys, class In, class KeysOut, class Out, class F, class Same>
 std::size_t reduce_runs(const char* algorithm, const Keys& keys, const In& in, KeysOut& keys_out,
                         Out& out, const F& op, const Same& same, CallSite site) {
-  using Acc = Accumulator<F, RangeValue<In>, RangeValue<In>>;
+  using Acc = AccumulatorFor<F, RangeValue<In>, RangeValue<In>, RangeValue<Out>>;
   Trace trace;
   ByKey job = trace_by_key<Acc>(trace, algorithm, keys, in, out, op, same);
   job.room = std::min<std::size_t>(keys_out.size(), out.size());
@@ -112,7 +148,8 @@ template <DeviceRange Keys, DeviceRange In, OutputRange Out, class F = std::plus
           class Same = std::equal_to<>>
 void inclusive_scan_by_key(const Keys& keys, const In& values, Out&& out, const F& op = {},
                            const Same& same = {}, detail::CallSite site = {}) {
-  using Acc = detail::Accumulator<F, detail::RangeValue<In>, detail::RangeValue<In>>;
+  using T = detail::RangeValue<In>;
+  using Acc = detail::AccumulatorFor<F, T, T, detail::RangeValue<Out>>;
   detail::require_same_size("inclusive_scan_by_key", values.size(), out.size());
   detail::Trace trace;
   auto job = detail::trace_by_key<Acc>(trace, "inclusive_scan_by_key", keys, values, out, op, same);
@@ -125,7 +162,7 @@ template <DeviceRange Keys, DeviceRange In, OutputRange Out, Element Init, class
           class Same = std::equal_to<>>
 void exclusive_scan_by_key(const Keys& keys, const In& values, Out&& out, const Init& init,
                            const F& op = {}, const Same& same = {}, detail::CallSite site = {}) {
-  using Acc = detail::Accumulator<F, Init, detail::RangeValue<In>>;
+  using Acc = detail::AccumulatorFor<F, Init, detail::RangeValue<In>, detail::RangeValue<Out>>;
   detail::require_same_size("exclusive_scan_by_key", values.size(), out.size());
   detail::Trace trace;
   auto job = detail::trace_by_key<Acc>(trace, "exclusive_scan_by_key", keys, values, out, op, same);

@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <kiln/algorithms/fold.hpp>
 #include <kiln/algorithms/transform.hpp>
 
 namespace kiln {
@@ -120,6 +121,14 @@ template <ReducibleRange R, Element Init = detail::RangeValue<R>, class F = std:
   using Acc = detail::Accumulator<F, Init, detail::RangeValue<R>>;
   const Acc first = kiln::cast<Acc>(init);
   if (detail::extent_of(in) == 0) return Scalar<Acc>(detail::executor_for(in), first);
+  if constexpr (detail::MayBeSerial<F, Acc> && detail::ConvertsTo<detail::RangeValue<R>, Acc>) {
+    if (detail::fold_order<Acc>(op) == detail::FoldOrder::serial) {
+      const auto whole = [&](const detail::IndexValue& zero) {
+        return detail::fold_serially(in, zero, detail::extent_of(in), 1, first, op);
+      };
+      return detail::computed_scalar(detail::executor_for(in), whole, site);
+    }
+  }
   const auto finish = [&](const Value<Acc>& total) {
     return kiln::cast<Acc>(detail::call(op, Value<Acc>(first), total));
   };
@@ -193,7 +202,8 @@ template <ReducibleRange R, detail::Broadcast X = detail::RangeValue<R>>
 }  // namespace async
 
 /// Folds `in` from `init` with the associative `op`, in the type of `op(init, element)`. Elements
-/// keep their order unless `op` is known to commute. Float results repeat on one device.
+/// keep their order unless `op` is known to commute. Float results repeat on one device. Plain
+/// arithmetic that is not associative, such as `std::minus`, runs serially, from left to right.
 template <ReducibleRange R, Element Init = detail::RangeValue<R>, class F = std::plus<>>
 [[nodiscard]] auto reduce(const R& in, const Init& init = {}, const F& op = {},
                           detail::CallSite site = {}) {

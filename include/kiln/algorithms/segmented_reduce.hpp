@@ -13,19 +13,19 @@ namespace detail {
 
 /// Reduces the hook `load`, of `n` values, between the values of the hook `offset`.
 void run_segmented_reduce(Trace& trace, std::size_t n, std::size_t offsets, std::size_t segments,
-                          const Type& accumulator, bool commutative, bool check, CallSite site);
+                          const Type& accumulator, FoldOrder order, bool check, CallSite site);
 
 template <class In, class Offsets, class Out, class Init, class F>
 void fold_segments(const In& values, const Offsets& offsets, Out& out, const Init& init,
                    const F& op, bool check, CallSite site) {
   static_assert(std::integral<RangeValue<Offsets>>, "The offsets of segments are integers.");
-  using Acc = Accumulator<F, Init, RangeValue<In>>;
+  using Acc = AccumulatorFor<F, Init, RangeValue<In>, RangeValue<Out>>;
   Trace trace;
   trace_load<std::int64_t>(trace, "offset", offsets);
   trace_fold<Acc>(trace, values, out, op);
   trace_initial<Acc>(trace, init);
   run_segmented_reduce(trace, values.size(), offsets.size(), out.size(), type_of<Acc>(),
-                       is_commutative<F, Acc>, check, site);
+                       fold_order<Acc>(op), check, site);
 }
 
 }  // namespace detail

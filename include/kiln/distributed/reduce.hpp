@@ -23,6 +23,7 @@ Acc join(const F& op, const Acc& a, const Acc& b) {
 template <class Acc, class R, class F>
 std::unique_ptr<Acc[]> totals_of_parts(const R& in, const Partition& partition, std::size_t end,
                                        const F& op, CallSite site) {
+  if (in.size() > 1 && fold_order<Acc>(op) == FoldOrder::serial) refuse_serial_operator();
   return from_each_member<Acc>(partition.team(), [&](std::size_t member) {
     if (member >= end || partition.count(member) == 0) return Acc{};
     return fold<Acc>(part_of(in, partition, member), op, std::identity{}, site).get(site);

@@ -61,7 +61,8 @@ void histogram_of_parts(const In& in, Counts& counts, const F& count, CallSite s
 
 template <detail::GlobalRange In, DistributedOutput Out, class F = std::plus<>>
 void inclusive_scan(const In& in, Out&& out, const F& op = {}, detail::CallSite site = {}) {
-  using Acc = detail::Accumulator<F, detail::RangeValue<In>, detail::RangeValue<In>>;
+  using T = detail::RangeValue<In>;
+  using Acc = detail::AccumulatorFor<F, T, T, detail::RangeValue<Out>>;
   const auto scan = [&](const auto& from, const auto& to, const std::optional<Acc>& carry) {
     carry ? kiln::inclusive_scan(from, to, op, *carry, site)
           : kiln::inclusive_scan(from, to, op, site);
@@ -72,7 +73,7 @@ void inclusive_scan(const In& in, Out&& out, const F& op = {}, detail::CallSite 
 template <detail::GlobalRange In, DistributedOutput Out, class F, Element Init>
 void inclusive_scan(const In& in, Out&& out, const F& op, const Init& init,
                     detail::CallSite site = {}) {
-  using Acc = detail::Accumulator<F, Init, detail::RangeValue<In>>;
+  using Acc = detail::AccumulatorFor<F, Init, detail::RangeValue<In>, detail::RangeValue<Out>>;
   const auto scan = [&](const auto& from, const auto& to, const std::optional<Acc>& carry) {
     kiln::inclusive_scan(from, to, op, *carry, site);
   };
@@ -83,7 +84,7 @@ template <detail::GlobalRange In, DistributedOutput Out, Element Init = detail::
           class F = std::plus<>>
 void exclusive_scan(const In& in, Out&& out, const Init& init = {}, const F& op = {},
                     detail::CallSite site = {}) {
-  using Acc = detail::Accumulator<F, Init, detail::RangeValue<In>>;
+  using Acc = detail::AccumulatorFor<F, Init, detail::RangeValue<In>, detail::RangeValue<Out>>;
   const auto scan = [&](const auto& from, const auto& to, const std::optional<Acc>& carry) {
     kiln::exclusive_scan(from, to, *carry, op, site);
   };

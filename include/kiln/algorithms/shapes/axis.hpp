@@ -37,7 +37,7 @@ struct Lines {
 /// A fold along an axis, with the types erased.
 struct AxisFold {
   const Type& accumulator;
-  bool commutative;
+  FoldOrder order;  ///< Serial only in a scan.
   /// Takes the flat index and the coordinate on the axis.
   FunctionRef<void(const IndexValue&, const IndexValue&, std::span<Term>)> load;
   /// Records the hook `combine`, and `initial` for an exclusive scan.
@@ -54,7 +54,7 @@ void run_axis_scan(const Executor& executor, const Lines& lines, const AxisFold&
 /// `finish` of the fold of `element(i, k)` along each line, none of which is empty.
 template <class Acc, class R, class Load, class F, class Finish>
 auto fold_lines(const R& in, const Lines& lines, const Load& element, const F& op,
-                const Finish& finish, bool commutative, CallSite site) {
+                const Finish& finish, FoldOrder order, CallSite site) {
   Buffer<CallResult<Finish, Acc>> out(executor_for(in), lines.count());
   const auto load = [&](const IndexValue& i, const IndexValue& k, std::span<Term> leaves) {
     copy_terms(terms<Acc>(element(i, k)), leaves);
@@ -63,7 +63,21 @@ auto fold_lines(const R& in, const Lines& lines, const Load& element, const F& o
   const auto store = [&](const IndexValue& line, std::span<const Term> leaves) {
     store_element(out, line, call(finish, from_terms<Value<Acc>>(leaves.data())));
   };
-  run_axis_reduce(out.executor(), lines, {type_of<Acc>(), commutative, load, combine, store, site});
+  run_axis_reduce(out.executor(), lines, {type_of<Acc>(), order, load, combine, store, site});
+  return out;
+}
+
+/// The fold of each line from `first`, by one item, from left to right.
+template <class Acc, class R, class F>
+Buffer<Acc> fold_lines_serially(const R& in, const Lines& lines, const Acc& first, const F& op,
+                                CallSite site) {
+  Buffer<Acc> out(executor_for(in), lines.count());
+  const auto body = [&](const IndexValue& line) {
+    const IndexValue inner = index_value(lines.inner);
+    const IndexValue start = line / inner * inner * index_value(lines.length) + line % inner;
+    store_element(out, line, fold_serially(in, start, lines.length, lines.inner, first, op));
+  };
+  for_each_index(lines.count(), body, site);
   return out;
 }
 
@@ -78,7 +92,8 @@ Buffer<RangeValue<R>> extreme_values(const char* algorithm, const R& in, Axis ax
   const auto extents = in.detail_extents();
   const Lines lines(extents, axis);
   if (lines.length == 0) refuse_empty(algorithm);
-  return fold_lines<RangeValue<R>>(in, lines, elements_of(in), op, std::identity{}, true, site);
+  return fold_lines<RangeValue<R>>(in, lines, elements_of(in), op, std::identity{}, FoldOrder::any,
+                                   site);
 }
 
 template <Extreme Wanted, class R, class Less>
@@ -91,7 +106,8 @@ Buffer<std::int64_t> extreme_places(const R& in, Axis axis, const Less& less, Ca
     return kiln::make_pair(load_element(in, i), k);
   };
   const auto place = [](const Value<Best>& best) { return best.second; };
-  return fold_lines<Best>(in, lines, located, Choose<Wanted, Less>{less}, place, true, site);
+  return fold_lines<Best>(in, lines, located, Choose<Wanted, Less>{less}, place, FoldOrder::any,
+                          site);
 }
 
 /// `init` is null for an inclusive scan.
@@ -112,8 +128,7 @@ void scan_lines(const In& in, Out& out, Axis axis, const Acc* init, const F& op,
     store_element(out, i, from_terms<Value<Acc>>(leaves.data()));
   };
   run_axis_scan(executor_for(out), lines,
-                {type_of<Acc>(), is_commutative<F, Acc>, load, combine, store, site},
-                init != nullptr);
+                {type_of<Acc>(), fold_order<Acc>(op), load, combine, store, site}, init != nullptr);
 }
 
 }  // namespace detail
@@ -127,11 +142,16 @@ template <ShapedRange R, Element Init, class F = std::plus<>>
   const auto extents = in.detail_extents();
   const detail::Lines lines(extents, axis);
   if (lines.length == 0) return Buffer<Acc>(detail::executor_for(in), lines.count(), first, site);
+  const detail::FoldOrder order = detail::fold_order<Acc>(op);
+  if constexpr (detail::MayBeSerial<F, Acc>) {
+    if (order == detail::FoldOrder::serial) {
+      return detail::fold_lines_serially(in, lines, first, op, site);
+    }
+  }
   const auto finish = [&](const Value<Acc>& total) {
     return kiln::cast<Acc>(detail::call(op, Value<Acc>(first), total));
   };
-  return detail::fold_lines<Acc>(in, lines, detail::elements_of(in), op, finish,
-                                 detail::is_commutative<F, Acc>, site);
+  return detail::fold_lines<Acc>(in, lines, detail::elements_of(in), op, finish, order, site);
 }
 
 /// `sum(matrix, Axis{0})` is the sum of each column.
@@ -169,14 +189,16 @@ template <ShapedRange In, OutputRange Out, class F = std::plus<>>
 void inclusive_scan(const In& in, Out&& out, Axis axis, const F& op = {},
                     detail::CallSite site = {}) {
   using T = detail::RangeValue<In>;
-  detail::scan_lines<detail::Accumulator<F, T, T>>(in, out, axis, nullptr, op, site);
+  using Acc = detail::AccumulatorFor<F, T, T, detail::RangeValue<Out>>;
+  detail::scan_lines<Acc>(in, out, axis, nullptr, op, site);
 }
 
 /// `exclusive_scan` of each line along `axis`, from `init`.
 template <ShapedRange In, OutputRange Out, Element Init, class F = std::plus<>>
 void exclusive_scan(const In& in, Out&& out, Axis axis, const Init& init, const F& op = {},
                     detail::CallSite site = {}) {
-  const auto first = kiln::cast<detail::Accumulator<F, Init, detail::RangeValue<In>>>(init);
+  using Acc = detail::AccumulatorFor<F, Init, detail::RangeValue<In>, detail::RangeValue<Out>>;
+  const Acc first = kiln::cast<Acc>(init);
   detail::scan_lines(in, out, axis, &first, op, site);
 }
 

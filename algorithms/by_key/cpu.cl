@@ -11,66 +11,82 @@ typedef struct {
 typedef int Tile;
 #endif
 
-// Passes the elements from `first`, which is not 0, to `last`. The tile has had `heads` before them,
-// and `before` is the total of the open run. Returns the count of their own heads, and the total of
-// the run that is then open. Under SUMS that leaves `before` out, so that the chain stays short.
-KILN_INLINE Carry pass_elements(KILN_PARAMS bool write, long first, long last, uint heads,
-                                Acc before, local Tile* tile) {
-  const uint earlier = heads;
-  Key previous = load_key(first - 1);
-  Acc chain = before;
-  Acc running = before;
-  bool continues = false;
-  for (long i = first; i < last; ++i) {
-    const Key key = load_key(i);
-    const bool head = !same_key(previous, key);
-    const Acc value = load(i);
+// Where a walk over the elements of a tile stands.
+typedef struct {
+  Key key;      // Of the last element.
+  uint heads;   // In the tile so far.
+  Acc running;  // The total of the open run.
+} Walk;
+
+// Moves past the element at `i`, which is not 0. Returns whether it is a head.
+KILN_INLINE bool walk_past(KILN_PARAMS bool write, long i, Acc value, Walk* walk,
+                           local Tile* tile) {
+  const Key key = load_key(i);
+  const bool head = !same_key(walk->key, key);
 #if REDUCE
-    if (write) tile->keys[heads] = key;
-    if (write) tile->totals[heads] = chain;
+  if (write) tile->keys[walk->heads] = key;
+  if (write) tile->totals[walk->heads] = walk->running;
 #endif
-    if (SUMS && i == first && !head) {
-      chain = value;
-      continues = true;
-    } else {
-      pass_element(KILN_ARGS &chain, head, value);
-    }
-    heads += head;
-    previous = key;
-#if !REDUCE
-    if (!write) continue;
-#if EXCLUSIVE
-    store(i, head ? initial() : running);
-#endif
-    running = SUMS && heads == earlier ? combine(before, chain) : chain;
-    if (!EXCLUSIVE) store(i, running);
-#endif
-  }
-#if REDUCE
-  if (write && continues && heads != earlier) {
-    tile->totals[earlier] = combine(before, tile->totals[earlier]);
-  }
-#endif
-  return make_carry(heads - earlier, chain);
+  const Acc result = pass_element(KILN_ARGS &walk->running, head, value);
+  if (!REDUCE && write) store(i, result);
+  walk->heads += head;
+  walk->key = key;
+  return head;
 }
 
-// Moves the sweep past the elements from `first` to `last`, and returns how many are heads.
-KILN_INLINE uint pass_tile(KILN_PARAMS bool write, long first, long last, Sweep* sweep,
-                           local Tile* tile) {
 #if SUMS
-  uint heads = 0;
-  for (; first < last; first += SWEEP_CHAIN) {
-    const long end = min(first + SWEEP_CHAIN, last);
-    const Carry own = pass_elements(KILN_ARGS write, first, end, heads, sweep->running.value, tile);
-    sweep_pass(KILN_ARGS sweep, own);
-    heads += own.heads_low;
+
+// In a scan, a value passes through two blocks' chains: its own, and that of a result.
+#define BLOCK (REDUCE ? 64 : 48)
+
+// Walks one block of a float sum, and returns the block's own carry, which owes nothing to the run
+// that was open before it.
+KILN_INLINE Carry walk_block(KILN_PARAMS bool write, long first, long last, Walk* walk,
+                             local Tile* tile) {
+  const Walk before = *walk;
+  Acc own = load(first);
+  const bool opens = walk_past(KILN_ARGS write, first, own, walk, tile);
+  if (opens) own = walk->running;
+  if (REDUCE) walk->running = own;
+#pragma unroll 4
+  for (long i = first + 1; i < last; ++i) {
+    const Acc value = load(i);
+    const bool head = walk_past(KILN_ARGS write, i, value, walk, tile);
+    if (!REDUCE) pass_element(KILN_ARGS &own, head, value);
   }
-  return heads;
-#else
-  const Carry own = pass_elements(KILN_ARGS write, first, last, 0, sweep->running.value, tile);
-  sweep->running = make_carry(CARRY_COUNT(sweep->running) + own.heads_low, own.value);
-  return own.heads_low;
+  const uint heads = walk->heads - before.heads;
+#if REDUCE
+  own = walk->running;
+  if (write && !opens && heads != 0) {
+    tile->totals[before.heads] = combine(before.running, tile->totals[before.heads]);
+  }
 #endif
+  return make_carry(heads, own);
+}
+
+#endif
+
+// Moves the sweep past the elements from `i` to `last`, and returns how many are heads.
+KILN_INLINE uint pass_tile(KILN_PARAMS bool write, long i, long last, Sweep* sweep,
+                           local Tile* tile) {
+  const ulong runs = CARRY_COUNT(sweep->running);
+  Walk walk = {load_key(i - 1), 0, sweep->running.value};
+#if SUMS
+  for (; i < last; i += BLOCK) {
+    const Carry own = walk_block(KILN_ARGS write, i, min(i + BLOCK, last), &walk, tile);
+    if (own.heads_low != 0) {
+      sweep_start(sweep, make_carry(runs + walk.heads, own.value));
+    } else {
+      sweep_pass(KILN_ARGS sweep, own);
+    }
+    walk.running = sweep->running.value;
+  }
+#else
+#pragma unroll 4
+  for (; i < last; ++i) walk_past(KILN_ARGS write, i, load(i), &walk, tile);
+  sweep->running = make_carry(runs + walk.heads, walk.running);
+#endif
+  return walk.heads;
 }
 
 KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n, Sweep* sweep,

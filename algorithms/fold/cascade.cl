@@ -49,6 +49,7 @@ KILN_INLINE void add_to_levels(KILN_PARAMS Levels* levels, ulong count, CASCADE_
 // The total of the levels from `lowest` up, one of which holds something.
 KILN_INLINE CASCADE_VALUE total_of_levels(KILN_PARAMS const Levels* levels, ulong count,
                                           uint lowest) {
+  if (LEVELS == 1) return levels->at[0];
   CASCADE_VALUE total = KILN_ZERO(CASCADE_VALUE);
   bool started = false;
   EACH_LEVEL for (uint level = lowest; level < LEVELS; ++level) {

@@ -2,6 +2,9 @@
 
 typedef int Tile;
 
+// A float sum passes each block of so many elements by itself.
+#define BLOCK (64 * KILN_PACK)
+
 // Scans a pack within its vector: each step adds the lower half of a block to the upper half. The
 // lower lanes repeat the upper ones' work, so that the operator sees only neighbouring values.
 KILN_INLINE void scan_lanes(KILN_PARAMS Acc* values) {
@@ -64,8 +67,8 @@ KILN_INLINE Acc scan_span(KILN_PARAMS bool write, long first, long end, Acc befo
 
 KILN_INLINE void scan_tile(KILN_PARAMS bool write, long first, long last, Sweep* sweep) {
 #if SUMS
-  for (; first < last; first += SWEEP_CHAIN * KILN_PACK) {
-    const long end = min(first + SWEEP_CHAIN * KILN_PACK, last);
+  for (; first < last; first += BLOCK) {
+    const long end = min(first + BLOCK, last);
     sweep_pass(KILN_ARGS sweep, scan_span(KILN_ARGS write, first, end, sweep->running));
   }
 #else

@@ -5,10 +5,6 @@
 // first, all at once, so that a long segment among short ones does not hold up one group.
 // A CPU runs this with groups of one item. Follows group/reduce.cl and fold/cascade.cl.
 
-// How many values an item folds at a time.
-#define STRETCH \
-  (GROUP == 1 ? (SUMS ? 32 : 1024) : TOGETHER && PILE > 1 && sizeof(Acc) <= 4 ? 16 : 8)
-
 // An offset that is safe to use, even if nobody has checked it.
 #define BOUNDED_OFFSET(s) clamp(offset(s), 0L, n)
 
@@ -71,8 +67,7 @@ KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals,
   const long own = first + group_item();
   const uint count = own < last ? (last - own + GROUP - 1) / GROUP : 0;
   Acc part = running;
-  Cascade stretches;
-  cascade_clear(&stretches);
+  Levels stretches = KILN_ZERO(Levels);
   for (uint done = 0; done < count; done += STRETCH) {
     Acc values[STRETCH];
 #pragma unroll
@@ -85,9 +80,11 @@ KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals,
       const bool fresh = k == 0 && (SUMS || done == 0);
       if (done + k < count) part = fresh ? values[k] : combine(part, values[k]);
     }
-    if (SUMS && count > STRETCH) cascade_add(KILN_ARGS &stretches, part);
+    if (SUMS) add_to_levels(KILN_ARGS &stretches, done / STRETCH, part);
   }
-  if (SUMS && count > STRETCH) part = cascade_total(KILN_ARGS &stretches);
+  if (SUMS && count != 0) {
+    part = total_of_levels(KILN_ARGS &stretches, (count + STRETCH - 1) / STRETCH, 0);
+  }
   part = group_reduce(KILN_ARGS part, clamp(last - first, 1L, (long)GROUP), scratch);
   return group_item() == 0 && first < last ? combine(running, part) : running;
 }
@@ -169,24 +166,23 @@ kernel KILN_GROUP(GROUP) void reduce_segments(
   for (long s = start; s < min(start + share, segments); ++s) {
     const long first = BOUNDED_OFFSET(s);
     const long last = BOUNDED_OFFSET(s + 1);
+#if GROUP == 1 && SUMS
+    if (last - first <= LONGEST_ALONE) {
+      if (!only_long) store(s, fold(KILN_ARGS initial(), 0, first, last));
+      continue;
+    }
+#endif
     // PoCL miscompiles a `continue` in front of the barriers.
     const bool wanted = !only_long || holds_block(first, last, block_bits);
     const long end = wanted ? last : first;
-    // In a group of one, that way still cuts a float sum into stretches.
-    const bool together = GROUP > 1 || (SUMS && end - first > 2 * STRETCH);
+    // A group of one takes the same way as a larger one to cut a float sum into stretches.
+    const bool together = GROUP > 1 || SUMS;
     const Acc total = fold_segment(KILN_ARGS together, first, end, block_bits, totals, scratch);
     if (group_item() == 0 && wanted) store(s, total);
   }
 }
 
 #else
-
-// Folds a segment of up to LONGEST_ALONE values. A float sum takes the longest in two halves.
-KILN_INLINE Acc fold_alone(KILN_PARAMS long first, long last) {
-  const long middle = SUMS && LONGEST_ALONE > 128 ? min(first + LONGEST_ALONE / 2, last) : last;
-  const Acc total = fold(KILN_ARGS initial(), 0, first, middle);
-  return middle < last ? combine(total, fold(KILN_ARGS load(middle), 0, middle + 1, last)) : total;
-}
 
 // Each group takes `share` rounds of one segment to an item. It reduces the long ones together.
 kernel KILN_GROUP(GROUP) void reduce_segments(
@@ -206,7 +202,7 @@ kernel KILN_GROUP(GROUP) void reduce_segments(
       if (last - first > LONGEST_ALONE) {
         long_ones[atomic_inc(&long_count)] = group_item();
       } else {
-        store(s, fold_alone(KILN_ARGS first, last));
+        store(s, fold(KILN_ARGS initial(), 0, first, last));
       }
     }
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -147,7 +147,17 @@ class SegmentedReduction {
  private:
   [[nodiscard]] bool can_judge() const { return shape_.together && device_.mailbox; }
 
+  // How many values an item folds at a time.
+  [[nodiscard]] std::size_t stretch_for(bool sums) const {
+    if (shape_.group == 1) return sums ? 32 : 1024;
+    return shape_.together && shape_.pile > 1 && accumulator_.size <= 4 ? 16 : 8;
+  }
+
   [[nodiscard]] Skeleton skeleton(const Trace& trace, FoldOrder order, CallSite site) const {
+    const bool sums = order != FoldOrder::serial && sums_floats(trace);
+    const std::size_t stretch = stretch_for(sums);
+    const std::size_t alone =
+        std::min(shape_.longest_alone, sums ? segment_tuning.longest_sum_alone : SIZE_MAX);
     Skeleton all = {
         .name = "segmented_reduce",
         .sources = {embedded::group_lanes, embedded::group_reduce, embedded::fold_cascade,
@@ -157,14 +167,15 @@ class SegmentedReduction {
                       {"PILE", shape_.pile},
                       {"TOGETHER", shape_.together},
                       {"COMMUTATIVE", order == FoldOrder::any},
-                      {"LONGEST_ALONE", shape_.longest_alone},
+                      {"STRETCH", stretch},
+                      {"LONGEST_ALONE", alone},
                       {"PATIENCE", device_.group_progress ? segment_tuning.patience : 0}},
         .work = n_,
         .site = site};
-    // A group folds less than two blocks at a time, in stretches of eight values or more.
-    const std::size_t longest = std::size_t{2} << block_bits_for(accurate_count, FoldOrder::any);
-    define_cascade(all, order != FoldOrder::serial && sums_floats(trace),
-                   shape_.group == 1 ? cpu_cascade : gpu_cascade(longest / 8 / shape_.group));
+    const std::size_t block = std::size_t{1} << block_bits_for(accurate_count, FoldOrder::any);
+    define_cascade(
+        all, sums,
+        shape_.group == 1 ? cpu_cascade : gpu_cascade(block / stretch / shape_.group, 5));
     if (can_judge()) {
       all.sources.insert(all.sources.end(), {embedded::group_post, embedded::segments_at_once});
     }

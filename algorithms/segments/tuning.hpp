@@ -15,8 +15,9 @@ struct SegmentTuning {
   std::size_t group = 128;
   std::size_t least_block_bits = 11;
   std::size_t longest_alone = 256;  ///< Among short segments, a longer one takes its item's group.
-  std::size_t mixed_length = 128;   ///< Below this, short segments may be left to single items.
-  std::size_t mixed_per_unit = 1024;  ///< The segments for each compute unit that this needs.
+  std::size_t longest_sum_alone = 160;  ///< The same for a float sum, whose chain must be short.
+  std::size_t mixed_length = 128;       ///< Below this, short segments may be left to single items.
+  std::size_t mixed_per_unit = 1024;    ///< The segments for each compute unit that this needs.
 
   // For at_once.cl.
   std::size_t piled_items = 256;  ///< Of a work-group that is made of small groups.

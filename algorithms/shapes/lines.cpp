@@ -29,6 +29,8 @@ constexpr std::size_t line_share = 32;  // The elements that make an item worth 
 // The running totals of a CPU's item stay in its own cache, and long rows are read unbroken.
 constexpr std::size_t line_block_bytes = 65536;
 constexpr std::size_t line_cpu_share = 1 << 15;
+// Up to so many floats in a row, a CPU adds them without a cascade.
+constexpr std::size_t line_cpu_chain = 64;
 
 enum class Pass { reduce, inclusive_scan, exclusive_scan };
 
@@ -161,26 +163,30 @@ void run_pass(const Lines& lines, const LinePlan& plan, const AxisFold& fold, Pa
           ? 1
           : std::clamp<std::size_t>(line_bytes_in_flight / type.size, 1, plan.pack > 1 ? 4 : 8);
   const bool commutative = fold.order == FoldOrder::any;
+  const bool in_lanes = inner_one && commutative && pass == Pass::reduce;
   Skeleton skeleton = {.name = "lines",
                        .sources = {embedded::fold_cascade, embedded::shapes_lines},
                        .types = {{"Acc", &type}},
                        .constants = {{"GROUP", plan.group},
                                      {"UNROLL", unroll},
                                      {"BLOCK", block_limit(type)},
+                                     {"SCALAR", type.shape == Type::Shape::scalar},
                                      {"INNER_ONE", inner_one},
                                      {"COMMUTATIVE", commutative},
                                      {"SCAN", pass != Pass::reduce},
                                      {"EXCLUSIVE", pass == Pass::exclusive_scan},
                                      {"CARRIES", carries != nullptr}},
                        .pack = device.gpu ? plan.pack : device.lanes,
-                       .planar = inner_one && commutative && pass == Pass::reduce ? &type : nullptr,
+                       .planar = in_lanes ? &type : nullptr,
                        .in_place = pass != Pass::reduce,
                        .work = lines.outer * lines.length * lines.inner,
                        .site = fold.site};
   add_kernel(skeleton, device, inner_one);
   // Where lines are cut at all, a GPU has at least this many items, and one cascade for each.
   const std::size_t items = device.compute_units * line_groups_per_unit / 2 * plan.group;
-  define_cascade(skeleton, fold.order != FoldOrder::serial && sums_floats(trace),
+  const bool short_chains =
+      !device.gpu && lines.length <= line_cpu_chain * (in_lanes ? device.lanes : 1);
+  define_cascade(skeleton, fold.order != FoldOrder::serial && !short_chains && sums_floats(trace),
                  plan.group == 1 ? cpu_cascade : gpu_cascade(accurate_count / items / unroll));
   SkeletonProgram program(executor, trace, skeleton);
   const std::size_t groups = plan.groups;

@@ -40,64 +40,67 @@ KILN_INLINE void total_of_rows(KILN_PARAMS const Acc* rows, uint levels, ulong a
 // Stores RESULT for a pack of columns.
 KILN_INLINE void store_results(KILN_PARAMS long outer, long length, long inner, long k, long column,
                                bool started, const Acc* before, const Acc* totals) {
-  if (SUMS && started) {
-    Acc results[KILN_PACK];
-    combine_pack(before, totals, results);
-    WITH(store_pack, k, column, results);
-  } else {
-    WITH(store_pack, k, column, totals);
-  }
+  Acc joined[KILN_PACK];
+  if (SUMS && started) combine_pack(before, totals, joined);
+  WITH(store_pack, k, column, SUMS && started ? joined : totals);
 }
 #endif
 
-// Adds the rows from `first` to `last` to `totals`, which are not yet set if it `opens`.
-KILN_INLINE void fold_rows(KILN_PARAMS long outer, long length, long inner, long first, long last,
-                           long left, long count, bool opens, bool started, const Acc* before,
+// Adds `height` rows from `k` on to `totals`, which are not yet set if `fresh`.
+KILN_INLINE void fold_rows(KILN_PARAMS long outer, long length, long inner, long k, int height,
+                           long left, long count, bool fresh, bool started, const Acc* before,
                            Acc* totals) {
-  Acc values[KILN_PACK];
-  for (long k = first; k < last; ++k) {
-    const bool fresh = opens && k == first;
-#if !SCAN && UNROLL > 1
-    // Four rows at a time touch the totals less, and keep more loads in flight.
-    if (k + 4 <= last && count % KILN_PACK == 0) {
-      for (long c = 0; c < count; c += KILN_PACK) {
+  long c = 0;
+  for (; c + KILN_PACK <= count; c += KILN_PACK) {
 #pragma unroll
-        for (int row = 0; row < 4; ++row) {
-          if (row == 0 && fresh) {
-            WITH(load_pack, k, left + c, totals + c);
-          } else {
-            WITH(load_pack, k + row, left + c, values);
-            combine_pack(totals + c, values, totals + c);
-          }
-        }
-      }
-      k += 3;
-      continue;
-    }
-#endif
-    long c = 0;
-    for (; c + KILN_PACK <= count; c += KILN_PACK) {
-      if (fresh) {
-        WITH(load_pack, k, left + c, totals + c);
+    for (int row = 0; row < height; ++row) {
+      Acc values[KILN_PACK];
+      WITH(load_pack, k + row, left + c, values);
+      const bool opens = row == 0 && fresh;
 #if EXCLUSIVE
-        WITH(store_pack, k, left + c, before + c);
+      store_results(KILN_ARGS outer, length, inner, k + row, left + c, started && !opens,
+                    before + c, opens ? before + c : totals + c);
 #endif
+      if (opens) {
+#pragma unroll
+        for (int lane = 0; lane < KILN_PACK; ++lane) totals[c + lane] = values[lane];
       } else {
-        WITH(load_pack, k, left + c, values);
-#if EXCLUSIVE
-        store_results(KILN_ARGS outer, length, inner, k, left + c, started, before + c, totals + c);
-#endif
         combine_pack(totals + c, values, totals + c);
       }
 #if SCAN && !EXCLUSIVE
-      store_results(KILN_ARGS outer, length, inner, k, left + c, started, before + c, totals + c);
+      store_results(KILN_ARGS outer, length, inner, k + row, left + c, started, before + c,
+                    totals + c);
 #endif
     }
+  }
 #pragma unroll 1
-    for (; c < count; ++c) {
-      const Acc value = LOAD(k, left + c);
-      ADD(before[c], totals[c], value, fresh, k, left + c);
+  for (; c < count; ++c) {
+    Acc total = fresh ? KILN_ZERO(Acc) : totals[c];
+#pragma unroll
+    for (int row = 0; row < height; ++row) {
+      const Acc value = LOAD(k + row, left + c);
+      ADD(before[c], total, value, row == 0 && fresh, k + row, left + c);
     }
+    totals[c] = total;
+  }
+}
+
+// Folds the rows of one block.
+KILN_INLINE void fold_block(KILN_PARAMS long outer, long length, long inner, long first, long last,
+                            long left, long count, bool opens, bool started, const Acc* before,
+                            Acc* totals) {
+  long k = first;
+#if UNROLL > 1 && (!SCAN || SCALAR)
+  // Four rows at a time touch the totals less, and keep more loads in flight. A scan of structs
+  // would take too long to build.
+  for (; k + 4 <= last; k += 4) {
+    fold_rows(KILN_ARGS outer, length, inner, k, 4, left, count, opens && k == first, started,
+              before, totals);
+  }
+#endif
+  for (; k < last; ++k) {
+    fold_rows(KILN_ARGS outer, length, inner, k, 1, left, count, opens && k == first, started,
+              before, totals);
   }
 }
 
@@ -119,8 +122,8 @@ KILN_INLINE void fold_columns(KILN_PARAMS long outer, long length, long inner, l
 #endif
   for (long k = first;; k += COLUMN_CHAIN) {
     const long end = SUMS ? min(k + COLUMN_CHAIN, last) : last;
-    fold_rows(KILN_ARGS outer, length, inner, k, end, left, count, OPENS(true),
-              SEEDED || k != first, before, totals);
+    fold_block(KILN_ARGS outer, length, inner, k, end, left, count, OPENS(true),
+               SEEDED || k != first, before, totals);
     if (end == last) break;
     add_row(KILN_ARGS rows, levels, added++, totals, count);
     if (SCAN) total_of_rows(KILN_ARGS rows, levels, added, false, before, count);

@@ -16,10 +16,7 @@ kernel void sweep_clear(KILN_PARAMS global ulong* words, long count) {
 
 // Tiles are handed out as groups start, so a group only ever waits for one that is running.
 KILN_INLINE void join_chain(Chain* chain, global ulong* words, local ulong* ticket) {
-  if (group_item() == 0) {
-    *ticket = atom_inc(words);
-    chain->window->nearest_prefix = BATCH;
-  }
+  if (group_item() == 0) *ticket = atom_inc(words);
   barrier(CLK_LOCAL_MEM_FENCE);
   const ulong drawn = *ticket;
   const uint side = drawn >> HALF_SHIFT;

@@ -1,37 +1,35 @@
 // How a tile learns the total of all earlier tiles in a single pass.
 //
 // Each tile publishes its own total. BATCH tiles in a row make a batch, whose last tile publishes
-// the batch's total, and later its prefix: the total of everything up to its end. A tile joins the
-// nearest prefix, the batches after that, and the earlier tiles of its own batch. Every fold goes
-// from left to right, so the bits of a float do not depend on which prefix happened to be ready.
-// A prefix is the Levels of a cascade over the batches, so that a float sum has no long chain.
+// the batch's total. BATCH batches make a section, whose last tile publishes the prefix: the levels
+// of a cascade over all sections so far. A tile joins one prefix, the batches after that, and the
+// tiles after those. The grouping follows from the tile's number alone, so the bits of a float
+// repeat, and no chain is long. Follows fold/cascade.cl.
 
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
 // What a group has read.
 typedef struct {
   Carry tiles[NEAR * BATCH];
-  Levels batches[BATCH];  // The nearest first. A batch's own total stands in every level.
+  Carry far[LEVELS + BATCH];  // The levels of the prefix, and the batches after it.
   Carry of_tiles[NEAR];
-  Levels prefix;  // Of the batches that are not read tile by tile.
   Carry of_batches;
+  Carry of_far;
   Carry own_batch;
-  uint nearest_prefix;
 } Window;
 
 typedef struct {
   uint tile;
-  global ulong* status;  // Of each tile, and then of each batch, level by level.
+  global ulong* status;  // Of each tile, then of each batch, then of each level of each prefix.
   uint entries;          // How many those are.
   local Window* window;
 } Chain;
 
 // A status is a Carry cut into words: the count, if it is COUNTED, and then VALUE_WORDS of 32 bits.
-// Each is stored in one atomic write with the state that it belongs to, so a reader that finds the
-// same state in all of them needs no fence.
+// Each is stored once, in one atomic write with the bit READY, so a reader that finds that bit in
+// all of them needs no fence.
 #define STATUS_WORDS (COUNTED + VALUE_WORDS)
-#define STATE_SHIFT 62
-enum { status_empty, status_total, status_prefix };
+#define READY (1UL << 63)
 
 typedef union {
   uint words[2 * COUNTED + VALUE_WORDS];
@@ -57,65 +55,66 @@ void write_word(global ulong* at, ulong word) { atom_xchg(at, word); }
 
 // Word w of all entries lies together, so that a batch is read in coalesced accesses.
 #define STATUS_WORD(chain, entry, w) ((chain)->status + (w) * (long)(chain)->entries + (entry))
-#define BATCH_ENTRY(batch, level) \
-  ((uint)get_num_groups(0) + (level) * ((uint)get_num_groups(0) / BATCH) + (batch))
+#define BATCH_ENTRY(batch) ((uint)get_num_groups(0) + (batch))
+#define PREFIX_ENTRY(section) (BATCH_ENTRY((uint)get_num_groups(0) / BATCH) + (section) * LEVELS)
 
-KILN_INLINE void write_status(const Chain* chain, uint entry, uint state, Carry carry) {
+KILN_INLINE void write_status(const Chain* chain, uint entry, Carry carry) {
   CarryWords cut = {{0}};
   cut.carry = carry;
 #pragma unroll
   for (uint w = 0; w < STATUS_WORDS; ++w) {
     const ulong bits =
         COUNTED && w == 0 ? upsample(cut.words[COUNTED], cut.words[0]) : cut.words[COUNTED + w];
-    write_word(STATUS_WORD(chain, entry, w), (ulong)state << STATE_SHIFT | bits);
+    write_word(STATUS_WORD(chain, entry, w), READY | bits);
   }
 }
 
-// Reads an entry once. Returns its state, which is empty if its words disagree.
-KILN_INLINE uint read_status(const Chain* chain, uint entry, CarryWords* cut) {
-  uint state = status_total | status_prefix;
-#pragma unroll
-  for (uint w = 0; w < STATUS_WORDS; ++w) {
-    const ulong word = read_word(STATUS_WORD(chain, entry, w));
-    cut->words[w == 0 ? 0 : COUNTED + w] = (uint)word;
-    if (COUNTED && w == 0) cut->words[COUNTED] = word << 2 >> 34;
-    state &= (uint)(word >> STATE_SHIFT);
-  }
-  return state;
-}
-
-KILN_INLINE void await_tile(const Chain* chain, uint tile, local Carry* total) {
+KILN_INLINE void await_status(const Chain* chain, uint entry, local Carry* carry) {
   CarryWords cut;
-  while (read_status(chain, tile, &cut) == status_empty) continue;
-  *total = cut.carry;
-}
-
-// Waits until all levels of a batch are in one state, at least `wanted`, and returns that.
-KILN_INLINE uint await_batch(const Chain* chain, uint batch, uint wanted, local Levels* levels) {
-  CarryWords cuts[LEVELS];
-  uint state;
+  ulong ready;
   do {
-    state = status_total | status_prefix;
+    ready = READY;
 #pragma unroll
-    for (uint l = 0; l < LEVELS; ++l) state &= read_status(chain, BATCH_ENTRY(batch, l), &cuts[l]);
-  } while (state < wanted);
-#pragma unroll
-  for (uint l = 0; l < LEVELS; ++l) levels->at[l] = cuts[l].carry;
-  return state;
+    for (uint w = 0; w < STATUS_WORDS; ++w) {
+      const ulong word = read_word(STATUS_WORD(chain, entry, w));
+      cut.words[w == 0 ? 0 : COUNTED + w] = (uint)word;
+      if (COUNTED && w == 0) cut.words[COUNTED] = (word & ~READY) >> 32;
+      ready &= word;
+    }
+  } while (!ready);
+  *carry = cut.carry;
 }
 
-// By one item of the last tile of `batch`, once the window holds the prefix of `far` batches.
-KILN_INLINE void publish_prefix(KILN_PARAMS const Chain* chain, uint far, uint batch) {
-  local const Window* window = chain->window;
-  Levels prefix = KILN_ZERO(Levels);
-  if (far != 0) prefix = window->prefix;
-#pragma unroll 1
-  for (uint b = far; b <= batch; ++b) {
-    add_to_levels(KILN_ARGS &prefix, b, b < batch ? window->of_tiles[b - far] : window->own_batch);
-  }
+// The total of `count` carries, at least one.
+KILN_INLINE Carry fold_carries(KILN_PARAMS local const Carry* carries, uint count) {
+  Carry total = carries[0];
+#pragma unroll 8
+  for (uint k = 1; k < count; ++k) total = CARRY_COMBINE(total, carries[k]);
+  return total;
+}
+
+// The prefix that the window holds.
+KILN_INLINE Levels prefix_in(local const Window* window) {
+  Levels prefix;
 #pragma unroll
-  for (uint l = 0; l < LEVELS; ++l) {
-    write_status(chain, BATCH_ENTRY(batch, l), status_prefix, prefix.at[l]);
+  for (uint level = 0; level < LEVELS; ++level) prefix.at[level] = window->far[level];
+  return prefix;
+}
+
+// By one item of a section's last tile, which has read the batches before `far` as such.
+KILN_INLINE void publish_prefix(KILN_PARAMS const Chain* chain, uint far) {
+  local const Window* window = chain->window;
+  Carry total = window->own_batch;
+#pragma unroll
+  for (int part = NEAR - 2; part >= 0; --part) total = CARRY_COMBINE(window->of_tiles[part], total);
+  if (BATCH > NEAR) total = CARRY_COMBINE(window->of_batches, total);
+  const uint section = far / BATCH;
+  Levels prefix = KILN_ZERO(Levels);
+  if (section != 0) prefix = prefix_in(window);
+  add_to_levels(KILN_ARGS &prefix, section, total);
+#pragma unroll
+  for (uint level = 0; level < LEVELS; ++level) {
+    write_status(chain, PREFIX_ENTRY(section) + level, prefix.at[level]);
   }
 }
 
@@ -124,7 +123,6 @@ KILN_INLINE void look_back(KILN_PARAMS const Chain* chain, Carry own, Carry* bef
   local Window* window = chain->window;
   const uint item = group_item();
   const uint batch = chain->tile / BATCH;
-  const bool closes_batch = chain->tile % BATCH == BATCH - 1;
 #if KILN_PTX
   // The nearest tiles are never ready yet, and asking for them would only slow their writes.
   if (chain->tile != 0) __asm__ volatile("nanosleep.u32 %0;" : : "r"(PAUSE_NS));
@@ -133,53 +131,53 @@ KILN_INLINE void look_back(KILN_PARAMS const Chain* chain, Carry own, Carry* bef
   // The NEAR newest batches are read tile by tile, which saves waiting for their last tiles.
   const uint far = batch - min(batch, NEAR - 1u);
   const uint near = chain->tile - far * BATCH;
-  if (item < near) await_tile(chain, far * BATCH + item, &window->tiles[item]);
+  if (item < near) await_status(chain, far * BATCH + item, &window->tiles[item]);
   batch_barrier();
   if (item % BATCH == 0 && item <= near) {
     Carry total = own;
     if (item < near) {
-      total = window->tiles[item];
-      const uint end = min(item + BATCH, near);
-#pragma unroll 8
-      for (uint k = item + 1; k < end; ++k) total = CARRY_COMBINE(total, window->tiles[k]);
+      total = fold_carries(KILN_ARGS window->tiles + item, min(near - item, (uint)BATCH));
       window->of_tiles[item / BATCH] = total;
     }
-    if (closes_batch && item + BATCH > near) {
+    if (chain->tile % BATCH == BATCH - 1 && item + BATCH > near) {
       if (item < near) total = CARRY_COMBINE(total, own);
-#pragma unroll
-      for (uint l = 0; l < LEVELS; ++l) {
-        write_status(chain, BATCH_ENTRY(batch, l), status_total, total);
-      }
+      write_status(chain, BATCH_ENTRY(batch), total);
       window->own_batch = total;
     }
   }
 
-  const uint reach = min(far, (uint)BATCH);
-  const uint back = (item - NEAR * BATCH) % GROUP;
-  if (back < reach) {
-    // The farthest batch must have its prefix, so that the window is sure to hold one.
-    const uint wanted = back == reach - 1 ? status_prefix : status_total;
-    const uint state = await_batch(chain, far - 1 - back, wanted, &window->batches[back]);
-    if (state == status_prefix) atomic_min(&window->nearest_prefix, back);
+  const uint sections = far / BATCH;
+  const uint batches = far % BATCH;
+  const uint reader = (item - NEAR * BATCH) % GROUP;
+  if (reader < BATCH) {
+#pragma unroll 1
+    for (uint k = reader + (sections != 0 ? 0 : LEVELS); k < LEVELS + batches; k += BATCH) {
+      const uint entry =
+          k < LEVELS ? PREFIX_ENTRY(sections - 1) + k : BATCH_ENTRY(sections * BATCH + k - LEVELS);
+      await_status(chain, entry, &window->far[k]);
+    }
   }
   batch_barrier();
-  if (back == 0 && reach != 0) {
-    int k = window->nearest_prefix;
-    Levels prefix = window->batches[k];
-#pragma unroll 1
-    while (--k >= 0) add_to_levels(KILN_ARGS &prefix, far - 1 - k, window->batches[k].at[0]);
-    window->prefix = prefix;
-    window->of_batches = total_of_levels(KILN_ARGS &prefix, far, 0);
+  if (reader == 0 && far != 0) {
+    Carry total = KILN_ZERO(Carry);
+    if (batches != 0) total = fold_carries(KILN_ARGS window->far + LEVELS, batches);
+    window->of_batches = total;
+    if (sections != 0) {
+      const Levels prefix = prefix_in(window);
+      const Carry earlier = total_of_levels(KILN_ARGS &prefix, sections, 0);
+      total = batches != 0 ? CARRY_COMBINE(earlier, total) : earlier;
+    }
+    window->of_far = total;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  if (closes_batch && item == 0) publish_prefix(KILN_ARGS chain, far, batch);
-  if (reach != 0) *before = window->of_batches;
+  if (item == 0 && (chain->tile + 1) % (BATCH * BATCH) == 0) publish_prefix(KILN_ARGS chain, far);
+  if (far != 0) *before = window->of_far;
 #pragma unroll
   for (uint part = 0; part < NEAR; ++part) {
     if (part * BATCH < near) {
       const Carry total = window->of_tiles[part];
-      *before = part == 0 && reach == 0 ? total : CARRY_COMBINE(*before, total);
+      *before = part == 0 && far == 0 ? total : CARRY_COMBINE(*before, total);
     }
   }
 }

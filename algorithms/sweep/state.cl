@@ -19,9 +19,6 @@ typedef struct {
 #endif
 } Sweep;
 
-// A CPU's tile sums floats in blocks of so many packs or elements, and passes each by itself.
-#define SWEEP_CHAIN 64
-
 // Starts from `before`, the total of all that comes before the first tile.
 KILN_INLINE void sweep_start(Sweep* sweep, Carry before) {
 #if SUMS && !SINGLE_PASS
@@ -57,7 +54,7 @@ KILN_INLINE void sweep_publish(KILN_PARAMS const Sweep* sweep, Carry total) {
 #if SINGLE_PASS
   if (group_item() != 0) return;
   if (sweep->in_place) device_fence();
-  write_status(&sweep->chain, sweep->chain.tile, status_total, sweep_plus(KILN_ARGS sweep, total));
+  write_status(&sweep->chain, sweep->chain.tile, sweep_plus(KILN_ARGS sweep, total));
 #endif
 }
 

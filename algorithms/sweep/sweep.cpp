@@ -51,13 +51,13 @@ std::size_t near_for(std::size_t group) {
   return std::clamp<std::size_t>(group / batch_for(group) - 1, 1, sweep_near_batches);
 }
 
-// What adds up the batches of a single pass, or else the tiles of a chunk and the chunks.
+// What adds up the sections of a single pass, or else the tiles of a chunk and the chunks.
 CascadeShape cascade_for(const SweepKind& kind, const DeviceTraits& device, std::size_t group,
                          std::size_t tile) {
   if (!kind.sums) return {};
   const std::size_t tiles = accurate_count / tile;
-  // Every level of a prefix is a further word to read.
-  if (is_single_pass(device)) return gpu_cascade(tiles / batch_for(group), 5);
+  // Each level of a prefix is a further entry to read, so they are wide.
+  if (is_single_pass(device)) return gpu_cascade(tiles / batch_for(group) / batch_for(group), 5);
   if (group == 1) return cpu_cascade;
   const std::size_t chunks = device.compute_units * sweep_chunks_per_unit;
   return gpu_cascade(std::max(tiles / chunks, chunks));
@@ -78,7 +78,7 @@ std::size_t local_bytes_of(const SweepKind& kind, const DeviceTraits& device, st
   const std::size_t totals = (group * rows * 33 / 32 + group) * (narrow ? carry - 4 : carry);
   const std::size_t levels =
       is_single_pass(device) ? cascade_for(kind, device, group, group * rows * pack).levels : 1;
-  const std::size_t window = ((near_for(group) + levels) * (batch_for(group) + 1) + 2) * carry;
+  const std::size_t window = ((near_for(group) + 1) * (batch_for(group) + 1) + 2 + levels) * carry;
   const std::size_t dealt = kind.staged_bytes != 0 ? 0 : (deals ? group * pack : 1) * carry;
   return std::max(totals, group * rows * pack * kind.staged_bytes) + dealt + window + 96;
 }
@@ -202,7 +202,9 @@ Sweep::Sweep(const Executor& executor, Trace& trace, std::size_t n, const SweepK
 
 void Sweep::run_once(bool write) {
   const std::size_t tiles = divide_up(n_, shape_.tile());
-  const std::size_t entries = tiles + tiles / batch_for(shape_.group) * shape_.cascade.levels;
+  const std::size_t batches = tiles / batch_for(shape_.group);
+  const std::size_t entries =
+      tiles + batches + batches / batch_for(shape_.group) * shape_.cascade.levels;
   const std::size_t words = leading_words + entries * status_words_;
   const StorageHandle status =
       words > leading_words + half_words ? allocate(executor_, 8 * words) : nullptr;

@@ -3,10 +3,7 @@
 //   void store(long s, Acc).
 // The values are also cut into blocks of one size. Those that lie within a segment are reduced
 // first, all at once, so that a long segment among short ones does not hold up one group.
-// A CPU runs this with groups of one item.
-
-// How many values an item folds at a time.
-#define STRETCH (GROUP == 1 ? 1024 : TOGETHER && PILE > 1 && sizeof(Acc) <= 4 ? 16 : 8)
+// A CPU runs this with groups of one item. Follows group/reduce.cl and fold/cascade.cl.
 
 // An offset that is safe to use, even if nobody has checked it.
 #define BOUNDED_OFFSET(s) clamp(offset(s), 0L, n)
@@ -70,6 +67,7 @@ KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals,
   const long own = first + group_item();
   const uint count = own < last ? (last - own + GROUP - 1) / GROUP : 0;
   Acc part = running;
+  Levels stretches = KILN_ZERO(Levels);
   for (uint done = 0; done < count; done += STRETCH) {
     Acc values[STRETCH];
 #pragma unroll
@@ -79,8 +77,13 @@ KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals,
     }
 #pragma unroll
     for (uint k = 0; k < STRETCH; ++k) {
-      if (done + k < count) part = done + k == 0 ? values[k] : combine(part, values[k]);
+      const bool fresh = k == 0 && (SUMS || done == 0);
+      if (done + k < count) part = fresh ? values[k] : combine(part, values[k]);
     }
+    if (SUMS) add_to_levels(KILN_ARGS &stretches, done / STRETCH, part);
+  }
+  if (SUMS && count != 0) {
+    part = total_of_levels(KILN_ARGS &stretches, (count + STRETCH - 1) / STRETCH, 0);
   }
   part = group_reduce(KILN_ARGS part, clamp(last - first, 1L, (long)GROUP), scratch);
   return group_item() == 0 && first < last ? combine(running, part) : running;
@@ -91,6 +94,8 @@ KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals,
 // The same in order: each item folds neighbouring values.
 KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals, long first,
                               long last, local Acc* scratch) {
+  Cascade tiles;
+  cascade_clear(&tiles);
   for (; first < last; first += GROUP * STRETCH) {
     const uint size = min(last - first, (long)(GROUP * STRETCH));
     const uint each = (size + GROUP - 1) / GROUP;
@@ -103,9 +108,10 @@ KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals,
 #if GROUP > 1
     part = group_reduce(KILN_ARGS part, (size + each - 1) / each, scratch);
 #endif
-    if (group_item() == 0) running = combine(running, part);
+    if (group_item() == 0 && SUMS) cascade_add(KILN_ARGS &tiles, part);
+    if (group_item() == 0 && !SUMS) running = combine(running, part);
   }
-  return running;
+  return tiles.count != 0 ? combine(running, cascade_total(KILN_ARGS &tiles)) : running;
 }
 
 #endif
@@ -160,10 +166,18 @@ kernel KILN_GROUP(GROUP) void reduce_segments(
   for (long s = start; s < min(start + share, segments); ++s) {
     const long first = BOUNDED_OFFSET(s);
     const long last = BOUNDED_OFFSET(s + 1);
+#if GROUP == 1 && SUMS
+    if (last - first <= LONGEST_ALONE) {
+      if (!only_long) store(s, fold(KILN_ARGS initial(), 0, first, last));
+      continue;
+    }
+#endif
     // PoCL miscompiles a `continue` in front of the barriers.
     const bool wanted = !only_long || holds_block(first, last, block_bits);
     const long end = wanted ? last : first;
-    const Acc total = fold_segment(KILN_ARGS GROUP > 1, first, end, block_bits, totals, scratch);
+    // A group of one takes the same way as a larger one to cut a float sum into stretches.
+    const bool together = GROUP > 1 || SUMS;
+    const Acc total = fold_segment(KILN_ARGS together, first, end, block_bits, totals, scratch);
     if (group_item() == 0 && wanted) store(s, total);
   }
 }

@@ -16,10 +16,7 @@ kernel void sweep_clear(KILN_PARAMS global ulong* words, long count) {
 
 // Tiles are handed out as groups start, so a group only ever waits for one that is running.
 KILN_INLINE void join_chain(Chain* chain, global ulong* words, local ulong* ticket) {
-  if (group_item() == 0) {
-    *ticket = atom_inc(words);
-    chain->window->nearest_prefix = BATCH;
-  }
+  if (group_item() == 0) *ticket = atom_inc(words);
   barrier(CLK_LOCAL_MEM_FENCE);
   const ulong drawn = *ticket;
   const uint side = drawn >> HALF_SHIFT;
@@ -107,9 +104,8 @@ kernel KILN_GROUP(GROUP) void sweep_chunks(
   if (chunk == 0) {
     sweep_seed(KILN_ARGS & sweep);
   } else if (sweep.write) {
-    sweep.running = totals[1];
-    sweep.started = true;
-    for (uint c = 1; c < chunk; ++c) sweep.running = CARRY_COMBINE(sweep.running, totals[1 + c]);
+    for (uint c = 0; c < chunk; ++c) sweep_pass(KILN_ARGS &sweep, totals[1 + c]);
+    sweep_start(&sweep, sweep.running);
   }
   const long last = min(n, (chunk + 1) * chunk_size);
   for (long first = chunk * chunk_size; first < last; first += TILE) {

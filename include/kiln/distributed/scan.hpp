@@ -18,21 +18,6 @@
 namespace kiln {
 namespace detail {
 
-template <class T>
-inline constexpr bool of_integers = std::integral<T>;
-template <class T, std::size_t N>
-inline constexpr bool of_integers<Vec<T, N>> = std::integral<T>;
-
-/// Whether a sum that `F` would keep in `Acc` could overflow before it reaches the type `Out`.
-template <class F, class Acc, class Out>
-inline constexpr bool outgrown_by = std::same_as<F, std::plus<>>&& of_integers<Acc> &&
-                                    (sizeof(Out) > sizeof(Acc) || std::floating_point<Out>);
-
-/// The type in which the carries of a scan from `Init` are kept.
-template <class F, class Init, class In, class Out,
-          class Acc = Accumulator<F, Init, RangeValue<In>>>
-using Carried = std::conditional_t<outgrown_by<F, Acc, RangeValue<Out>>, Sum<Acc>, Acc>;
-
 /// Calls `scan(in_part, out_part, carry)` on each member, where `carry` is the fold of `start` and
 /// all earlier parts, if there is any of either.
 template <class Acc, class In, class Out, class F, class Scan>
@@ -88,21 +73,18 @@ void histogram_of_parts(const char* algorithm, const In& in, Counts& counts, con
 template <detail::GlobalRange In, DistributedOutput Out, class F = std::plus<>>
 void inclusive_scan(const In& in, Out&& out, const F& op = {}, detail::CallSite site = {}) {
   using T = detail::RangeValue<In>;
-  using Acc = detail::Carried<F, T, In, Out>;
-  // A zero gives the first part the wider type too.
-  std::optional<Acc> start;
-  if constexpr (!std::same_as<Acc, detail::Accumulator<F, T, T>>) start.emplace();
+  using Acc = detail::AccumulatorFor<F, T, T, detail::RangeValue<Out>>;
   const auto scan = [&](const auto& from, const auto& to, const std::optional<Acc>& carry) {
     carry ? kiln::inclusive_scan(from, to, op, *carry, site)
           : kiln::inclusive_scan(from, to, op, site);
   };
-  detail::scan_parts<Acc>("inclusive_scan", in, out, start, op, scan, site);
+  detail::scan_parts<Acc>("inclusive_scan", in, out, std::nullopt, op, scan, site);
 }
 
 template <detail::GlobalRange In, DistributedOutput Out, class F, Element Init>
 void inclusive_scan(const In& in, Out&& out, const F& op, const Init& init,
                     detail::CallSite site = {}) {
-  using Acc = detail::Carried<F, Init, In, Out>;
+  using Acc = detail::AccumulatorFor<F, Init, detail::RangeValue<In>, detail::RangeValue<Out>>;
   const auto scan = [&](const auto& from, const auto& to, const std::optional<Acc>& carry) {
     kiln::inclusive_scan(from, to, op, *carry, site);
   };
@@ -113,7 +95,7 @@ template <detail::GlobalRange In, DistributedOutput Out, Element Init = detail::
           class F = std::plus<>>
 void exclusive_scan(const In& in, Out&& out, const Init& init = {}, const F& op = {},
                     detail::CallSite site = {}) {
-  using Acc = detail::Carried<F, Init, In, Out>;
+  using Acc = detail::AccumulatorFor<F, Init, detail::RangeValue<In>, detail::RangeValue<Out>>;
   const auto scan = [&](const auto& from, const auto& to, const std::optional<Acc>& carry) {
     kiln::exclusive_scan(from, to, *carry, op, site);
   };

@@ -1,0 +1,135 @@
+// Folds one part of up to BLOCK neighbouring lines on a CPU, row by row. Follows lines.cl.
+
+// The rows of a block. The columns' cascades share one count, and each level is a row of totals.
+// Narrow rows have room for more levels, and only they can be so many.
+#define COLUMN_CHAIN 64
+#define LEVEL_ROOM (SUMS ? 3 * BLOCK : 1)
+
+// Sets `joined` to `b`, with `a` in front if `both`.
+KILN_INLINE void join_rows(KILN_PARAMS bool both, const Acc* a, const Acc* b, Acc* joined,
+                           long count) {
+  long c = 0;
+  for (; both && c + KILN_PACK <= count; c += KILN_PACK) combine_pack(a + c, b + c, joined + c);
+#pragma unroll 1
+  for (; both && c < count; ++c) joined[c] = combine(a[c], b[c]);
+  for (; c < count; ++c) joined[c] = b[c];
+}
+
+// As add_to_levels. It may change `totals`.
+KILN_INLINE void add_row(KILN_PARAMS Acc* rows, uint levels, ulong added, Acc* totals, long count) {
+  for (uint level = 0;; ++level) {
+    Acc* row = rows + level * count;
+    const bool fills = level_fills(added, level, levels);
+    join_rows(KILN_ARGS level_holds(added, level, levels), row, totals, fills ? totals : row, count);
+    if (!fills) return;
+  }
+}
+
+// Sets `totals` to that of all levels, followed by its own old values if it is `started`.
+KILN_INLINE void total_of_rows(KILN_PARAMS const Acc* rows, uint levels, ulong added, bool started,
+                               Acc* totals, long count) {
+  for (uint level = 0; level < levels; ++level) {
+    if (!level_holds(added, level, levels)) continue;
+    const Acc* row = rows + level * count;
+    join_rows(KILN_ARGS started, row, started ? totals : row, totals, count);
+    started = true;
+  }
+}
+
+#if SCAN
+// Stores RESULT for a pack of columns.
+KILN_INLINE void store_results(KILN_PARAMS long outer, long length, long inner, long k, long column,
+                               bool started, const Acc* before, const Acc* totals) {
+  Acc joined[KILN_PACK];
+  if (SUMS && started) combine_pack(before, totals, joined);
+  WITH(store_pack, k, column, SUMS && started ? joined : totals);
+}
+#endif
+
+// Adds `height` rows from `k` on to `totals`, which are not yet set if `fresh`.
+KILN_INLINE void fold_rows(KILN_PARAMS long outer, long length, long inner, long k, int height,
+                           long left, long count, bool fresh, bool started, const Acc* before,
+                           Acc* totals) {
+  long c = 0;
+  for (; c + KILN_PACK <= count; c += KILN_PACK) {
+#pragma unroll
+    for (int row = 0; row < height; ++row) {
+      Acc values[KILN_PACK];
+      WITH(load_pack, k + row, left + c, values);
+      const bool opens = row == 0 && fresh;
+#if EXCLUSIVE
+      store_results(KILN_ARGS outer, length, inner, k + row, left + c, started && !opens,
+                    before + c, opens ? before + c : totals + c);
+#endif
+      if (opens) {
+#pragma unroll
+        for (int lane = 0; lane < KILN_PACK; ++lane) totals[c + lane] = values[lane];
+      } else {
+        combine_pack(totals + c, values, totals + c);
+      }
+#if SCAN && !EXCLUSIVE
+      store_results(KILN_ARGS outer, length, inner, k + row, left + c, started, before + c,
+                    totals + c);
+#endif
+    }
+  }
+#pragma unroll 1
+  for (; c < count; ++c) {
+    Acc total = fresh ? KILN_ZERO(Acc) : totals[c];
+#pragma unroll
+    for (int row = 0; row < height; ++row) {
+      const Acc value = LOAD(k + row, left + c);
+      ADD(before[c], total, value, row == 0 && fresh, k + row, left + c);
+    }
+    totals[c] = total;
+  }
+}
+
+// Folds the rows of one block.
+KILN_INLINE void fold_block(KILN_PARAMS long outer, long length, long inner, long first, long last,
+                            long left, long count, bool opens, bool started, const Acc* before,
+                            Acc* totals) {
+  long k = first;
+#if UNROLL > 1 && (!SCAN || SCALAR)
+  // Four rows at a time touch the totals less, and keep more loads in flight. A scan of structs
+  // would take too long to build.
+  for (; k + 4 <= last; k += 4) {
+    fold_rows(KILN_ARGS outer, length, inner, k, 4, left, count, opens && k == first, started,
+              before, totals);
+  }
+#endif
+  for (; k < last; ++k) {
+    fold_rows(KILN_ARGS outer, length, inner, k, 1, left, count, opens && k == first, started,
+              before, totals);
+  }
+}
+
+// The part is the rows from `first` to `last`, and `count` columns from `left` on.
+KILN_INLINE void fold_columns(KILN_PARAMS long outer, long length, long inner, long splits,
+                              long split, long first, long last, long left, long count) {
+  Acc totals[BLOCK] __attribute__((aligned(128)));
+  Acc before[SUMS && SCAN ? BLOCK : 1] __attribute__((aligned(128)));
+  Acc rows[LEVEL_ROOM] __attribute__((aligned(128)));
+  const uint levels = last - first > COLUMN_CHAIN ? min(LEVEL_ROOM / count, (long)LEVELS) : 1;
+  ulong added = 0;
+#ifdef SEED
+  for (long c = 0; SEEDED && c < count; ++c) (SUMS ? before : totals)[c] = SEED(left + c);
+  if (SUMS && SEEDED && last - first > COLUMN_CHAIN) {
+    // As in cascade_start.
+    join_rows(KILN_ARGS false, before, before, rows + (levels - 1) * count, count);
+    added = 1UL << (levels - 1) * LEVEL_BITS;
+  }
+#endif
+  for (long k = first;; k += COLUMN_CHAIN) {
+    const long end = SUMS ? min(k + COLUMN_CHAIN, last) : last;
+    fold_block(KILN_ARGS outer, length, inner, k, end, left, count, OPENS(true),
+               SEEDED || k != first, before, totals);
+    if (end == last) break;
+    add_row(KILN_ARGS rows, levels, added++, totals, count);
+    if (SCAN) total_of_rows(KILN_ARGS rows, levels, added, false, before, count);
+  }
+#if !SCAN
+  if (added != 0) total_of_rows(KILN_ARGS rows, levels, added, true, totals, count);
+  for (long c = 0; c < count; ++c) store(PART(split, left + c), totals[c]);
+#endif
+}

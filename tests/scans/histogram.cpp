@@ -126,8 +126,8 @@ TEST_CASE("A bin may count more than 2^32 samples", "[.large]") {
 TEMPLATE_TEST_CASE("a sample next to an edge falls on its own side", "[answers]", float, double) {
   using T = TestType;
   const auto count = [](const std::vector<T>& samples, std::size_t bins, T low, T high) {
-    Buffer<unsigned> counts(bins);
-    histogram_even(Buffer(samples), counts, low, high);
+    kiln::Buffer<unsigned> counts(bins);
+    kiln::histogram_even(kiln::Buffer(samples), counts, low, high);
     return counts.to_vector();
   };
   CHECK(count({41}, 2, 0, 82) == std::vector{0U, 1U});
@@ -151,7 +151,7 @@ TEMPLATE_TEST_CASE("a sample next to an edge falls on its own side", "[answers]"
 }
 
 TEST_CASE("integers that a float cannot hold keep their side of a real edge", "[answers]") {
-  Buffer<unsigned> counts(2);
-  histogram_even(Buffer<int>{(1 << 29) - 1, 1 << 29, (1 << 30) - 1}, counts, 0.0F, 0x1p30F);
+  kiln::Buffer<unsigned> counts(2);
+  kiln::histogram_even(kiln::Buffer<int>{(1 << 29) - 1, 1 << 29, (1 << 30) - 1}, counts, 0.0F, 0x1p30F);
   CHECK(counts.to_vector() == std::vector{1U, 2U});
 }

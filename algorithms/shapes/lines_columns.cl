@@ -20,7 +20,8 @@ KILN_INLINE void add_row(KILN_PARAMS Acc* rows, uint levels, ulong added, Acc* t
   for (uint level = 0;; ++level) {
     Acc* row = rows + level * count;
     const bool fills = level_fills(added, level, levels);
-    join_rows(KILN_ARGS level_holds(added, level, levels), row, totals, fills ? totals : row, count);
+    join_rows(KILN_ARGS level_holds(added, level, levels), row, totals, fills ? totals : row,
+              count);
     if (!fills) return;
   }
 }

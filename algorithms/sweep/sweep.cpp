@@ -132,9 +132,8 @@ Sweep::Shape Sweep::shape_for(const Trace& trace, const DeviceTraits& device,
   const bool light = !has_loops(trace) && kind.held_bytes <= 16 &&
                      rows * pack_registers <= sweep_most_limited_input;
   const std::size_t limit = kind.held_bytes > 8 ? sweep_wide_max_registers : sweep_max_registers;
-  return {group, rows,
-          pack,  light && is_single_pass(device) ? limit : 0,
-          deals, cascade_for(kind, device, group, group * rows * pack)};
+  const CascadeShape cascade = cascade_for(kind, device, group, group * rows * pack);
+  return {group, rows, pack, light && is_single_pass(device) ? limit : 0, deals, cascade};
 }
 
 Skeleton Sweep::assemble(const SweepKind& kind, const Shape& shape, std::size_t n,

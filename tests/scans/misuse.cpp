@@ -6,3 +6,7 @@ void misuse(kiln::Buffer<float>& x, const kiln::Buffer<float>& fixed, kiln::Buff
   kiln::histogram(x, counts);       // error: use kiln::histogram_even
   kiln::segmented_reduce(x, x, x);  // error: The offsets of segments are integers
 }
+
+void misuse(kiln::Buffer<int>& k, kiln::Buffer<kiln::Vec<float, 2>>& v, std::equal_to<> same) {
+  kiln::inclusive_scan_by_key(k, v, v, same);  // error: It comes before the test of the keys
+}

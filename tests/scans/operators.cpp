@@ -115,4 +115,14 @@ TEST_CASE("An operator that is not associative folds from left to right", "[fold
   });
 }
 
+TEST_CASE("A team widens a scan too, and refuses an operator that is not associative", "[folds]") {
+  const kiln::Team team(std::vector{kiln::default_executor(), Executor(kiln::default_device())});
+  constexpr std::int64_t big = 2'000'000'000;
+  const kiln::Distributed<int> x(team, std::vector<int>(4, big));
+  kiln::Distributed<std::int64_t> sums(team, 4);
+  kiln::inclusive_scan(x, sums);
+  CHECK(sums.to_vector() == Longs{big, 2 * big, 3 * big, 4 * big});
+  CHECK_ERROR(kiln::reduce(x, 0, std::minus<>{}), UsageError, says("not associative"));
+}
+
 }  // namespace scans

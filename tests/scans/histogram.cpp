@@ -123,7 +123,7 @@ TEST_CASE("A bin may count more than 2^32 samples", "[.large]") {
 
 }  // namespace scans
 
-TEMPLATE_TEST_CASE("a sample next to an edge falls on its own side", "[answers]", float, double) {
+TEMPLATE_TEST_CASE("a sample next to an edge falls on its own side", "[folds]", float, double) {
   using T = TestType;
   const auto count = [](const std::vector<T>& samples, std::size_t bins, T low, T high) {
     kiln::Buffer<unsigned> counts(bins);
@@ -150,7 +150,7 @@ TEMPLATE_TEST_CASE("a sample next to an edge falls on its own side", "[answers]"
   }
 }
 
-TEST_CASE("integers that a float cannot hold keep their side of a real edge", "[answers]") {
+TEST_CASE("integers that a float cannot hold keep their side of a real edge", "[folds]") {
   kiln::Buffer<unsigned> counts(2);
   kiln::histogram_even(kiln::Buffer<int>{(1 << 29) - 1, 1 << 29, (1 << 30) - 1}, counts, 0.0F, 0x1p30F);
   CHECK(counts.to_vector() == std::vector{1U, 2U});

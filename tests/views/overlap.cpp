@@ -145,7 +145,7 @@ void partition_gather(Pool& pool) {
   const auto range = pool.gathered();
   kiln::stable_partition(range.view, is_odd);
   Ints values = pool.read(range);
-  std::ranges::stable_partition(values, is_odd);
+  std::stable_partition(values.begin(), values.end(), is_odd);
   pool.write(range, values);
 }
 

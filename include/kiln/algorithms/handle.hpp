@@ -104,7 +104,7 @@ class ViewVector : public std::vector<V, ViewAllocator<V>> {
 #define KILN_DETAIL_HANDLE(Self)                                                                \
   Self(const Self&) = default;                                                                  \
   Self(Self&& other) noexcept(std::is_nothrow_copy_constructible_v<Self>)                       \
-      : Self(std::as_const(other)) {                                                            \
+      : Self(std::as_const(other)) { /* NOLINT(performance-move-constructor-init) */            \
     other.detail_state.moved_from = true;                                                       \
   }                                                                                             \
   template <class Same>                                                                         \

@@ -134,11 +134,11 @@ void Cell::assign(const Term& value) {
 
 void Cell::follow(const Term& before, const Term& after) {
   if (before.node == after.node && before.bits == after.bits) return;
-  const Recording* r = active_recording;
+  Recording* r = active_recording;
   const bool is_callers = r != nullptr && r->frames.size() > 1 && home_ == r->frames.end()[-2].run;
   if (!is_callers || term_.variable || link_ == Link::element) return assign(after);
-  link_ = Link::stale;
-  place_ = nullptr;
+  // The function's other paths still start from this value.
+  r->outdated.emplace_back(this, home_);
 }
 
 void convert_leaves(std::span<Term> terms, const Type& type) {

@@ -81,6 +81,10 @@ Term literal(std::uint64_t bits) { return {.bits = bits, .kind = Kind::u64, .bak
 void run_function(std::span<Term> results, Body body, const BodyOrigin& origin) {
   if (Recording* r = active_recording) {
     take_results(*r, explore_body(*r, results, body, origin, {}), results);
+    for (; !r->outdated.empty() && r->outdated.back().second == current_run;
+         r->outdated.pop_back()) {
+      r->outdated.back().first->mark_stale();
+    }
   } else {
     body();
   }

@@ -96,6 +96,7 @@ Cell::Cell(const Term& value, Kind kind, const Place* place, std::size_t leaf)
 // is the number of stores that came before the load.
 Term Cell::read_element() const {
   if (link_ == Link::stale) {
+    if (active_recording != nullptr) active_recording->used_stale = true;
     refuse(
         "A value was used after a kiln::function had changed it through a reference. Declare it as "
         "a kiln::Var<T>, or have the function return the new value.");

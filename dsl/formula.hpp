@@ -35,6 +35,7 @@ struct Formula {
   [[nodiscard]] Formula equals(Formula b) const { return apply(Op::equal, b); }
   [[nodiscard]] Formula is_zero() const { return equals(number(0)); }
   [[nodiscard]] Formula is_nan() const { return apply(Op::not_equal, *this); }
+  Formula operator+() const { return *this; }
   Formula operator-() const { return make({.op = Op::negate, .kind = kind(), .in = {id}}); }
 };
 

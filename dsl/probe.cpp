@@ -161,6 +161,8 @@ class Prober {
     try {
       record_last_hook(r, results_, body_);
     } catch (const std::exception&) {
+      // Only a rehearsal marks such values on the paths after the first.
+      if (r.used_stale && probe.change == Change::rehearse) throw;
       return std::nullopt;
     }
     for (const Resource& resource : r.resources) owners_.insert(resource.owner);

@@ -135,9 +135,10 @@ void Recording::clear() {
   decisions.clear();
   coordinates.clear();
   user_bodies.clear();
+  outdated.clear();
   probe = nullptr;
   elements.clear();
-  has_loops = has_atomics = uses_group = changes_copy = escaped = false;
+  has_loops = has_atomics = uses_group = changes_copy = escaped = used_stale = false;
   loops = 0;
   error.clear();
   // Clearing costs the bucket count, which one large lambda would raise for all later ones.

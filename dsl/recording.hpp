@@ -108,6 +108,8 @@ struct Recording {
   std::vector<Frame> frames;
   std::vector<NotedCoordinate> coordinates;  ///< By index.
   std::vector<NotedBody> user_bodies;
+  /// Arguments that the functions being run have changed, with the runs that own them.
+  std::vector<std::pair<Cell*, std::uint32_t>> outdated;
   Probe* probe = nullptr;  ///< Set if this recording is one.
   ElementStack elements;
   Id cursor = 0;  ///< Short of the tape's end while a path's known beginning is replayed.
@@ -117,7 +119,8 @@ struct Recording {
   Table occurrences{&table_memory};
   Table shared_slots{&table_memory};
   std::string error;
-  bool escaped = false;  ///< Whether the error is the use of a value outside its body.
+  bool escaped = false;     ///< Whether the error is the use of a value outside its body.
+  bool used_stale = false;  ///< Whether it is the use of a value that a function changed.
 
   void note_effect() { frames.back().last_effect = cursor; }
   [[nodiscard]] bool replaying() const { return cursor < tape.size(); }

@@ -142,6 +142,7 @@ class Simplifier {
     const bool sum = node.op == Op::add || node.op == Op::bit_or || node.op == Op::bit_xor;
     const bool product =
         node.op == Op::multiply || (node.op == Op::bit_and && !is_integer(node.kind));
+    if (node.op == Op::bit_and && is_constant(b, 0)) return b;
     if ((sum && is_constant(a, 0)) || (product && is_constant(a, 1))) return b;
     if ((sum || node.op == Op::subtract) && is_constant(b, 0)) return a;
     return (product || node.op == Op::divide) && is_constant(b, 1) ? a : 0;

@@ -10,17 +10,25 @@ namespace {
 
 Formula sign(Formula x) { return x.number(1).call(Builtin::copysign, x.id); }
 
+// How an operand changes.
+//
 // A zero beats an infinity or a NaN: what does not move, or moves nothing, adds no slope. Only a
 // NaN is replaced, so that a further derivative still sees the product.
-Formula times(Formula factor, Formula d) {
-  const Formula product = factor * d;
-  return (product.is_nan() & (factor.is_zero() | d.is_zero())).choose(d.number(0), product);
-}
+struct Change : Formula {
+  bool tame = false;
 
-Formula over(Formula d, Formula divisor) {
-  const Formula quotient = d / divisor;
-  return (quotient.is_nan() & d.is_zero()).choose(d.number(0), quotient);
-}
+  // For a factor that is finite wherever the operation's result is.
+  [[nodiscard]] Change times(Formula factor) const {
+    const Formula product = factor * *this;
+    return {tame ? product : (product.is_nan() & factor.is_zero()).choose(number(0), product)};
+  }
+
+  // For the slope of an operation that may be infinitely steep where it is finite.
+  [[nodiscard]] Change if_moving(Formula slope) const {
+    return {(slope.is_nan() & is_zero()).choose(number(0), slope)};
+  }
+  [[nodiscard]] Change over_steep(Formula divisor) const { return if_moving(*this / divisor); }
+};
 
 // Whether the square of `x` would drown a one.
 Formula is_vast(Formula x) { return x.call(Builtin::fabs) > 1e9; }
@@ -47,48 +55,48 @@ Formula tanh_slope(Formula x, Formula y) {
 }
 
 // `y` is the function of `x`, which changes by `d`, and leaves a corner along `way`.
-Formula unary_rule(Builtin function, Formula x, Formula y, Formula d, Formula way) {
+Formula unary_rule(Builtin function, Formula x, Formula y, Change d, Formula way) {
   using enum Builtin;
   using namespace std::numbers;
   switch (function) {
-    case acos: return over(-d, ((1 - x) * (1 + x)).call(sqrt));
-    case acosh: return over(d, (x - 1).call(sqrt) * (x + 1).call(sqrt));
-    case asin: return over(d, ((1 - x) * (1 + x)).call(sqrt));
-    case asinh: return over(d, is_vast(x).choose(x.call(fabs), (x * x + 1).call(sqrt)));
+    case acos: return -d.over_steep(((1 - x) * (1 + x)).call(sqrt));
+    case acosh: return d.over_steep((x - 1).call(sqrt) * (x + 1).call(sqrt));
+    case asin: return d.over_steep(((1 - x) * (1 + x)).call(sqrt));
+    case asinh: return d / is_vast(x).choose(x.call(fabs), (x * x + 1).call(sqrt));
     case atan: {
       const Formula r = 1 / x;
-      return is_vast(x).choose(times(r, r * d), over(d, 1 + x * x));
+      return is_vast(x).choose(Change{r * d}.times(r), d / (1 + x * x));
     }
-    case atanh: return over(d, (1 - x) * (1 + x));
-    case cbrt: return over(d, 3 * y * y);
-    case cos: return times(-x.call(sin), d);
-    case cosh: return times(x.call(sinh), d);
-    case erf: return times(2 * inv_sqrtpi * (-x * x).call(exp), d);
-    case erfc: return times(-2 * inv_sqrtpi * (-x * x).call(exp), d);
-    case exp: return times(y, d);
-    case exp2: return times(ln2 * y, d);
-    case expm1: return times(x.call(exp), d);
+    case atanh: return d / ((1 - x) * (1 + x));
+    case cbrt: return d.over_steep(3 * y * y);
+    case cos: return d.times(-x.call(sin));
+    case cosh: return d.times(x.call(sinh));
+    case erf: return d.times(2 * inv_sqrtpi * (-x * x).call(exp));
+    case erfc: return d.times(-2 * inv_sqrtpi * (-x * x).call(exp));
+    case exp: return d.times(y);
+    case exp2: return d.times(ln2 * y);
+    case expm1: return d.times(x.call(exp));
     case fabs: return sign(x.is_zero().choose(way, x)) * d;
-    case lgamma: return times(digamma(x), d);
-    case log: return over(d, x);
-    case log10: return over(d, x) * log10e;
-    case log1p: return over(d, 1 + x);
-    case log2: return over(d, x) * log2e;
-    case rsqrt: return times(-0.5 * y, over(d, x));
-    case sin: return times(x.call(cos), d);
-    case sinh: return times(x.call(cosh), d);
-    case sqrt: return over(d, 2 * y);
-    case tan: return times(1 + y * y, d);
-    case tanh: return times(tanh_slope(x, y), d);
-    default: return times(y, times(digamma(x), d));  // tgamma
+    case lgamma: return d.times(digamma(x));
+    case log: return d / x;
+    case log10: return d / x * log10e;
+    case log1p: return d / (1 + x);
+    case log2: return d / x * log2e;
+    case rsqrt: return Change{d / x}.times(-0.5 * y);
+    case sin: return d.times(x.call(cos));
+    case sinh: return x.call(cosh) * d;
+    case sqrt: return d.over_steep(2 * y);
+    case tan: return (1 + y * y) * d;
+    case tanh: return d.times(tanh_slope(x, y));
+    default: return d.times(digamma(x)).times(y);  // tgamma
   }
 }
 
 // The lower power may leave the range in which `y` and the slope both lie.
-Formula power_slope(Formula a, Formula b, Formula y, Formula d) {
+Formula power_slope(Formula a, Formula b, Formula y, Change d) {
   const Formula lower = a.call(Builtin::pow, (b - 1).id);
-  const Formula usual = times(times(b, lower), d);
-  const Formula from_power = times(times(b, y), over(d, a));
+  const Formula usual = d.if_moving(d.times(Change{lower}.times(b)));
+  const Formula from_power = d.over_steep(a).times(b * y);
   return lower.call(Builtin::isnormal)
       .choose(usual, y.call(Builtin::isnormal).choose(from_power, usual));
 }
@@ -97,39 +105,40 @@ Formula power_slope(Formula a, Formula b, Formula y, Formula d) {
 Formula binary_rule(Builtin function, Formula a, Formula b, Formula y, const Tangent& tangent) {
   using enum Builtin;
   const bool first = tangent.operand == 0;
-  const Formula d = y.of(tangent.change);
+  const Change d = {y.of(tangent.change), tangent.tame};
   const Formula way_a = y.of(tangent.way_out[0]);
   const Formula way_b = y.of(tangent.way_out[1]);
   const Formula zero = d.number(0);
   switch (function) {
     case atan2: {
       const Formula radius = a.call(hypot, b.id);
-      return times((first ? b : -a) / radius, over(d, radius));
+      return d.if_moving(Change{d / radius}.times((first ? b : -a) / radius));
     }
     case copysign: return sign(a.is_zero().choose(way_a, a)) * sign(b) * d;
-    case fdim: return a.equals(b).choose(way_a > way_b, a > b).choose(first ? d : -d, zero);
+    case fdim: return a.equals(b).choose(way_a > way_b, a > b).choose(first ? +d : -d, zero);
     case fmax:
     case fmin: {
       const Op leads = function == fmax ? Op::greater_equal : Op::less_equal;
       const Formula takes_a = a.equals(b).choose(way_a.apply(leads, way_b), y.equals(a));
-      return takes_a.choose(first ? d : zero, first ? zero : d);
+      return first ? takes_a.choose(d, zero) : takes_a.choose(zero, d);
     }
     case fmod:
-    case remainder: return first ? d : times(-((a - y) / b).call(rint), d);
+    case remainder: return first ? +d : d.times(-((a - y) / b).call(rint));
     case hypot: {
       const Formula way = (first ? way_a : way_b) / (way_a * way_a + way_b * way_b).call(sqrt);
-      return times(y.is_zero().choose(way, (first ? a : b) / y), d);
+      return d.if_moving(d.times(y.is_zero().choose(way, (first ? a : b) / y)));
     }
     case ldexp: return d.call(ldexp, b.id);
-    case nextafter: return d;
-    default: return first ? power_slope(a, b, y, d) : times(y, times(a.call(log), d));
+    case nextafter: return +d;
+    default: break;
   }
+  return first ? power_slope(a, b, y, d) : +d.if_moving(d.times(a.call(log)).times(y));
 }
 
 // A divisor's slope may overflow where the quotient has all but vanished.
-Formula divisor_slope(Formula b, Formula y, Formula d) {
-  const Formula vanished = d.call(Builtin::isinf) & (y * y).is_zero();
-  return vanished.choose(d.number(0), times(-y, over(d, b)));
+Formula divisor_slope(Formula b, Formula y, Change d) {
+  const Formula slope = Change{d / b}.times(-y);
+  return d.tame ? slope : (d.call(Builtin::isinf) & (y * y).is_zero()).choose(d.number(0), slope);
 }
 
 }  // namespace
@@ -157,18 +166,15 @@ Id chain(Code& code, Sequence& out, Id id, const Tangent& tangent) {
   const Formula y = {code, out, id};
   const Formula a = y.of(node.in[0]);
   const Formula b = y.of(node.in[1]);
-  const Formula d = y.of(tangent.change);
+  const Change d = {y.of(tangent.change), tangent.tame};
   const bool first = tangent.operand == 0;
-  const auto product = [&] {
-    const Formula other = first ? b : a;
-    return (tangent.tame ? d * other : times(other, d)).id;
-  };
+  const auto product = [&] { return d.times(first ? b : a).id; };
   switch (node.op) {
     case Op::negate: return (-d).id;
     case Op::add: return d.id;
-    case Op::subtract: return (first ? d : -d).id;
+    case Op::subtract: return first ? d.id : (-d).id;
     case Op::multiply: return product();
-    case Op::divide: return (first ? over(d, b) : divisor_slope(b, y, d)).id;
+    case Op::divide: return (first ? d / b : divisor_slope(b, y, d)).id;
     case Op::cast: return y.make({.op = Op::cast, .kind = node.kind, .in = {d.id}}).id;
     default: break;
   }

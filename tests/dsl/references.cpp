@@ -129,8 +129,8 @@ TEST_CASE("a function changes what it takes by reference") {
   // A Value cannot follow, which matters only if it is used again.
   CHECK(on_device(1, [&](auto v) { return next(v, 1); }) == 30);
   const auto used_again = [&](auto v) {
-    next(v, 1);
-    return v;
+    const auto tens = next(v, 1);
+    return tens > 0 ? tens : v + 1;
   };
   CHECK_ERROR(on_device(1, used_again), UsageError, says("kiln::Var<T>"));
 }

@@ -102,5 +102,6 @@ TEST_CASE("the range of an offset is known while tracing if only the host's numb
     loop(4, -5, -2, note);
     return i;
   });
+  ranges.resize(3);  // The rest come from probes.
   CHECK(ranges == std::vector<detail::Interval>{{-8, 4}, {}, {-4, 4}});
 }

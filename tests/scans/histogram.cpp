@@ -152,6 +152,7 @@ TEMPLATE_TEST_CASE("a sample next to an edge falls on its own side", "[folds]", 
 
 TEST_CASE("integers that a float cannot hold keep their side of a real edge", "[folds]") {
   kiln::Buffer<unsigned> counts(2);
-  kiln::histogram_even(kiln::Buffer<int>{(1 << 29) - 1, 1 << 29, (1 << 30) - 1}, counts, 0.0F, 0x1p30F);
+  kiln::histogram_even(kiln::Buffer<int>{(1 << 29) - 1, 1 << 29, (1 << 30) - 1}, counts, 0.0F,
+                       0x1p30F);
   CHECK(counts.to_vector() == std::vector{1U, 2U});
 }

@@ -85,6 +85,7 @@ class Cell {
 
   [[nodiscard]] Link link() const { return link_; }
   void mark_visited() { link_ = Link::visited; }
+  void mark_stale() { link_ = Link::stale; }
   /// The scalar in memory that this is, or was copied from. Throws `complaint` if there is none.
   [[nodiscard]] Place place(const char* complaint) const;
   /// Stores there.

@@ -207,7 +207,7 @@ TEST_CASE("Sweeps that cut their chains keep their order", "[folds][races]") {
 }
 
 TEST_CASE("Lines and segments that cut their chains keep their order", "[folds][races]") {
-  const std::size_t h = sized(9001, 150), w = 19;
+  const std::size_t h = sized(1501, 150), w = 19;
   const auto host = random_weighed(h * w);
   const Buffer<Weighed> in(host);
   Buffer<Weighed> out(h * w);

@@ -3,7 +3,7 @@
 typedef int Tile;
 
 // A float sum passes each block of so many elements by itself.
-#define BLOCK (64 * KILN_PACK)
+#define BLOCK (96 * KILN_PACK)
 
 // Scans a pack within its vector: each step adds the lower half of a block to the upper half. The
 // lower lanes repeat the upper ones' work, so that the operator sees only neighbouring values.
@@ -54,9 +54,14 @@ KILN_INLINE Acc scan_span(KILN_PARAMS bool write, long first, long end, Acc befo
     store_pack(i, EXCLUSIVE ? shifted : values);
   }
 #endif
+  if (SUMS && i == first) {
+    chain = load(i);
+    running = combine(before, chain);
+    if (write) store(i, EXCLUSIVE ? before : running);
+    ++i;
+  }
   for (; i < end; ++i) {
-    const Acc value = load(i);
-    chain = SUMS && i == first ? value : combine(chain, value);
+    chain = combine(chain, load(i));
     if (!write) continue;
     const Acc next = SUMS ? combine(before, chain) : chain;
     store(i, EXCLUSIVE ? running : next);

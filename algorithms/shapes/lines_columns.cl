@@ -1,8 +1,14 @@
 // Folds one part of up to BLOCK neighbouring lines on a CPU, row by row. Follows lines.cl.
 
-// The rows of a block. The columns' cascades share one count, and each level is a row of totals.
-// Narrow rows have room for more levels, and only they can be so many.
-#define COLUMN_CHAIN 64
+// Four rows at a time touch the totals less, and keep more loads in flight. A scan of structs would
+// take too long to build.
+#define IN_FOURS (UNROLL > 1 && (!SCAN || SCALAR))
+
+// The rows of a block: its first, and then fours, which a reduction adds up by themselves.
+#define BLOCK_ROWS (IN_FOURS && !SCAN ? 241 : 65)
+
+// The columns' cascades share one count, and each level is a row of totals. Only narrow rows can be
+// many, and they get more levels.
 #define LEVEL_ROOM (SUMS ? 3 * BLOCK : 1)
 
 // Sets `joined` to `b`, with `a` in front if `both`.
@@ -37,7 +43,18 @@ KILN_INLINE void total_of_rows(KILN_PARAMS const Acc* rows, uint levels, ulong a
   }
 }
 
+// As ADD_UP, for a pack of columns.
+KILN_INLINE void add_pack(KILN_PARAMS Acc* totals, const Acc* values, bool fresh) {
+  if (fresh) {
+#pragma unroll
+    for (int lane = 0; lane < KILN_PACK; ++lane) totals[lane] = values[lane];
+  } else {
+    combine_pack(totals, values, totals);
+  }
+}
+
 #if SCAN
+
 // Stores RESULT for a pack of columns.
 KILN_INLINE void store_results(KILN_PARAMS long outer, long length, long inner, long k, long column,
                                bool started, const Acc* before, const Acc* totals) {
@@ -45,7 +62,6 @@ KILN_INLINE void store_results(KILN_PARAMS long outer, long length, long inner, 
   if (SUMS && started) combine_pack(before, totals, joined);
   WITH(store_pack, k, column, SUMS && started ? joined : totals);
 }
-#endif
 
 // Adds `height` rows from `k` on to `totals`, which are not yet set if `fresh`.
 KILN_INLINE void fold_rows(KILN_PARAMS long outer, long length, long inner, long k, int height,
@@ -62,13 +78,8 @@ KILN_INLINE void fold_rows(KILN_PARAMS long outer, long length, long inner, long
       store_results(KILN_ARGS outer, length, inner, k + row, left + c, started && !opens,
                     before + c, opens ? before + c : totals + c);
 #endif
-      if (opens) {
-#pragma unroll
-        for (int lane = 0; lane < KILN_PACK; ++lane) totals[c + lane] = values[lane];
-      } else {
-        combine_pack(totals + c, values, totals + c);
-      }
-#if SCAN && !EXCLUSIVE
+      add_pack(KILN_ARGS totals + c, values, opens);
+#if !EXCLUSIVE
       store_results(KILN_ARGS outer, length, inner, k + row, left + c, started, before + c,
                     totals + c);
 #endif
@@ -86,22 +97,48 @@ KILN_INLINE void fold_rows(KILN_PARAMS long outer, long length, long inner, long
   }
 }
 
+#else
+
+// The same for a reduction.
+KILN_INLINE void fold_rows(KILN_PARAMS long outer, long length, long inner, long k, int height,
+                           long left, long count, bool fresh, bool started, const Acc* before,
+                           Acc* totals) {
+  long c = 0;
+  for (; c + KILN_PACK <= count; c += KILN_PACK) {
+    Acc own[KILN_PACK];
+#pragma unroll
+    for (int row = 0; row < height; ++row) {
+      Acc values[KILN_PACK];
+      WITH(load_pack, k + row, left + c, values);
+      add_pack(KILN_ARGS own, values, row == 0);
+    }
+    add_pack(KILN_ARGS totals + c, own, fresh);
+  }
+#pragma unroll 1
+  for (; c < count; ++c) {
+    Acc own = LOAD(k, left + c);
+#pragma unroll
+    for (int row = 1; row < height; ++row) own = combine(own, LOAD(k + row, left + c));
+    ADD_UP(totals[c], own, fresh);
+  }
+}
+
+#endif
+
 // Folds the rows of one block.
 KILN_INLINE void fold_block(KILN_PARAMS long outer, long length, long inner, long first, long last,
                             long left, long count, bool opens, bool started, const Acc* before,
                             Acc* totals) {
-  long k = first;
-#if UNROLL > 1 && (!SCAN || SCALAR)
-  // Four rows at a time touch the totals less, and keep more loads in flight. A scan of structs
-  // would take too long to build.
-  for (; k + 4 <= last; k += 4) {
-    fold_rows(KILN_ARGS outer, length, inner, k, 4, left, count, opens && k == first, started,
-              before, totals);
-  }
+  for (long k = first; k < last; ++k) {
+    const bool fresh = opens && k == first;
+#if IN_FOURS
+    if (!fresh && k + 4 <= last) {
+      fold_rows(KILN_ARGS outer, length, inner, k, 4, left, count, false, started, before, totals);
+      k += 3;
+      continue;
+    }
 #endif
-  for (; k < last; ++k) {
-    fold_rows(KILN_ARGS outer, length, inner, k, 1, left, count, opens && k == first, started,
-              before, totals);
+    fold_rows(KILN_ARGS outer, length, inner, k, 1, left, count, fresh, started, before, totals);
   }
 }
 
@@ -111,18 +148,18 @@ KILN_INLINE void fold_columns(KILN_PARAMS long outer, long length, long inner, l
   Acc totals[BLOCK] __attribute__((aligned(128)));
   Acc before[SUMS && SCAN ? BLOCK : 1] __attribute__((aligned(128)));
   Acc rows[LEVEL_ROOM] __attribute__((aligned(128)));
-  const uint levels = last - first > COLUMN_CHAIN ? min(LEVEL_ROOM / count, (long)LEVELS) : 1;
+  const uint levels = last - first > BLOCK_ROWS ? min(LEVEL_ROOM / count, (long)LEVELS) : 1;
   ulong added = 0;
 #ifdef SEED
   for (long c = 0; SEEDED && c < count; ++c) (SUMS ? before : totals)[c] = SEED(left + c);
-  if (SUMS && SEEDED && last - first > COLUMN_CHAIN) {
+  if (SUMS && SEEDED && last - first > BLOCK_ROWS) {
     // As in cascade_start.
     join_rows(KILN_ARGS false, before, before, rows + (levels - 1) * count, count);
     added = 1UL << (levels - 1) * LEVEL_BITS;
   }
 #endif
-  for (long k = first;; k += COLUMN_CHAIN) {
-    const long end = SUMS ? min(k + COLUMN_CHAIN, last) : last;
+  for (long k = first;; k += BLOCK_ROWS) {
+    const long end = SUMS ? min(k + BLOCK_ROWS, last) : last;
     fold_block(KILN_ARGS outer, length, inner, k, end, left, count, OPENS(true),
                SEEDED || k != first, before, totals);
     if (end == last) break;

@@ -14,20 +14,20 @@ Formula sign(Formula x) { return x.number(1).call(Builtin::copysign, x.id); }
 //
 // A zero beats an infinity or a NaN: what does not move, or moves nothing, adds no slope. Only a
 // NaN is replaced, so that a further derivative still sees the product.
-struct Change : Formula {
+struct Shift : Formula {
   bool tame = false;
 
   // For a factor that is finite wherever the operation's result is.
-  [[nodiscard]] Change times(Formula factor) const {
+  [[nodiscard]] Shift times(Formula factor) const {
     const Formula product = factor * *this;
     return {tame ? product : (product.is_nan() & factor.is_zero()).choose(number(0), product)};
   }
 
   // For the slope of an operation that may be infinitely steep where it is finite.
-  [[nodiscard]] Change if_moving(Formula slope) const {
+  [[nodiscard]] Shift if_moving(Formula slope) const {
     return {(slope.is_nan() & is_zero()).choose(number(0), slope)};
   }
-  [[nodiscard]] Change over_steep(Formula divisor) const { return if_moving(*this / divisor); }
+  [[nodiscard]] Shift over_steep(Formula divisor) const { return if_moving(*this / divisor); }
 };
 
 // Whether the square of `x` would drown a one.
@@ -55,7 +55,7 @@ Formula tanh_slope(Formula x, Formula y) {
 }
 
 // `y` is the function of `x`, which changes by `d`, and leaves a corner along `way`.
-Formula unary_rule(Builtin function, Formula x, Formula y, Change d, Formula way) {
+Formula unary_rule(Builtin function, Formula x, Formula y, Shift d, Formula way) {
   using enum Builtin;
   using namespace std::numbers;
   switch (function) {
@@ -65,7 +65,7 @@ Formula unary_rule(Builtin function, Formula x, Formula y, Change d, Formula way
     case asinh: return d / is_vast(x).choose(x.call(fabs), (x * x + 1).call(sqrt));
     case atan: {
       const Formula r = 1 / x;
-      return is_vast(x).choose(Change{r * d}.times(r), d / (1 + x * x));
+      return is_vast(x).choose(Shift{r * d}.times(r), d / (1 + x * x));
     }
     case atanh: return d / ((1 - x) * (1 + x));
     case cbrt: return d.over_steep(3 * y * y);
@@ -82,7 +82,7 @@ Formula unary_rule(Builtin function, Formula x, Formula y, Change d, Formula way
     case log10: return d / x * log10e;
     case log1p: return d / (1 + x);
     case log2: return d / x * log2e;
-    case rsqrt: return Change{d / x}.times(-0.5 * y);
+    case rsqrt: return Shift{d / x}.times(-0.5 * y);
     case sin: return d.times(x.call(cos));
     case sinh: return x.call(cosh) * d;
     case sqrt: return d.over_steep(2 * y);
@@ -93,9 +93,9 @@ Formula unary_rule(Builtin function, Formula x, Formula y, Change d, Formula way
 }
 
 // The lower power may leave the range in which `y` and the slope both lie.
-Formula power_slope(Formula a, Formula b, Formula y, Change d) {
+Formula power_slope(Formula a, Formula b, Formula y, Shift d) {
   const Formula lower = a.call(Builtin::pow, (b - 1).id);
-  const Formula usual = d.if_moving(d.times(Change{lower}.times(b)));
+  const Formula usual = d.if_moving(d.times(Shift{lower}.times(b)));
   const Formula from_power = d.over_steep(a).times(b * y);
   return lower.call(Builtin::isnormal)
       .choose(usual, y.call(Builtin::isnormal).choose(from_power, usual));
@@ -105,14 +105,14 @@ Formula power_slope(Formula a, Formula b, Formula y, Change d) {
 Formula binary_rule(Builtin function, Formula a, Formula b, Formula y, const Tangent& tangent) {
   using enum Builtin;
   const bool first = tangent.operand == 0;
-  const Change d = {y.of(tangent.change), tangent.tame};
+  const Shift d = {y.of(tangent.change), tangent.tame};
   const Formula way_a = y.of(tangent.way_out[0]);
   const Formula way_b = y.of(tangent.way_out[1]);
   const Formula zero = d.number(0);
   switch (function) {
     case atan2: {
       const Formula radius = a.call(hypot, b.id);
-      return d.if_moving(Change{d / radius}.times((first ? b : -a) / radius));
+      return d.if_moving(Shift{d / radius}.times((first ? b : -a) / radius));
     }
     case copysign: return sign(a.is_zero().choose(way_a, a)) * sign(b) * d;
     case fdim: return a.equals(b).choose(way_a > way_b, a > b).choose(first ? +d : -d, zero);
@@ -136,8 +136,8 @@ Formula binary_rule(Builtin function, Formula a, Formula b, Formula y, const Tan
 }
 
 // A divisor's slope may overflow where the quotient has all but vanished.
-Formula divisor_slope(Formula b, Formula y, Change d) {
-  const Formula slope = Change{d / b}.times(-y);
+Formula divisor_slope(Formula b, Formula y, Shift d) {
+  const Formula slope = Shift{d / b}.times(-y);
   return d.tame ? slope : (d.call(Builtin::isinf) & (y * y).is_zero()).choose(d.number(0), slope);
 }
 
@@ -166,7 +166,7 @@ Id chain(Code& code, Sequence& out, Id id, const Tangent& tangent) {
   const Formula y = {code, out, id};
   const Formula a = y.of(node.in[0]);
   const Formula b = y.of(node.in[1]);
-  const Change d = {y.of(tangent.change), tangent.tame};
+  const Shift d = {y.of(tangent.change), tangent.tame};
   const bool first = tangent.operand == 0;
   const auto product = [&] { return d.times(first ? b : a).id; };
   switch (node.op) {

@@ -17,9 +17,10 @@
 
 #if COMMUTATIVE
 
-// Each lane adds up to LANE_CHAIN elements, and as many such totals make a block.
-#define LANE_CHAIN 32
-#define BLOCK_ELEMENTS (LANE_CHAIN * LANE_CHAIN * KILN_PACK)
+// Each lane adds up to LANE_CHAIN elements, and a few such totals make a block. A driver that
+// vectorises a single lane by itself needs 64 steps after the first.
+#define LANE_CHAIN (KILN_PACK == 1 ? 65 : 32)
+#define BLOCK_ELEMENTS (LANE_CHAIN * (KILN_PACK == 1 ? 8 : 32) * KILN_PACK)
 
 // A pack in planes does not keep to its elements' members, so it is copied as bytes.
 typedef struct {

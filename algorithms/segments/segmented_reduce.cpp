@@ -149,7 +149,7 @@ class SegmentedReduction {
 
   // How many values an item folds at a time.
   [[nodiscard]] std::size_t stretch_for(bool sums) const {
-    if (shape_.group == 1) return sums ? 32 : 1024;
+    if (shape_.group == 1) return sums ? segment_tuning.cpu_sum_stretch : 1024;
     return shape_.together && shape_.pile > 1 && accumulator_.size <= 4 ? 16 : 8;
   }
 

@@ -18,6 +18,7 @@ struct SegmentTuning {
   std::size_t longest_sum_alone = 160;  ///< The same for a float sum, whose chain must be short.
   std::size_t mixed_length = 128;       ///< Below this, short segments may be left to single items.
   std::size_t mixed_per_unit = 1024;    ///< The segments for each compute unit that this needs.
+  std::size_t cpu_sum_stretch = 65;     ///< The floats that a CPU adds in a row: one, and 64 more.
 
   // For at_once.cl.
   std::size_t piled_items = 256;  ///< Of a work-group that is made of small groups.

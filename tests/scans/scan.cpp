@@ -25,6 +25,10 @@ TEST_CASE("A scan keeps the order of an operator that does not commute", "[races
   });
 }
 
+TEST_CASE("A single pass keeps that order over sections of 1024 tiles") {
+  check_scan_order(small_gpu(true), 1'000'003);
+}
+
 TEST_CASE("Sub-groups scan and reduce in order", "[sub_groups]") {
   const auto& device = kiln::detail::traits_of(kiln::default_executor());
   if (device.group_form != kiln::detail::DeviceTraits::GroupForm::sub_groups) {

@@ -28,7 +28,7 @@ ArrayMemory::ArrayMemory(Resource::Space space, const Type& type, std::size_t co
 
 Place ArrayMemory::reach(const Term& index, CallSite site, std::span<Term> leaves) const {
   if (host_type_ == nullptr) {
-    const Place place = locate(resource_, index, site);
+    Place place = locate(resource_, index, site);
     load(place, leaves);
     return place;
   }

@@ -124,8 +124,8 @@ TEST_CASE("the macros of an include expand as in C") {
            "#define a a\n#define CALL QUOTE\n#include CALL(a 1/b2.h)",
            "#define b2(x) no\n#define NONE()\n#include QUOTE(a 1/NONE()b2.h)",
            "#define a no\n#undef a\n#include QUOTE(a 1/b2.h)",
-           "#pragma push_macro(\"TWO\")\n#undef TWO\n#pragma pop_macro(\"TWO\")\n"
-           "#include QUOTE(a 1/JOIN(b, TWO).h)",
+           ("#pragma push_macro(\"TWO\")\n#undef TWO\n#pragma pop_macro(\"TWO\")\n"
+            "#include QUOTE(a 1/JOIN(b, TWO).h)"),
        }) {
     CHECK_THAT(joined(text), says("found"));
   }

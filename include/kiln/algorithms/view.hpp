@@ -27,7 +27,7 @@ template <class T, Access A, bool IsStrict>
 decltype(auto) element_of(const Span& span, const Subscript<IsStrict>& i) {
   return element_under<T, A, IsStrict>([&](std::span<Term> leaves) {
     if (!tracing()) return host_place(span, A, i.index, leaves);
-    const Place place = locate(use_span(span), i.index, i.site);
+    Place place = locate(use_span(span), i.index, i.site);
     load(place, leaves);
     return place;
   });

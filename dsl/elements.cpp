@@ -89,11 +89,16 @@ ElementRoom element_room(const Place& place, std::size_t bytes, const void* iden
 Cell::Cell(const Term& value, Kind kind, const Place* place, std::size_t leaf)
     : term_(value), place_(place), leaf_(static_cast<std::uint16_t>(leaf)), link_(Link::element) {
   term_.kind = kind;
-  if (value.node == 0) term_.run = host_stores;
+  if (value.node == 0) {
+    term_.run = host_stores;
+  } else {
+    term_.bits = value.node;
+  }
 }
 
 // What was loaded holds until a store, a barrier or the edge of a body. On the host, the term's run
-// is the number of stores that came before the load.
+// is the number of stores that came before the load. In a trace, its bits are the first load's
+// node.
 Term Cell::read_element() const {
   if (link_ == Link::stale) {
     if (active_recording != nullptr) active_recording->used_stale = true;
@@ -113,11 +118,12 @@ Term Cell::read_element() const {
   Recording& r = recording_for("A reference from a traced lambda");
   if (term_.run != current_run || term_.node < r.frames.back().last_effect) {
     r.check_alive(home_);
-    Node again = r.tape[term_.node];
-    if (again.in[1] == 0) again.in[1] = term_.node;
-    term_ = r.value(again);
+    Node again = r.tape[term_.bits];
+    again.in[1] = static_cast<Id>(term_.bits);
+    term_.node = r.record(again);
+    term_.run = current_run;
   }
-  return term_;
+  return {.node = term_.node, .run = term_.run, .kind = term_.kind};
 }
 
 Place Cell::place(const char* complaint) const {

@@ -24,6 +24,7 @@ include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 include(cmake/kiln-embed-cl.cmake)
+include(cmake/forwarding-headers.cmake)
 
 # The wrapper works alone, so it is a library of its own.
 kiln_add_library(kiln_ocl ocl core runtime/ocl)
@@ -35,7 +36,9 @@ if(KILN_LINK_OPENCL)
   target_compile_definitions(kiln_ocl PRIVATE KILN_LINK_OPENCL)
 endif()
 
-kiln_add_library(kiln kiln dsl codegen runtime/exec algorithms runtime/distributed)
+kiln_add_library(kiln kiln dsl codegen runtime/exec engine ranges algorithms kernels distributed
+                 EXCEPT distributed/mpi)
+target_include_directories(kiln PUBLIC $<BUILD_INTERFACE:${KILN_FORWARDING_DIR}>)
 target_link_libraries(kiln PUBLIC kiln_ocl Boost::headers)
 target_include_directories(kiln SYSTEM PRIVATE ${KILN_JSON_INCLUDE_DIR} ${KILN_XXHASH_INCLUDE_DIR})
 set_source_files_properties(runtime/exec/built_program.cpp PROPERTIES
@@ -43,7 +46,7 @@ set_source_files_properties(runtime/exec/built_program.cpp PROPERTIES
 # g++ 13 sees an overflow that is not there in the sprintf of fmt 9.
 set_source_files_properties(dsl/print.cpp PROPERTIES
   COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds;-Wno-stringop-overflow>")
-kiln_embed_sources(kiln algorithms codegen)
+kiln_embed_sources(kiln codegen engine ranges algorithms kernels)
 include(cmake/mpi.cmake)
 
 if(KILN_INSTALL)

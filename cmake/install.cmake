@@ -5,7 +5,7 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/kiln)
 get_target_property(library_type kiln TYPE)
 
 install(TARGETS kiln kiln_ocl EXPORT kiln-targets)
-install(DIRECTORY include/kiln TYPE INCLUDE)
+install(DIRECTORY include/kiln ${KILN_FORWARDING_DIR}/kiln TYPE INCLUDE)
 install(EXPORT kiln-targets NAMESPACE kiln:: DESTINATION ${package_folder})
 if(TARGET kiln_mpi)
   install(TARGETS kiln_mpi EXPORT kiln-mpi-targets)

@@ -37,7 +37,7 @@ if(CMAKE_SCRIPT_MODE_FILE AND KILN_EMBED_INPUT)
   string(HEX "${NAME}" name)
   string(REGEX REPLACE ".." "\\\\x\\0" bytes "${bytes}")
   string(REGEX REPLACE ".." "\\\\x\\0" name "${name}")
-  file(WRITE "${OUTPUT}" "#include <kiln/algorithms/embedded_file.hpp>
+  file(WRITE "${OUTPUT}" "#include <kiln/kernels/embedded_file.hpp>
 extern \"C\" const kiln::detail::EmbeddedFile kiln_embedded_${ID};
 #pragma GCC diagnostic ignored \"-Woverlength-strings\"
 __attribute__((init_priority(101))) const kiln::detail::EmbeddedFile kiln_embedded_${ID}(

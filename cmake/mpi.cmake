@@ -5,7 +5,7 @@ if(KILN_MPI)
 endif()
 
 if(KILN_MPI AND MPI_CXX_FOUND)
-  kiln_add_library(kiln_mpi mpi runtime/mpi)
+  kiln_add_library(kiln_mpi mpi distributed/mpi)
   target_link_libraries(kiln_mpi PUBLIC kiln MPI::MPI_CXX)
 endif()
 

@@ -6,10 +6,15 @@ function(kiln_set_warnings target)
     $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wpedantic $<$<BOOL:${KILN_WERROR}>:-Werror>>)
 endfunction()
 
-# Declares the library kiln::<alias> from every .cpp file below the given folders.
+# Declares the library kiln::<alias> from every .cpp file below the given folders, but for
+# those below the folder that follows EXCEPT.
 function(kiln_add_library target alias)
-  list(TRANSFORM ARGN APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" EXCEPT "")
+  list(TRANSFORM arg_UNPARSED_ARGUMENTS APPEND "/*.cpp" OUTPUT_VARIABLE patterns)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+  if(arg_EXCEPT)
+    list(FILTER sources EXCLUDE REGEX "/${arg_EXCEPT}/[^/]*$")
+  endif()
   add_library(${target} ${sources})
   add_library(kiln::${alias} ALIAS ${target})
   set_target_properties(${target} PROPERTIES
@@ -34,7 +39,7 @@ function(kiln_add_library target alias)
 endfunction()
 
 # Makes each .cl file below the given folders available as a string:
-# <embedded/algorithms/group/reduce.hpp> defines kiln::embedded::group_reduce.
+# <embedded/engine/primitives/group_reduce.hpp> defines kiln::embedded::primitives_group_reduce.
 function(kiln_embed_sources target)
   foreach(folder IN LISTS ARGN)
     set(root ${PROJECT_SOURCE_DIR}/${folder})

@@ -338,7 +338,7 @@ class Printer {
   }
 
   void call(Id id) {
-    const Call& use = recording_.calls[code_[id].imm];
+    const ExternalCall& use = recording_.calls[code_[id].imm];
     const External& function = *use.function;
     std::string arguments = function.leading;
     const auto add = [&](const std::string& text) {

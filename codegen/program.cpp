@@ -133,6 +133,14 @@ void check_support(const Needs& needs, const TypeTable& types, const Target& tar
   }
 }
 
+const DeclaredHook& declaration_of(const Hook& hook, const SkeletonText& skeleton) {
+  const auto found = std::ranges::find(skeleton.hooks, hook.name, &DeclaredHook::name);
+  if (found == skeleton.hooks.end()) {
+    throw Error(fmt::format("Kiln's fault: no skeleton declares the hook {}.", hook.name));
+  }
+  return *found;
+}
+
 std::size_t count_divisions(const std::vector<HookCode>& hooks) {
   std::size_t count = 0;
   for (const HookCode& hook : hooks) {
@@ -160,10 +168,11 @@ bool is_inlined(const LoweredProgram& program, std::size_t k, const Target& targ
 PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& skeleton,
                              const Target& target) {
   const Recording& recording = *lowered.recording;
-  const auto mentioned = [&](const std::string& word) {
-    return std::ranges::any_of(skeleton.sources, [&](std::string_view source) {
-      return source.find(word) != std::string_view::npos;
-    });
+  const auto mentioned = [&](const std::string& word) {  // TRANSITIONAL
+    return skeleton.hooks.empty() &&
+           std::ranges::any_of(skeleton.sources, [&](std::string_view source) {
+             return source.find(word) != std::string_view::npos;
+           });
   };
   Symbols symbols(recording, target);
   Needs needs;
@@ -185,15 +194,16 @@ PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& 
   const std::string inputs = inputs_macro(program, symbols);
   std::string macros = drop_twins(program.parameters, symbols);
   macros += parameter_macros(program.parameters, skeleton, symbols);
-  if (const std::string locals = local_arrays(hooks, symbols); mentioned("KILN_LOCALS")) {
+  if (const std::string locals = local_arrays(hooks, symbols);
+      skeleton.macros.locals || mentioned("KILN_LOCALS")) {
     macros += fmt::format("#define KILN_LOCALS{}\n", locals);
   } else if (!locals.empty()) {
     throw UsageError(
         "A kiln::LocalArray belongs to a work-group, and only kiln::launch has those. Use a "
         "kiln::PrivateArray for memory of one element's own.");
   }
-  if (mentioned("KILN_INPUTS")) macros += inputs;
-  if (mentioned("KILN_TALLIES_BEGIN")) {
+  if (skeleton.macros.inputs || mentioned("KILN_INPUTS")) macros += inputs;
+  if (skeleton.macros.tallies || mentioned("KILN_TALLIES_BEGIN")) {
     const PrintedTallies printed = print_tallies(tallies, skeleton.tally_bytes, symbols);
     for (const Node& tally : tallies) {
       if (!target.widen) needs.add(atomic_definition(tally, "local"));
@@ -207,7 +217,8 @@ PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& 
     macros += function.macro;
   };
   const auto has_pack = [&](const HookCode& hook) {
-    return mentioned(fmt::format("{}_pack", hook.hook.name));
+    if (skeleton.hooks.empty()) return mentioned(fmt::format("{}_pack", hook.hook.name));
+    return declaration_of(hook.hook, skeleton).forms == DeclaredHook::packed;
   };
   const bool planar = skeleton.planar != nullptr && skeleton.planar->leaves.size() > 1 &&
                       target.widen && skeleton.pack > 1 &&

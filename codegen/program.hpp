@@ -29,9 +29,32 @@ struct NamedConstant {
   std::int64_t value;
 };
 
+/// A hook that a skeleton calls, if it was traced.
+struct DeclaredHook {
+  enum Forms : std::uint8_t {
+    scalar,  ///< Only `name(...)`.
+    packed,  ///< `name_pack(...)` too.
+  };
+
+  DeclaredHook(const char* hook, Forms wanted = scalar) : name(hook), forms(wanted) {}
+  DeclaredHook(std::string_view hook, Forms wanted) : name(hook), forms(wanted) {}
+
+  std::string_view name;
+  Forms forms;
+};
+
+/// The macros that a skeleton uses, of those that are printed only on demand.
+struct SkeletonMacros {
+  bool locals = false;   ///< `KILN_LOCALS`, which declares the hooks' local arrays.
+  bool inputs = false;   ///< `KILN_INPUTS`: see `inputs_macro`.
+  bool tallies = false;  ///< `KILN_TALLIES_BEGIN` and `KILN_TALLIES_END`: see `print_tallies`.
+};
+
 /// A skeleton, as the printer sees it.
 struct SkeletonText {
   std::span<const std::string_view> sources;
+  std::span<const DeclaredHook> hooks = {};
+  SkeletonMacros macros = {};
   std::span<const NamedType> types = {};
   std::span<const NamedConstant> constants = {};
   std::size_t pack = 1;

@@ -203,9 +203,9 @@ void call_external(const std::shared_ptr<const External>& function,
                    std::span<const ResourceId> handles, std::span<const Term> arguments,
                    std::span<Term> results) {
   Recording& r = recording_for(function->name);
-  Call call = {function, {}};
+  ExternalCall call = {function, {}};
   for (const ResourceId handle : handles) call.handles.push_back(handle.number);
-  const auto same = [&](const Call& other) {
+  const auto same = [&](const ExternalCall& other) {
     return other.handles == call.handles &&
            (other.function == function || *other.function == *function);
   };

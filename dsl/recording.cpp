@@ -198,7 +198,18 @@ Trace::Trace() {
   }
 }
 
+Trace::Trace(const Trace& other) : recording_(other.recording_) { ++recording_->sharers; }
+
+Trace& Trace::operator=(Trace other) {
+  std::swap(recording_, other.recording_);
+  return *this;
+}
+
 Trace::~Trace() {
+  if (recording_->sharers != 0) {
+    --recording_->sharers;
+    return;
+  }
   std::unique_ptr<Recording> owned(recording_);
   owned->clear();
   if (!spares_destroyed) spares.push_back(std::move(owned));

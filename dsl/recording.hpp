@@ -45,7 +45,7 @@ struct Hook {
 };
 
 /// One use of an external function.
-struct Call {
+struct ExternalCall {
   std::shared_ptr<const External> function;
   std::vector<std::uint32_t> handles;
 };
@@ -70,7 +70,7 @@ struct Recording {
   std::vector<const Type*> parameters;  ///< Null is the index.
   std::vector<Slot> slots;
   std::vector<Resource> resources;
-  std::vector<Call> calls;
+  std::vector<ExternalCall> calls;
   std::vector<CallSite> sites;
   bool has_loops = false;
   bool has_atomics = false;
@@ -78,6 +78,7 @@ struct Recording {
   bool changes_copy = false;  ///< Whether a copy of an element was assigned.
   /// The hooks in which probing found nothing. It outlasts `clear`.
   std::unordered_set<std::uint64_t> probed;
+  std::size_t sharers = 0;  ///< The traces that hold it, besides one.
 
   [[nodiscard]] std::span<const Type* const> parameters_of(const Hook& hook) const {
     return std::span(parameters).subspan(hook.first_parameter, hook.parameter_count);

@@ -6,10 +6,10 @@
 #include <cstdio>
 #include <string_view>
 
-#include <kiln/algorithms/buffer.hpp>
 #include <kiln/algorithms/reduce.hpp>
 #include <kiln/algorithms/transform.hpp>
 #include <kiln/ocl/loader.hpp>
+#include <kiln/ranges/containers/buffer.hpp>
 
 namespace {
 

@@ -6,9 +6,9 @@
 #include <embedded/algorithms/compaction/cpu.hpp>
 #include <embedded/algorithms/compaction/gpu.hpp>
 
-#include "algorithms/chunks.hpp"
 #include "algorithms/sweep/sweep.hpp"
 #include "dsl/optimise/cost.hpp"
+#include "engine/chunks.hpp"
 
 namespace kiln::detail {
 

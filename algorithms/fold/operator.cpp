@@ -9,9 +9,9 @@
 #include <kiln/algorithms/fold.hpp>
 #include <kiln/core/error.hpp>
 
-#include "algorithms/skeleton.hpp"
 #include "dsl/evaluate.hpp"
 #include "dsl/recording.hpp"
+#include "engine/skeleton.hpp"
 
 namespace kiln::detail {
 namespace {

@@ -5,15 +5,15 @@
 
 #include <algorithm>
 #include <bit>
-#include <embedded/algorithms/group/lanes.hpp>
 #include <embedded/algorithms/histogram/cpu.hpp>
 #include <embedded/algorithms/histogram/gpu.hpp>
 #include <embedded/algorithms/histogram/tables.hpp>
+#include <embedded/engine/primitives/lanes.hpp>
 
 #include <kiln/core/error.hpp>
 
-#include "algorithms/chunks.hpp"
 #include "algorithms/sweep/tuning.hpp"
+#include "engine/chunks.hpp"
 #include "runtime/exec/workspace.hpp"
 
 namespace kiln::detail {
@@ -95,7 +95,7 @@ void tally_on_gpu(Tally& job, const DeviceTraits& device) {
   const std::size_t groups = divide_up(wanted, table_count) * table_count;
 
   job.skeleton.sources.insert(job.skeleton.sources.end(),
-                              {embedded::group_lanes, embedded::histogram_gpu});
+                              {embedded::primitives_lanes, embedded::histogram_gpu});
   job.skeleton.constants.insert(job.skeleton.constants.end(),
                                 {{"GROUP", group},
                                  {"ROWS", rows},
@@ -104,8 +104,8 @@ void tally_on_gpu(Tally& job, const DeviceTraits& device) {
                                  {"ONE_LAUNCH", device.device_fence}});
   SkeletonProgram program(job.executor, job.trace, job.skeleton);
   if (device.device_fence && table_count == 1 && job.bins < workspace_bytes / 4) {
-    return job.count(program, groups, group, workspace(job.executor, Workspace::histogram),
-                     table_count, copy_bits, std::uint32_t{1});
+    return job.count(program, groups, group, workspace(job.executor, "histogram"), table_count,
+                     copy_bits, std::uint32_t{1});
   }
   const std::size_t entries = table_count * job.bins;
   const StorageHandle tables = allocate(job.executor, 4 * entries);

@@ -5,20 +5,20 @@
 
 #include <algorithm>
 #include <bit>
-#include <embedded/algorithms/fold/cascade.hpp>
-#include <embedded/algorithms/group/lanes.hpp>
-#include <embedded/algorithms/group/post.hpp>
-#include <embedded/algorithms/group/reduce.hpp>
 #include <embedded/algorithms/segments/at_once.hpp>
 #include <embedded/algorithms/segments/reduce.hpp>
+#include <embedded/engine/primitives/cascade.hpp>
+#include <embedded/engine/primitives/group_reduce.hpp>
+#include <embedded/engine/primitives/lanes.hpp>
+#include <embedded/engine/primitives/post.hpp>
 #include <optional>
 
 #include <kiln/core/error.hpp>
 
-#include "algorithms/chunks.hpp"
-#include "algorithms/fold/cascade.hpp"
 #include "algorithms/fold/operator.hpp"
 #include "algorithms/segments/tuning.hpp"
+#include "engine/chunks.hpp"
+#include "engine/primitives/cascade.hpp"
 #include "runtime/exec/mailbox.hpp"
 #include "runtime/exec/workspace.hpp"
 
@@ -110,7 +110,7 @@ class SegmentedReduction {
                            {groups * shape_.group, shape_.pile, 1},
                            {shape_.group, shape_.pile, 1}};
     program_.run(launch, n_, static_cast<int>(segments_), block_bits_, static_cast<int>(judges),
-                 static_cast<int>(share), workspace(executor_, Workspace::segments), letter.mailbox,
+                 static_cast<int>(share), workspace(executor_, "segments"), letter.mailbox,
                  letter.number);
     std::uint32_t verdict = 0;
     if (!mailbox_of(executor_).collect(letter, &verdict, sizeof verdict)) return {};
@@ -160,8 +160,8 @@ class SegmentedReduction {
         std::min(shape_.longest_alone, sums ? segment_tuning.longest_sum_alone : SIZE_MAX);
     Skeleton all = {
         .name = "segmented_reduce",
-        .sources = {embedded::group_lanes, embedded::group_reduce, embedded::fold_cascade,
-                    embedded::segments_reduce},
+        .sources = {embedded::primitives_lanes, embedded::primitives_group_reduce,
+                    embedded::primitives_cascade, embedded::segments_reduce},
         .types = {{"Acc", &accumulator_}},
         .constants = {{"GROUP", shape_.group},
                       {"PILE", shape_.pile},
@@ -177,7 +177,8 @@ class SegmentedReduction {
         all, sums,
         shape_.group == 1 ? cpu_cascade : gpu_cascade(block / stretch / shape_.group, 5));
     if (can_judge()) {
-      all.sources.insert(all.sources.end(), {embedded::group_post, embedded::segments_at_once});
+      all.sources.insert(all.sources.end(),
+                         {embedded::primitives_post, embedded::segments_at_once});
     }
     return all;
   }

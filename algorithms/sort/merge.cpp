@@ -4,12 +4,12 @@
 #include <fmt/core.h>
 
 #include <atomic>
-#include <embedded/algorithms/group/lanes.hpp>
 #include <embedded/algorithms/sort/common.hpp>
 #include <embedded/algorithms/sort/merge_alone.hpp>
 #include <embedded/algorithms/sort/merge_cpu.hpp>
 #include <embedded/algorithms/sort/merge_gpu.hpp>
 #include <embedded/algorithms/sort/merge_path.hpp>
+#include <embedded/engine/primitives/lanes.hpp>
 #include <random>
 
 #include <kiln/core/error.hpp>
@@ -64,7 +64,8 @@ struct Merger {
                     .work = form.sorting ? n * std::bit_width(n) : n,
                     .site = site};
     if (split.ways != 0) {
-      all.sources.insert(all.sources.end(), {embedded::group_lanes, embedded::sort_merge_alone});
+      all.sources.insert(all.sources.end(),
+                         {embedded::primitives_lanes, embedded::sort_merge_alone});
     }
     all.sources.push_back(device.gpu ? embedded::sort_merge_gpu : embedded::sort_merge_cpu);
     return all;
@@ -75,7 +76,7 @@ struct Merger {
   void pass(std::size_t bytes, const Run& run) {
     if (split.alone) {
       program.moves(bytes);
-      return run("merge_alone", tiles, shape.group, workspace(executor, Workspace::merge));
+      return run("merge_alone", tiles, shape.group, workspace(executor, "merge"));
     }
     const std::uint64_t token = fresh_token();
     if (tiles > 1) {

@@ -3,8 +3,8 @@
 
 #include <kiln/core/error.hpp>
 
-#include "algorithms/overlap.hpp"
 #include "algorithms/sort/sorts.hpp"
+#include "engine/overlap.hpp"
 
 namespace kiln::detail {
 namespace {

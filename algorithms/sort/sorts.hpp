@@ -3,8 +3,8 @@
 
 #include <kiln/algorithms/sort.hpp>
 
-#include "algorithms/chunks.hpp"
 #include "algorithms/sort/tuning.hpp"
+#include "engine/chunks.hpp"
 
 namespace kiln::detail {
 

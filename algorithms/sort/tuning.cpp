@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "algorithms/chunks.hpp"
+#include "engine/chunks.hpp"
 
 namespace kiln::detail {
 namespace {

@@ -6,20 +6,20 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
-#include <embedded/algorithms/fold/cascade.hpp>
-#include <embedded/algorithms/group/lanes.hpp>
-#include <embedded/algorithms/group/post.hpp>
-#include <embedded/algorithms/group/scan.hpp>
 #include <embedded/algorithms/sweep/kernels.hpp>
 #include <embedded/algorithms/sweep/look_back.hpp>
 #include <embedded/algorithms/sweep/packs.hpp>
 #include <embedded/algorithms/sweep/state.hpp>
+#include <embedded/engine/primitives/cascade.hpp>
+#include <embedded/engine/primitives/group_scan.hpp>
+#include <embedded/engine/primitives/lanes.hpp>
+#include <embedded/engine/primitives/post.hpp>
 #include <vector>
 
 #include <kiln/core/error.hpp>
 
-#include "algorithms/chunks.hpp"
-#include "algorithms/program_key.hpp"
+#include "engine/chunks.hpp"
+#include "engine/program_key.hpp"
 #include "runtime/exec/mailbox.hpp"
 #include "runtime/exec/workspace.hpp"
 
@@ -140,9 +140,9 @@ Skeleton Sweep::assemble(const SweepKind& kind, const Shape& shape, std::size_t 
                          const DeviceTraits& device) {
   Skeleton skeleton = kind.skeleton;
   auto& sources = skeleton.sources;
-  sources.insert(sources.end(), {embedded::group_lanes, embedded::fold_cascade});
+  sources.insert(sources.end(), {embedded::primitives_lanes, embedded::primitives_cascade});
   if (is_single_pass(device)) {
-    sources.insert(sources.end(), {embedded::group_post, embedded::sweep_look_back});
+    sources.insert(sources.end(), {embedded::primitives_post, embedded::sweep_look_back});
     skeleton.constants.insert(skeleton.constants.end(),
                               {{"BATCH", batch_for(shape.group)},
                                {"NEAR", near_for(shape.group)},
@@ -153,7 +153,8 @@ Skeleton Sweep::assemble(const SweepKind& kind, const Shape& shape, std::size_t 
                                {"FEW_REGISTERS", shape.max_registers != 0}});
   }
   sources.push_back(embedded::sweep_state);
-  if (device.gpu) sources.insert(sources.end(), {embedded::group_scan, embedded::sweep_packs});
+  if (device.gpu)
+    sources.insert(sources.end(), {embedded::primitives_group_scan, embedded::sweep_packs});
   sources.insert(sources.end(),
                  {device.gpu ? kind.gpu_tile : kind.cpu_tile, embedded::sweep_kernels});
   skeleton.constants.insert(skeleton.constants.end(), {{"GROUP", shape.group},
@@ -214,7 +215,7 @@ void Sweep::run_once(bool write) {
   if (write) program_.moves(bytes_moved_);
   program_.run("sweep_once", tiles, shape_.group, n_, ahead_, std::uint32_t{write},
                std::uint32_t{in_place_},
-               status ? Argument{.memory = status.get()} : workspace(executor_, Workspace::sweep),
+               status ? Argument{.memory = status.get()} : workspace(executor_, "sweep"),
                static_cast<std::uint32_t>(entries), totals_, letter.mailbox, letter.number);
 }
 

@@ -6,9 +6,9 @@
 #include <optional>
 #include <string_view>
 
-#include "algorithms/fold/cascade.hpp"
-#include "algorithms/skeleton.hpp"
 #include "algorithms/sweep/tuning.hpp"
+#include "engine/primitives/cascade.hpp"
+#include "engine/skeleton_program.hpp"
 
 namespace kiln::detail {
 

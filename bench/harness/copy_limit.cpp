@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <map>
 
-#include <kiln/algorithms/buffer.hpp>
-#include <kiln/algorithms/module.hpp>
+#include <kiln/kernels/module.hpp>
+#include <kiln/ranges/containers/buffer.hpp>
 
 #include "bench/harness/bench.hpp"
 #include "runtime/exec/device_traits.hpp"

@@ -51,6 +51,7 @@ void apply_quirks(const ocl::Device& device, DeviceTraits& traits) {
       // It stops vectorising across work-items at the first math function.
       if (!traits.gpu) traits.lanes = 16;
       if (!traits.gpu) apply_pocl_cpu_limits(device, traits);
+      traits.clang_builtins = true;
       traits.slow_binaries = true;
       traits.sub_buffer_race = major_version(device) >= 7;
       break;
@@ -59,9 +60,11 @@ void apply_quirks(const ocl::Device& device, DeviceTraits& traits) {
       traits.gpu = true;
       traits.group_form = GroupForm::local_memory;
       traits.host_memory = true;
+      traits.simulated = true;
       break;
     case Driver::intel_cpu:
       // It vectorises by itself, and does best on scalar code, so it keeps one lane.
+      traits.vectorises_items = true;
       traits.waiters_work = true;
       traits.compiler_start_bytes = 64 * mebibyte;
       traits.compiler_bytes = 24 * mebibyte;

@@ -52,6 +52,9 @@ struct DeviceTraits {
   /// from source, and in any other.
   std::size_t compiler_start_bytes = 0;
   std::size_t compiler_bytes = 0;
+  bool simulated = false;         ///< Whether the device is a slow simulator.
+  bool vectorises_items = false;  ///< Whether a CPU's driver vectorises well across work-items.
+  bool clang_builtins = false;    ///< Whether clang's built-ins and loop pragmas may be used.
   Tuning tuning;
 };
 

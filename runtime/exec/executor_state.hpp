@@ -82,9 +82,9 @@ class ExecutorState {
   std::mutex natives_mutex;
   std::map<_cl_mem*, std::weak_ptr<Storage>> natives;
 
-  /// By user; see workspace.hpp.
+  /// By name; see workspace.hpp.
   std::mutex workspaces_mutex;
-  std::map<int, std::pair<ocl::RawBuffer, _cl_mem*>> workspaces;
+  std::map<std::string_view, std::pair<ocl::RawBuffer, _cl_mem*>> workspaces;
 
  private:
   void reclaim_memory();

@@ -13,7 +13,7 @@
 namespace kiln::detail {
 
 /// A letter has up to `letter_words` words of 32 bits. It lasts until `mailbox_slots` later ones
-/// were announced. The kernels' side is algorithms/group/post.cl.
+/// were announced. The kernels' side is engine/primitives/post.cl.
 inline constexpr std::size_t letter_words = 16;
 inline constexpr std::size_t mailbox_slots = 256;
 

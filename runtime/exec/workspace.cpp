@@ -7,10 +7,10 @@
 
 namespace kiln::detail {
 
-Argument workspace(const Executor& executor, Workspace user) {
+Argument workspace(const Executor& executor, std::string_view name) {
   ExecutorState& state = executor.detail_state();
   const std::lock_guard lock(state.workspaces_mutex);
-  auto& [buffer, handle] = state.workspaces[static_cast<int>(user)];
+  auto& [buffer, handle] = state.workspaces[name];
   if (!buffer) {
     const std::vector<std::byte> zeros(workspace_bytes);
     state.with_memory({"a workspace", workspace_bytes, true}, [&, &made = buffer] {

@@ -3,17 +3,16 @@
 #pragma once
 
 #include <cstddef>
+#include <string_view>
 
 #include "runtime/exec/program.hpp"
 
 namespace kiln::detail {
 
-/// Each user has memory of its own, and each of its kernels must leave it fit for the next.
-enum class Workspace { sweep, histogram, reduce, merge, segments };
-
 inline constexpr std::size_t workspace_bytes = std::size_t{128} << 10;
 
-/// The memory of `user`, as a kernel argument. It is made, all zero, on the first call.
-Argument workspace(const Executor& executor, Workspace user);
+/// The memory of that name, which must be a literal, as a kernel argument. It is made, all zero, on
+/// the first call, and each kernel that takes it must leave it fit for the next.
+Argument workspace(const Executor& executor, std::string_view name);
 
 }  // namespace kiln::detail

@@ -2,8 +2,8 @@
 #include <list>
 #include <numeric>
 
-#include <kiln/algorithms/expression_math.hpp>
 #include <kiln/dsl/random.hpp>
+#include <kiln/ranges/expressions/math.hpp>
 
 #include "tests/distributed/support.hpp"
 

@@ -4,7 +4,7 @@
 #include <functional>
 #include <range/v3/view/filter.hpp>
 
-#include <kiln/algorithms/module.hpp>
+#include <kiln/kernels/module.hpp>
 
 #include "tests/distributed/support.hpp"
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include <kiln/algorithms/buffer.hpp>
+#include <kiln/ranges/containers/buffer.hpp>
 
 namespace kiln::test {
 

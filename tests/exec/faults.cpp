@@ -1,8 +1,8 @@
 // A driver that fails: each of its calls in turn, and its allocations early and late.
 #include <kiln/algorithms/async_copy.hpp>
-#include <kiln/algorithms/module.hpp>
 #include <kiln/algorithms/reduce.hpp>
 #include <kiln/exec/profile.hpp>
+#include <kiln/kernels/module.hpp>
 
 #include <set>
 

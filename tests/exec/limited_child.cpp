@@ -4,13 +4,13 @@
 #include <string_view>
 #include <vector>
 
-#include <kiln/algorithms/launch.hpp>
-#include <kiln/algorithms/module.hpp>
-#include <kiln/algorithms/svm_vector.hpp>
 #include <kiln/algorithms/transform.hpp>
 #include <kiln/dsl/array.hpp>
+#include <kiln/kernels/launch.hpp>
+#include <kiln/kernels/module.hpp>
 #include <kiln/ocl/image.hpp>
 #include <kiln/ocl/queue.hpp>
+#include <kiln/ranges/containers/svm_vector.hpp>
 
 namespace {
 

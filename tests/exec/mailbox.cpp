@@ -1,7 +1,7 @@
 // Letters from kernels to the host.
 #include "runtime/exec/mailbox.hpp"
 
-#include <embedded/algorithms/group/post.hpp>
+#include <embedded/engine/primitives/post.hpp>
 
 #include "tests/exec/support.hpp"
 #include "tests/support/executors.hpp"
@@ -12,7 +12,7 @@ namespace {
 // Stores `stored`, and posts `posted` unless that is zero.
 void send(detail::Storage& storage, std::uint32_t stored, std::uint32_t posted) {
   const Executor& e = executor_of(storage);
-  const std::string text = std::string(embedded::group_post) + R"(
+  const std::string text = std::string(embedded::primitives_post) + R"(
 kernel void send(global uint* x, uint stored, uint posted, LETTER_PARAMS) {
   *x = stored;
   if (posted != 0) POST(uint, posted);

@@ -6,8 +6,8 @@
 
 #include <kiln/core/error.hpp>
 
-#include "algorithms/module/includes.hpp"
-#include "algorithms/module/source_file.hpp"
+#include "kernels/module/includes.hpp"
+#include "kernels/module/source_file.hpp"
 
 namespace {
 

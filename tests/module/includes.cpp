@@ -3,7 +3,7 @@
 
 #include <kiln/kiln.hpp>
 
-#include "algorithms/module/includes.hpp"
+#include "kernels/module/includes.hpp"
 #include "runtime/exec/program.hpp"
 #include "tests/support/temp_folder.hpp"
 #include "tests/support/test.hpp"

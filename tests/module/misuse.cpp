@@ -1,7 +1,7 @@
 // Mistakes with raw kernels that must not compile.
 #include <vector>
 
-#include <kiln/algorithms/module.hpp>
+#include <kiln/kernels/module.hpp>
 
 void misuse(const kiln::Kernel& kernel, const std::vector<float>& host, float* pointer) {
   kernel(kiln::Grid{1}, host);     // error: Copy a host range or an expression into a kiln::Buffer

@@ -1,5 +1,5 @@
 // What is assumed of a kernel's inputs, and the test that guards it.
-#include "algorithms/specialise/history.hpp"
+#include "engine/specialise/history.hpp"
 
 #include "tests/support/test.hpp"
 

@@ -1,7 +1,7 @@
 // When kernels are specialised, how often, and that it changes no bit.
 #include <thread>
 
-#include "algorithms/specialise/specialiser.hpp"
+#include "engine/specialise/specialiser.hpp"
 #include "tests/exec/support.hpp"
 #include "tests/optimiser/index_program.hpp"
 #include "tests/optimiser/support.hpp"

@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include <kiln/algorithms/buffer.hpp>
 #include <kiln/exec/transfer.hpp>
+#include <kiln/ranges/containers/buffer.hpp>
 
 namespace kiln {
 

@@ -11,7 +11,8 @@
 #include <utility>
 
 #include <kiln/algorithms/compare.hpp>
-#include <kiln/algorithms/places.hpp>
+#include <kiln/algorithms/transform.hpp>
+#include <kiln/ranges/places.hpp>
 
 namespace kiln {
 namespace detail {

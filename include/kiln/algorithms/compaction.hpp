@@ -8,7 +8,8 @@
 #include <cstdint>
 #include <functional>
 
-#include <kiln/algorithms/places.hpp>
+#include <kiln/algorithms/transform.hpp>
+#include <kiln/ranges/places.hpp>
 
 namespace kiln {
 namespace detail {
@@ -171,6 +172,19 @@ std::size_t stable_partition(R&& range, const P& predicate, detail::CallSite sit
 template <OutputRange R, class P>
 std::size_t partition(R&& range, const P& predicate, detail::CallSite site = {}) {
   return kiln::stable_partition(range, predicate, site);
+}
+
+/// Copies the elements that a filter keeps, and returns their number. `out` need only fit them.
+template <detail::Filtered In, OutputRange Out>
+std::size_t copy(const In& in, Out&& out, detail::CallSite site = {}) {
+  const auto load = [&](const detail::IndexValue& i) {
+    const auto candidate = in.detail_candidate(i);
+    return kiln::make_pair(candidate.kept, candidate.value);
+  };
+  return detail::compact(
+      "copy", detail::tabulated(detail::extent_of(in), load), out,
+      [](const auto& item) { return item.first; }, [](const auto& item) { return item.second; },
+      site);
 }
 
 }  // namespace kiln

@@ -9,9 +9,9 @@
 #include <functional>
 #include <tuple>
 
-#include <kiln/algorithms/grid.hpp>
 #include <kiln/algorithms/reduce.hpp>
 #include <kiln/dsl/control.hpp>
+#include <kiln/engine/grid.hpp>
 
 namespace kiln {
 namespace detail {

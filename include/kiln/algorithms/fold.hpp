@@ -8,8 +8,8 @@
 #include <functional>
 #include <type_traits>
 
-#include <kiln/algorithms/elements.hpp>
 #include <kiln/dsl/control.hpp>
+#include <kiln/ranges/elements.hpp>
 
 namespace kiln::detail {
 

@@ -6,8 +6,8 @@
 #include <functional>
 
 #include <kiln/algorithms/find.hpp>
-#include <kiln/algorithms/views/compute.hpp>
 #include <kiln/dsl/random.hpp>
+#include <kiln/ranges/views/compute.hpp>
 
 namespace kiln {
 

@@ -3,10 +3,10 @@
 
 #include <concepts>
 
-#include <kiln/algorithms/assign.hpp>
-#include <kiln/algorithms/host_range.hpp>
 #include <kiln/algorithms/order.hpp>
-#include <kiln/algorithms/shape.hpp>
+#include <kiln/ranges/assign.hpp>
+#include <kiln/ranges/containers/host_range.hpp>
+#include <kiln/ranges/shape.hpp>
 
 namespace kiln {
 namespace detail {

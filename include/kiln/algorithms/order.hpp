@@ -5,7 +5,7 @@
 #include <span>
 #include <type_traits>
 
-#include <kiln/algorithms/elements.hpp>
+#include <kiln/ranges/elements.hpp>
 
 namespace kiln::detail {
 

@@ -6,8 +6,9 @@
 #include <functional>
 
 #include <kiln/algorithms/find.hpp>
-#include <kiln/algorithms/places.hpp>
-#include <kiln/algorithms/views/select.hpp>
+#include <kiln/algorithms/transform.hpp>
+#include <kiln/ranges/places.hpp>
+#include <kiln/ranges/views/select.hpp>
 
 namespace kiln {
 namespace detail {

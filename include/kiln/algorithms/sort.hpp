@@ -7,7 +7,8 @@
 #include <limits>
 
 #include <kiln/algorithms/order.hpp>
-#include <kiln/algorithms/places.hpp>
+#include <kiln/algorithms/transform.hpp>
+#include <kiln/ranges/places.hpp>
 
 namespace kiln {
 namespace detail {

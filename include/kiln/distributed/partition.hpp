@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
-#include <kiln/algorithms/span.hpp>
 #include <kiln/distributed/team.hpp>
+#include <kiln/engine/span.hpp>
 
 namespace kiln::detail {
 

@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include <kiln/algorithms/trace_digest.hpp>
-#include <kiln/algorithms/views/select.hpp>
 #include <kiln/distributed/partition.hpp>
+#include <kiln/engine/trace_digest.hpp>
+#include <kiln/ranges/views/select.hpp>
 
 namespace kiln {
 

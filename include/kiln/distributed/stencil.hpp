@@ -7,8 +7,8 @@
 #include <cstddef>
 #include <utility>
 
-#include <kiln/algorithms/shapes/stencil.hpp>
 #include <kiln/distributed/range.hpp>
+#include <kiln/ranges/shapes/stencil.hpp>
 
 namespace kiln::detail {
 

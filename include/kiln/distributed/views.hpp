@@ -5,9 +5,9 @@
 #include <type_traits>
 #include <utility>
 
-#include <kiln/algorithms/views/compute.hpp>
-#include <kiln/algorithms/views/zip.hpp>
 #include <kiln/distributed/stencil.hpp>
+#include <kiln/ranges/views/compute.hpp>
+#include <kiln/ranges/views/zip.hpp>
 
 namespace kiln {
 namespace detail {

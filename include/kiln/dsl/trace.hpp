@@ -18,12 +18,13 @@ struct Recording;
 struct Index {};
 using IndexValue = Value<std::int64_t>;
 
-/// Borrows a recording from its thread, so that a warm trace allocates nothing.
+/// Borrows a recording from its thread, so that a warm trace allocates nothing. Copies share it,
+/// and only one thread at a time may use them.
 class Trace {
  public:
   Trace();
-  Trace(const Trace&) = delete;
-  Trace& operator=(const Trace&) = delete;
+  Trace(const Trace& other);
+  Trace& operator=(Trace other);
   ~Trace();
 
   /// Records the function `name`, which must be a literal. A null parameter is the index, and a

@@ -1,0 +1,99 @@
+// Describes an executor to the printer, and chooses the build options.
+#include "engine/printing.hpp"
+
+#include <fmt/core.h>
+
+#include "engine/program_key.hpp"
+
+namespace kiln::detail {
+namespace {
+
+// Oclgrind cannot run some of what LLVM makes when it inlines or optimises.
+bool optimises(const DeviceTraits& device) {
+  return device.driver != DeviceTraits::Driver::oclgrind;
+}
+
+// Where Kiln's functions were measured to beat the driver's.
+std::span<const Builtin> own_math_for(const DeviceTraits& device) {
+  static constexpr Builtin functions[] = {Builtin::erfc, Builtin::exp, Builtin::log, Builtin::sin,
+                                          Builtin::cos};
+  if (!device.gpu && device.lanes > 1) return functions;
+  return std::span(functions).first(device.driver == DeviceTraits::Driver::nvidia ? 1 : 0);
+}
+
+// Warnings about generated code are of no use to users, and some drivers print them.
+std::string options_of(const Dialect& dialect) {
+  if (!optimises(dialect.device)) return "-w -cl-opt-disable";
+  if (dialect.math == Executor::Math::fast) return "-w -cl-fast-relaxed-math";
+  return dialect.device.rounded_divide ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
+}
+
+std::string register_option(const Skeleton& skeleton, const DeviceTraits& device) {
+  if (skeleton.max_registers == 0 || device.driver != DeviceTraits::Driver::nvidia) return "";
+  return fmt::format(" -cl-nv-maxrregcount={}", skeleton.max_registers);
+}
+
+}  // namespace
+
+Target target_of(const Dialect& dialect) {
+  const DeviceTraits& device = dialect.device;
+  return {.device_name = device.name,
+          .widen = !device.gpu,
+          .own_math = own_math_for(device),
+          .faulty_vectors = device.driver == DeviceTraits::Driver::pocl,
+          .inlines = optimises(device),
+          .clang_extensions = !device.gpu && device.driver == DeviceTraits::Driver::pocl,
+          .states_group_size = device.gpu || !device.slow_binaries,
+          .unroll_in_groups = !device.gpu && device.driver == DeviceTraits::Driver::pocl,
+          .reorders_loops = device.driver == DeviceTraits::Driver::intel_cpu,
+          .group_form = static_cast<Target::GroupForm>(device.group_form),
+          .fp64 = device.fp64,
+          .int64_atomics = device.int64_atomics,
+          .rounded_divide = device.rounded_divide,
+          .checked = dialect.checked,
+          .contract = dialect.math != Executor::Math::exact,
+          .relaxed = dialect.math == Executor::Math::fast,
+          .max_parameter_bytes = device.max_parameter_bytes};
+}
+
+LoweredProgram lower_for(const Dialect& dialect, const Recording& recording) {
+  std::vector<Alignment> alignments;
+  for (const Resource& r : recording.resources) {
+    alignments.push_back(is_pack_aligned(r, dialect.device) ? Alignment::start : Alignment::none);
+  }
+  LoweredProgram program = lower_program(recording, target_of(dialect), std::move(alignments));
+  spare_stack(program, dialect.device);
+  return program;
+}
+
+ProgramSource print_for(const Dialect& dialect, LoweredProgram& lowered, Skeleton skeleton) {
+  const DeviceTraits& device = dialect.device;
+  auto variant = std::make_shared<Variant>();
+  if (skeleton.adapt != nullptr && lowered.keeps_form()) {
+    LoweredProgram general = *lowered.general;
+    skeleton.adapt(skeleton, general, device);
+  } else if (skeleton.adapt != nullptr) {
+    variant->better_form = skeleton.adapt(skeleton, lowered, device);
+  }
+  if (device.group_stack_bytes != 0) variant->stack = stack_use(lowered, target_of(dialect));
+  variant->pack = skeleton.pack;
+  variant->constants.assign(skeleton.constants.begin(), skeleton.constants.end());
+  variant->layout = print_program(lowered,
+                                  {{skeleton.sources.data(), skeleton.sources.size()},
+                                   {skeleton.hooks.data(), skeleton.hooks.size()},
+                                   skeleton.macros,
+                                   {skeleton.types.data(), skeleton.types.size()},
+                                   variant->constants,
+                                   skeleton.pack,
+                                   skeleton.planar,
+                                   skeleton.writes_through_hooks,
+                                   skeleton.tally_bytes},
+                                  target_of(dialect));
+  return {.name = std::string(skeleton.name),
+          .text = std::move(variant->layout.text),
+          .options = options_of(dialect) + register_option(skeleton, device),
+          .notes = variant,
+          .specialised = lowered.specialised()};
+}
+
+}  // namespace kiln::detail

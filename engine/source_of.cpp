@@ -1,0 +1,41 @@
+// Collects the text of the programs that a thread uses.
+#include <kiln/engine/source_of.hpp>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "engine/skeleton_program.hpp"
+
+namespace kiln::detail {
+namespace {
+
+struct Collector;
+constinit thread_local Collector* innermost_collector = nullptr;
+
+struct Collector {
+  ~Collector() { innermost_collector = outer; }
+
+  Collector* outer = std::exchange(innermost_collector, this);
+  std::vector<std::string> texts;
+};
+
+}  // namespace
+
+void note_source(const BuiltProgram& program) {
+  for (Collector* c = innermost_collector; c != nullptr; c = c->outer) {
+    const std::string& text = source_text(program);
+    if (std::ranges::find(c->texts, text) == c->texts.end()) c->texts.push_back(text);
+  }
+}
+
+std::string collect_sources(FunctionRef<void()> calls) {
+  Collector collector;
+  calls();
+  return fmt::format("{}", fmt::join(collector.texts, "\n"));
+}
+
+}  // namespace kiln::detail

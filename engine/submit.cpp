@@ -1,0 +1,81 @@
+// Turns the steps of a call into commands.
+#include "engine/submit.hpp"
+
+#include <utility>
+
+#include "engine/skeleton_program.hpp"
+#include "runtime/exec/mailbox.hpp"
+#include "runtime/exec/workspace.hpp"
+
+namespace kiln::detail {
+namespace {
+
+void allocate_scratch(const Executor& executor, Call& call) {
+  for (CallMemory& memory : call.memories) {
+    if (memory.use != CallMemory::Use::scratch || memory.storage) continue;
+    memory.storage = allocate(executor, memory.bytes);
+    if (memory.initial == nullptr) continue;
+    write_bytes(*memory.storage, 0, memory.initial, memory.bytes, call.skeletons.front().site);
+  }
+}
+
+Argument memory_argument(const Executor& executor, const Call& call, MemoryId id) {
+  if (!id) return no_buffer;
+  const CallMemory& memory = call.memories[id.number];
+  if (memory.use == CallMemory::Use::workspace) return workspace(executor, memory.name);
+  return {.memory = memory.storage.get()};
+}
+
+void queue_copy(const Call& call, const Step& step) {
+  const CallMemory& from = call.memories[step.arguments[0].memory.number];
+  const CallMemory& to = call.memories[step.arguments[1].memory.number];
+  copy_bytes(*from.storage, from.offset, *to.storage, to.offset, from.bytes,
+             call.skeletons.front().site);
+}
+
+void queue_launch(const Executor& executor, const Call& call, const Step& step,
+                  SkeletonProgram& program) {
+  SmallVector<Argument, 16> own;
+  Letter letter;
+  for (const StepArgument& argument : step.arguments) {
+    if (argument.is == StepArgument::Is::number) {
+      own.push_back({.value = &argument.bits, .size = argument.size});
+    } else if (argument.is == StepArgument::Is::memory) {
+      own.push_back(memory_argument(executor, call, argument.memory));
+    } else {
+      if (argument.memory) {
+        letter =
+            announce_copy(call.storage(argument.memory), argument.size, argument.awaits_kernel);
+      }
+      own.push_back(letter.mailbox);
+      own.push_back({.value = &letter.number, .size = sizeof letter.number});
+    }
+  }
+  program.moves(step.bytes_moved);
+  program.launch({step.kernel, step.dimensions, step.global, step.group}, {own.data(), own.size()});
+}
+
+}  // namespace
+
+void submit(const Executor& executor, Call& call) {
+  SmallVector<SkeletonProgram, 1> programs;
+  for (const Skeleton& skeleton : call.skeletons) {
+    programs.emplace_back(executor, call.trace, skeleton);
+  }
+  if (const auto lay_out = std::exchange(call.lay_out, nullptr)) {
+    const SkeletonProgram& first = programs.front();
+    const auto limit = [&](std::string_view kernel) { return first.max_group_size(kernel); };
+    lay_out(call, {first.form(), limit, first.safe_group_size()}, traits_of(executor));
+  }
+  allocate_scratch(executor, call);
+  for (const Step& step : call.steps) {
+    if (step.kernel.empty()) {
+      queue_copy(call, step);
+    } else {
+      queue_launch(executor, call, step, programs[step.skeleton]);
+    }
+  }
+  call.steps.clear();
+}
+
+}  // namespace kiln::detail

@@ -1,0 +1,228 @@
+// Computes the indices of shaped views: splitting, joining, remapping and a stencil's neighbours.
+#include "ranges/shapes/coordinates.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include <kiln/ranges/shapes/broadcast.hpp>
+#include <kiln/ranges/shapes/reshape.hpp>
+#include <kiln/ranges/shapes/stencil.hpp>
+
+#include "dsl/optimise/ranges.hpp"
+
+namespace kiln::detail {
+namespace {
+
+constexpr Term zero_index = {.kind = Kind::i64, .baked = true};
+
+Term host_long(std::uint64_t bits) { return {.bits = bits, .kind = Kind::i64}; }
+Term size_term(const std::size_t& extent) {
+  return kept_number(&extent, std::max<std::size_t>(extent, 1));
+}
+Term on_longs(Op op, const Term& a, const Term& b) { return operate(op, Kind::i64, {a, b}); }
+Term choose_long(const Term& c, const Term& a, const Term& b) {
+  return operate(Op::select, Kind::i64, {c, a, b});
+}
+
+// x / divisor for 0 <= x < bound, by Granlund and Montgomery's rounded-up reciprocal.
+Term quotient(const Term& x, std::uint64_t divisor, std::uint64_t bound) {
+  __extension__ using Wide = unsigned __int128;
+  const bool narrow = bound <= std::uint64_t{1} << 31;
+  divisor = std::max<std::uint64_t>(bound == 0 ? 1 : divisor, 1);
+  const std::uint64_t log = std::bit_width(divisor - 1);
+  const std::uint64_t shift = log + (narrow ? 31 : 63);
+  const Term reciprocal =
+      host_long(static_cast<std::uint64_t>(((Wide{1} << shift) + divisor - 1) / divisor));
+  if (narrow)
+    return on_longs(Op::shift_right, on_longs(Op::multiply, x, reciprocal), host_long(shift));
+  const Term doubled = operate(Op::add, Kind::u64, {x, x});
+  const Term high = operate(Builtin::mul_hi, Kind::u64, {doubled, reciprocal});
+  return convert(operate(Op::shift_right, Kind::u64, {high, host_long(log)}), Kind::i64);
+}
+
+bool find_noted(const Term& index, AnyExtents extents, CoordinateList& coordinates) {
+  if (index.node == 0 || !tracing()) return false;
+  Recording& r = *active_recording;
+  r.check_alive(index.run);
+  const auto& notes = r.coordinates;
+  const auto after = std::ranges::upper_bound(notes, index.node, {}, &NotedCoordinate::index);
+  if (after == notes.begin()) return false;
+  const NotedCoordinate& last = after[-1];
+  if (last.index != index.node || last.axis + 1 != extents.size()) return false;
+  const std::span group(&last - last.axis, extents.size());
+  if (!std::ranges::equal(group, extents, {}, &NotedCoordinate::extent)) return false;
+  for (const NotedCoordinate& note : group) {
+    if (note.own != nullptr) note.own->used = true;
+    coordinates.push_back(
+        {{.node = note.node, .run = current_run, .kind = Kind::i64}, note.own, note.shift});
+  }
+  return true;
+}
+
+Term join_index(const CoordinateList& coordinates, AnyExtents extents) {
+  // The sum makes a node of its own even for one axis.
+  Term index = on_longs(Op::add, coordinates[0].value, zero_index);
+  for (std::size_t d = 1; d < extents.size(); ++d) {
+    index = on_longs(Op::add, on_longs(Op::multiply, index, size_term(extents[d])),
+                     coordinates[d].value);
+  }
+  note_coordinates(index, coordinates, extents);
+  return index;
+}
+
+// Moves `coordinate` by `offset` and back within `extent`. `inside` learns whether it had left.
+Term step_tested(const Term& coordinate, const Term& offset, const std::size_t& extent,
+                 EdgeRule rule, Term& inside) {
+  const Term size = size_term(extent);
+  const Term moved = on_longs(Op::add, coordinate, offset);
+  const Term below = on_longs(Op::less, moved, zero_index);
+  const Term above = on_longs(Op::greater_equal, moved, size);
+  if (rule == EdgeRule::wrap) {
+    return choose_long(below, on_longs(Op::add, moved, size),
+                       choose_long(above, on_longs(Op::subtract, moved, size), moved));
+  }
+  const Term outside = operate(Op::bit_or, Kind::boolean, {below, above});
+  inside = operate(Op::bit_and, Kind::boolean,
+                   {inside, operate(Op::complement, Kind::boolean, {outside})});
+  const Term last = on_longs(Op::subtract, size, {.bits = 1, .kind = Kind::i64, .baked = true});
+  return choose_long(below, zero_index, choose_long(above, last, moved));
+}
+
+// Moves a coordinate with no test, and narrows the interior to where that stays within `extent`.
+void step_inside(Coordinate& c, const Term& offset, Interval range, std::int64_t extent) {
+  c = {on_longs(Op::add, c.value, offset),
+       c.own,
+       {c.shift.low + range.low, c.shift.high + range.high}};
+  c.own->low = std::max(c.own->low, -c.shift.low);
+  c.own->high = std::min(c.own->high, extent - c.shift.high);
+}
+
+// A traced offset within one extent of zero, so that no sum with it overflows.
+Term near_offset(const Term& offset, std::int64_t extent, EdgeRule rule) {
+  const Term size = host_long(extent);
+  if (rule == EdgeRule::wrap) return on_longs(Op::remainder, offset, size);
+  const Term least = host_long(-extent);
+  return choose_long(on_longs(Op::less, offset, least), least,
+                     choose_long(on_longs(Op::greater, offset, size), size, offset));
+}
+
+}  // namespace
+
+void copy_terms(std::span<const Term> from, std::span<Term> to) {
+  std::ranges::copy(from, to.begin());
+}
+
+CoordinateList split_index(const Term& index, AnyExtents extents) {
+  CoordinateList coordinates;
+  if (find_noted(index, extents, coordinates)) return coordinates;
+  coordinates.resize(extents.size());
+  const std::size_t volume = volume_of(extents);
+  Term rest = convert(index, Kind::i64);
+  for (std::size_t d = extents.size() - 1; d > 0; --d) {
+    const Term above = quotient(rest, extents[d], volume);
+    coordinates[d].value =
+        on_longs(Op::subtract, rest, on_longs(Op::multiply, above, host_long(extents[d])));
+    rest = above;
+  }
+  coordinates[0].value = rest;
+  return coordinates;
+}
+
+void note_coordinates(const Term& index, const CoordinateList& coordinates, AnyExtents extents) {
+  if (!tracing()) return;
+  Recording& r = *active_recording;
+  auto& notes = r.coordinates;
+  // They stay in the order of their indices. Only a replay notes one that is not the latest.
+  auto place = notes.empty() || notes.back().index <= index.node
+                   ? notes.end()
+                   : std::ranges::upper_bound(notes, index.node, {}, &NotedCoordinate::index);
+  for (std::size_t d = 0; d < extents.size(); ++d) {
+    const auto& [value, own, shift] = coordinates[d];
+    place =
+        notes.insert(place, {index.node, r.operand(value, Kind::i64), d, extents[d], own, shift}) +
+        1;
+  }
+}
+
+Term flat_index(std::span<const Term> coordinates, AnyExtents extents) {
+  CoordinateList list;
+  for (const Term& coordinate : coordinates) list.push_back({convert(coordinate, Kind::i64)});
+  return join_index(list, extents);
+}
+
+void coordinates_of(const Term& index, AnyExtents extents, std::span<Term> coordinates) {
+  std::ranges::transform(split_index(index, extents), coordinates.begin(), &Coordinate::value);
+}
+
+Term remap(const Term& index, AnyExtents extents, AnyExtents base, std::span<const int> sources,
+           AnyExtents offsets) {
+  const CoordinateList given = split_index(index, extents);
+  CoordinateList coordinates;
+  for (std::size_t d = 0; d < base.size(); ++d) {
+    Coordinate& c = coordinates.emplace_back(sources[d] == no_axis ? Coordinate{zero_index}
+                                                                   : given[sources[d]]);
+    if (offsets.empty()) continue;
+    c.value = on_longs(Op::add, c.value, host_long(offsets[d]));
+    const auto step = static_cast<std::int64_t>(offsets[d]);
+    c.shift = {c.shift.low + step, c.shift.high + step};
+  }
+  return join_index(coordinates, base);
+}
+
+Term broadcast_index(const Term& index, AnyExtents from, AnyExtents to) {
+  if (std::ranges::equal(from, to)) return index;
+  SmallVector<int, 4> sources;
+  for (std::size_t d = 0; d < from.size(); ++d) {
+    sources.push_back(from[d] == 1 ? no_axis : static_cast<int>(to.size() - from.size() + d));
+  }
+  return remap(index, to, from, {sources.data(), sources.size()});
+}
+
+Neighbour neighbour_of(const Term& index, AnyExtents extents, std::span<const Term> offsets,
+                       EdgeRule rule) {
+  CoordinateList coordinates = split_index(index, extents);
+  Term inside = {.bits = 1, .baked = true};
+  bool tested = false;
+  std::uint64_t distance = 0;
+  SmallVector<std::pair<Term, std::uint64_t>, 4> traced_steps;
+  for (std::size_t d = 0; d < extents.size(); ++d) {
+    Coordinate& c = coordinates[d];
+    const auto extent = std::max<std::int64_t>(static_cast<std::int64_t>(extents[d]), 1);
+    const bool interior = c.own != nullptr && c.own->interior;
+    distance *= extent;
+    Term offset = offsets[d];
+    if (offset.node == 0) {
+      const auto given = static_cast<std::int64_t>(host_bits(offset, Kind::i64));
+      if (given == 0) continue;
+      const bool near = given > -extent && given < extent;
+      const std::int64_t step =
+          !near && rule == EdgeRule::wrap ? given % extent : std::clamp(given, -extent, extent);
+      offset = host_long(step);
+      if (interior) {
+        step_inside(c, offset, {step, step}, extent);
+        distance += step;
+        continue;
+      }
+    } else {
+      offset = convert(offset, Kind::i64);
+      const Interval range = interior ? host_range(*active_recording, offset.node) : Interval{};
+      if (range.within({-extent, extent})) {
+        step_inside(c, offset, range, extent);
+        traced_steps.emplace_back(offset, volume_of(extents.subspan(d + 1)));
+        continue;
+      }
+      offset = near_offset(offset, extent, rule);
+    }
+    c = {step_tested(c.value, offset, extents[d], rule, inside)};
+    tested = true;
+  }
+  if (tested) return {join_index(coordinates, extents), inside};
+  Term moved = on_longs(Op::add, index, host_long(distance));
+  for (const auto& [offset, stride] : traced_steps) {
+    moved = on_longs(Op::add, moved, on_longs(Op::multiply, offset, host_long(stride)));
+  }
+  note_coordinates(moved, coordinates, extents);
+  return {moved, inside};
+}
+
+}  // namespace kiln::detail

@@ -46,7 +46,7 @@ find_library(KILN_CHOLMOD_LIBRARY cholmod)
 find_path(KILN_CHOLMOD_INCLUDE_DIR cholmod.h PATH_SUFFIXES suitesparse)
 if(Eigen3_FOUND AND KILN_CHOLMOD_LIBRARY AND KILN_CHOLMOD_INCLUDE_DIR)
   kiln_add_example(42_conjugate_gradient LIBRARIES Eigen3::Eigen ${KILN_CHOLMOD_LIBRARY}
-                   SCRIPT ../tests/shapes/solver.sh)
+                   SCRIPT ../tests/project/solver.sh)
   target_include_directories(example_42_conjugate_gradient SYSTEM PRIVATE ${KILN_CHOLMOD_INCLUDE_DIR})
 elseif(KILN_BUILD_TESTS)
   kiln_skip_test(example.42_conjugate_gradient "Eigen or CHOLMOD is not installed")

@@ -12,8 +12,6 @@ kiln_set_warnings(kiln_test_main)
 kiln_add_shared_headers(kiln_test_headers LIBRARIES kiln_test_main kiln::kiln
                         HEADERS <kiln/kiln.hpp> <random> support/test.hpp)
 
-file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(list IN LISTS lists)
-  cmake_path(GET list PARENT_PATH folder)
+foreach(folder dsl codegen ocl exec engine ranges algorithms kernels distributed project)
   add_subdirectory(${folder})
 endforeach()

@@ -6,3 +6,5 @@ set_property(TEST answers APPEND PROPERTY LABELS drivers)
 kiln_add_test(property SOURCES property.cpp random_lambda.cpp effects.cpp OCLGRIND "[races]"
               SLOW "[slow]")
 kiln_add_misuse_test(language misuse.cpp)
+
+kiln_add_test(passes SOURCES optimise/index_program.cpp optimise/passes.cpp optimise/ranges.cpp)

@@ -11,8 +11,7 @@ kiln_set_warnings(kiln_test_recorder)
 # tests/project/consumer has a program that links the wrapper alone.
 kiln_add_test(ocl SOURCES objects.cpp memory.cpp programs.cpp recorded.cpp
   LIBRARIES kiln::kiln kiln_test_recorder)
-kiln_add_test(containers SOURCES containers.cpp LIBRARIES kiln::kiln kiln_test_recorder)
-set_property(TEST ocl containers APPEND PROPERTY LABELS drivers)
+set_property(TEST ocl APPEND PROPERTY LABELS drivers)
 kiln_add_device_test(ocl.first $<TARGET_FILE:test_ocl> [first])
 kiln_add_misuse_test(ocl misuse.cpp)
 add_test(NAME ocl.coverage COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/coverage.sh ${PROJECT_SOURCE_DIR}

@@ -7,7 +7,7 @@
 
 #include <climits>
 
-#include "tests/views/data.hpp"
+#include "tests/ranges/data.hpp"
 
 using namespace kiln::test;
 using kiln::Buffer;

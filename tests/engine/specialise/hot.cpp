@@ -2,9 +2,9 @@
 #include <thread>
 
 #include "engine/specialise/specialiser.hpp"
+#include "tests/dsl/optimise/index_program.hpp"
+#include "tests/engine/specialise/support.hpp"
 #include "tests/exec/support.hpp"
-#include "tests/optimiser/index_program.hpp"
-#include "tests/optimiser/support.hpp"
 #include "tests/support/temp_folder.hpp"
 
 using namespace kiln;

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <set>
 
-#include "tests/views/data.hpp"
+#include "tests/ranges/data.hpp"
 
 using namespace kiln::test;
 using kiln::Buffer;

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tests/shapes/shapes.hpp"
+#include "tests/ranges/shapes.hpp"
 
 using namespace kiln::test;
 using kiln::Axis;

@@ -9,7 +9,7 @@ using namespace kiln::test;
 
 namespace {
 
-std::vector<std::size_t> sizes() {
+std::vector<std::size_t> fold_sizes() {
   if (simulated()) return {1, 33, 4097, 9000};
   return {1, 2, 15, 17, 33, 511, 4095, 4097, 8191, 8193, 82'369, 1'300'003};
 }
@@ -24,11 +24,11 @@ TEST_CASE("without a start, a reduction and a scan start from zero") {
 }
 
 TEST_CASE("sums are right at every size and offset", "[races]") {
-  const auto values = random_vector<int>(sizes().back() + 1, 1);
+  const auto values = random_vector<int>(fold_sizes().back() + 1, 1);
   for_each_form([&](const Executor& e) {
     const Buffer<int> x(e, values);
     CHECK(sum(x.slice(1, 0)) == 0);
-    for (const std::size_t n : sizes()) {
+    for (const std::size_t n : fold_sizes()) {
       const std::size_t first = n % 3 == 0 ? 1 : 0;
       INFO(n << " elements from " << first);
       CHECK(sum(x.slice(first, n)) ==
@@ -41,11 +41,11 @@ TEST_CASE("an operator that does not commute keeps its order, and sees init once
   using Map = Vec<unsigned, 2>;
   const auto then = [](auto f, auto g) { return make<Map>(g.x * f.x, g.x * f.y + g.y); };
   std::vector<Map> maps;
-  for (const unsigned bits : random_vector<unsigned>(sizes().back(), 2))
+  for (const unsigned bits : random_vector<unsigned>(fold_sizes().back(), 2))
     maps.push_back({bits | 1, bits});
   for_each_form([&](const Executor& e) {
     const Buffer<Map> x(e, maps);
-    for (const std::size_t n : sizes()) {
+    for (const std::size_t n : fold_sizes()) {
       INFO(n << " elements");
       const Map expected = std::accumulate(maps.data(), maps.data() + n, Map{3, 5}, then);
       CHECK(same_bits(reduce(x.slice(0, n), Map{3, 5}, then), expected));

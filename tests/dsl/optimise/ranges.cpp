@@ -3,8 +3,8 @@
 
 #include "dsl/evaluate.hpp"
 #include "dsl/optimise/ranges.hpp"
-#include "tests/optimiser/index_program.hpp"
-#include "tests/optimiser/lowered.hpp"
+#include "tests/dsl/optimise/index_program.hpp"
+#include "tests/dsl/optimise/lowered.hpp"
 
 using namespace kiln;
 using namespace kiln::test;

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "tests/views/data.hpp"
+#include "tests/ranges/data.hpp"
 
 using namespace kiln::test;
 using kiln::Buffer;

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "tests/views/data.hpp"
+#include "tests/ranges/data.hpp"
 
 using namespace kiln::test;
 using kiln::Buffer;

@@ -1,5 +1,5 @@
 // The forms that a body's cost and a specialised launch choose, against plain loops on the host.
-#include "tests/optimiser/support.hpp"
+#include "tests/engine/specialise/support.hpp"
 
 using namespace kiln;
 using namespace kiln::test;

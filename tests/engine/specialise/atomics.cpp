@@ -1,5 +1,5 @@
 // Atomic updates that are combined in a group give what they would one by one.
-#include "tests/optimiser/support.hpp"
+#include "tests/engine/specialise/support.hpp"
 
 using namespace kiln;
 using namespace kiln::test;

@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "tests/views/data.hpp"
+#include "tests/ranges/data.hpp"
 
 namespace kiln::test {
 

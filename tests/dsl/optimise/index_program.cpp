@@ -1,6 +1,6 @@
 // Makes up index arithmetic, on untyped terms. Every choice follows from a generator that is passed
 // down by value, so each run of a body makes the same ones.
-#include "tests/optimiser/index_program.hpp"
+#include "tests/dsl/optimise/index_program.hpp"
 
 #include <random>
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "tests/views/data.hpp"
+#include "tests/ranges/data.hpp"
 
 using kiln::Buffer;
 using kiln::View;

@@ -1,5 +1,5 @@
 // segmented_reduce.
-#include "support.hpp"
+#include "tests/algorithms/scans/support.hpp"
 
 namespace scans {
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tests/views/data.hpp"
+#include "tests/ranges/data.hpp"
 
 using namespace kiln::test;
 using kiln::Buffer;

@@ -2,7 +2,7 @@
 #include "codegen/tally.hpp"
 #include "codegen/windows.hpp"
 #include "dsl/optimise/cost.hpp"
-#include "tests/optimiser/lowered.hpp"
+#include "tests/dsl/optimise/lowered.hpp"
 
 using namespace kiln;
 using namespace kiln::test;

@@ -1,0 +1,3 @@
+kiln_add_test(launch SOURCES launch.cpp OCLGRIND "[races]")
+
+add_subdirectory(module)

@@ -99,15 +99,15 @@ std::string inputs_macro(const PrintedProgram& program, Symbols& symbols) {
   return macro + "\n";
 }
 
-std::string drop_twins(std::vector<Binding>& parameters, Symbols& symbols) {
+std::string merge_aliases(std::vector<Binding>& parameters, Symbols& symbols) {
   std::string macros;
   const std::vector<Binding> all = parameters;
   std::erase_if(parameters, [&](Binding binding) {
     if (binding.what != Binding::What::resource && binding.what != Binding::What::offset)
       return false;
-    const int twin = symbols.recording.resources[binding.number].twin;
-    const Binding other = {binding.what, static_cast<std::uint32_t>(twin)};
-    if (twin < 0 || std::ranges::count(all, other) == 0) return false;
+    const int same_as = symbols.recording.resources[binding.number].same_as;
+    const Binding other = {binding.what, static_cast<std::uint32_t>(same_as)};
+    if (same_as < 0 || std::ranges::count(all, other) == 0) return false;
     macros += fmt::format("#define {} {}\n", symbols.name(binding), symbols.name(other));
     return true;
   });

@@ -15,7 +15,7 @@ void choose_parameters(const std::vector<HookCode>& hooks, const Recording& reco
 
 /// An input that is updated in place goes by its output's parameters, which makes a launch cheaper.
 /// Returns the macros that rename it.
-std::string drop_twins(std::vector<Binding>& parameters, Symbols& symbols);
+std::string merge_aliases(std::vector<Binding>& parameters, Symbols& symbols);
 
 /// Defines `KILN_PARAMS` and `KILN_ARGS`.
 std::string parameter_macros(const std::vector<Binding>& parameters, const SkeletonText& skeleton,

@@ -192,7 +192,7 @@ PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& 
   std::string functions;
   for (const Binding binding : program.parameters) symbols.name(binding);  // Numbers them in order.
   const std::string inputs = inputs_macro(program, symbols);
-  std::string macros = drop_twins(program.parameters, symbols);
+  std::string macros = merge_aliases(program.parameters, symbols);
   macros += parameter_macros(program.parameters, skeleton, symbols);
   if (const std::string locals = local_arrays(hooks, symbols);
       skeleton.macros.locals || mentioned("KILN_LOCALS")) {

@@ -44,7 +44,7 @@ void resolve_overlap(Recording& recording, const Skeleton& skeleton) {
           !skeleton.may_overlap && !(skeleton.in_place && in_step(resource, other));
       too_early = too_early || loses_indices || loses_input;
       if (in_step(resource, other) && resource.type == other.type) {
-        resource.twin = static_cast<std::int16_t>(&other - recording.resources.data());
+        resource.same_as = static_cast<std::int16_t>(&other - recording.resources.data());
       }
     }
     if (!too_early) continue;
@@ -54,7 +54,7 @@ void resolve_overlap(Recording& recording, const Skeleton& skeleton) {
     resource.owner = copy.storage;
     resource.first = 0;
     resource.changes = false;
-    resource.twin = -1;
+    resource.same_as = -1;
   }
   for (Resource& resource : recording.resources) {
     resource.aliased =

@@ -8,29 +8,24 @@
 namespace kiln::detail {
 namespace {
 
-// Oclgrind cannot run some of what LLVM makes when it inlines or optimises.
-bool optimises(const DeviceTraits& device) {
-  return device.driver != DeviceTraits::Driver::oclgrind;
-}
-
 // Where Kiln's functions were measured to beat the driver's.
 std::span<const Builtin> own_math_for(const DeviceTraits& device) {
   static constexpr Builtin functions[] = {Builtin::erfc, Builtin::exp, Builtin::log, Builtin::sin,
                                           Builtin::cos};
   if (!device.gpu && device.lanes > 1) return functions;
-  return std::span(functions).first(device.driver == DeviceTraits::Driver::nvidia ? 1 : 0);
+  return std::span(functions).first(device.slow_erfc ? 1 : 0);
 }
 
 // Warnings about generated code are of no use to users, and some drivers print them.
 std::string options_of(const Dialect& dialect) {
-  if (!optimises(dialect.device)) return "-w -cl-opt-disable";
+  if (!dialect.device.optimises) return "-w -cl-opt-disable";
   if (dialect.math == Executor::Math::fast) return "-w -cl-fast-relaxed-math";
   return dialect.device.rounded_divide ? "-w -cl-fp32-correctly-rounded-divide-sqrt" : "-w";
 }
 
 std::string register_option(const Skeleton& skeleton, const DeviceTraits& device) {
-  if (skeleton.max_registers == 0 || device.driver != DeviceTraits::Driver::nvidia) return "";
-  return fmt::format(" -cl-nv-maxrregcount={}", skeleton.max_registers);
+  if (skeleton.max_registers == 0 || device.register_option.empty()) return "";
+  return fmt::format(" {}{}", device.register_option, skeleton.max_registers);
 }
 
 }  // namespace
@@ -40,12 +35,12 @@ Target target_of(const Dialect& dialect) {
   return {.device_name = device.name,
           .widen = !device.gpu,
           .own_math = own_math_for(device),
-          .faulty_vectors = device.driver == DeviceTraits::Driver::pocl,
-          .inlines = optimises(device),
-          .clang_extensions = !device.gpu && device.driver == DeviceTraits::Driver::pocl,
+          .faulty_vectors = device.faulty_vectors,
+          .inlines = device.optimises,
+          .clang_extensions = !device.gpu && device.clang_builtins,
           .states_group_size = device.gpu || !device.slow_binaries,
-          .unroll_in_groups = !device.gpu && device.driver == DeviceTraits::Driver::pocl,
-          .reorders_loops = device.driver == DeviceTraits::Driver::intel_cpu,
+          .unroll_in_groups = !device.gpu && device.inverts_loops,
+          .reorders_loops = device.reorders_loops,
           .group_form = static_cast<Target::GroupForm>(device.group_form),
           .fp64 = device.fp64,
           .int64_atomics = device.int64_atomics,

@@ -79,7 +79,7 @@ void write_resource(KeyWriter& out, const Resource& r, const DeviceTraits& devic
   if (r.space == Resource::Space::handle) return out.text(r.handle_type);
   const std::uint8_t flags =
       r.written | r.changes << 1 | r.output << 2 | is_pack_aligned(r, device) << 3 | r.aliased << 4;
-  out.numbers(r.type->id, flags, r.twin, r.space == Resource::Space::global ? 0 : r.count);
+  out.numbers(r.type->id, flags, r.same_as, r.space == Resource::Space::global ? 0 : r.count);
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ constexpr TuningTable gpu_table = {
                     .tallying_groups_per_unit = 12,
                     .tally_bytes = 32 << 10},
 
-    // SECTION launch
+    .launch = {.group = 256, .group_width = 64, .tally_bytes = 8 << 10},
 
     // SECTION shapes
 
@@ -30,7 +30,7 @@ constexpr TuningTable gpu_table = {
 constexpr TuningTable cpu_table = {
     .elementwise = {.group = 256, .tallying_groups_per_unit = 2, .tally_bytes = 4 << 20},
 
-    // SECTION launch
+    .launch = {.group = 256, .tally_bytes = 8 << 10},
 
     // SECTION shapes
 

@@ -19,7 +19,13 @@ struct TuningTable {
     std::size_t tally_bytes = 0;
   } elementwise;
 
-  // SECTION launch
+  /// For a whole kernel whose user chose no group.
+  struct Launch {
+    std::size_t group = 0;
+    /// Of a group in several dimensions, so that its items share the rows above and below them.
+    std::size_t group_width = 0;
+    std::size_t tally_bytes = 0;
+  } launch;
 
   // SECTION shapes
 

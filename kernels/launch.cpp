@@ -1,5 +1,5 @@
-// Launches a whole kernel. One that never looks at its group is laid out as suits the device.
-#include <kiln/kernels/launch.hpp>
+// Plans a whole kernel. One that never looks at its group is laid out as suits the device.
+#include "kernels/launch.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -7,19 +7,18 @@
 #include <embedded/kernels/launch.hpp>
 
 #include <kiln/core/error.hpp>
+#include <kiln/kernels/launch.hpp>
 
 #include "engine/chunks.hpp"
 #include "engine/elementwise/forms.hpp"
+#include "engine/elementwise/transform.hpp"
+#include "engine/submit.hpp"
+#include "engine/tuning.hpp"
 
 namespace kiln::detail {
 namespace {
 
 using Shape = std::array<std::size_t, 3>;
-
-constexpr std::size_t launch_group = 256;
-// Of a GPU's group in several dimensions, so that its items share the rows above and below them.
-constexpr std::size_t launch_group_width = 64;
-constexpr std::size_t launch_tally_bytes = 8 << 10;
 
 std::size_t volume(const Shape& shape) { return shape[0] * shape[1] * shape[2]; }
 
@@ -33,8 +32,9 @@ bool needs_groups(const Recording& recording) {
 
 bool adapt_launch(Skeleton& skeleton, LoweredProgram& program, const DeviceTraits& device) {
   const bool chunked = skeleton.constant("CHUNKED") != 0;
-  const bool tallies = (chunked || device.gpu) && !has_local_arrays(*program.recording) &&
-                       combine_atomics(skeleton, program, device, launch_tally_bytes);
+  const bool tallies =
+      (chunked || device.gpu) && !has_local_arrays(*program.recording) &&
+      combine_atomics(skeleton, program, device, tuning_for(device).launch.tally_bytes);
   if (!program.hooks.front().obstacle.empty()) skeleton.pack = 1;
   const Facts& facts = program.facts;
   const std::array extents = {facts[Size::grid_x], facts[Size::grid_y], facts[Size::grid_z]};
@@ -58,7 +58,7 @@ SmallVector<LaunchSize, 11> sizes_of(const Grid& grid) {
 Shape choose_group(const Shape& extents, std::size_t room, bool exact, const DeviceTraits& device) {
   const std::size_t rows = std::bit_ceil(extents[1]) * std::bit_ceil(extents[2]);
   const std::size_t widest =
-      device.gpu && !exact ? std::max(launch_group_width, room / rows) : room;
+      device.gpu && !exact ? std::max(tuning_for(device).launch.group_width, room / rows) : room;
   Shape group;
   for (std::size_t d = 0; d < group.size(); ++d) {
     group[d] = std::min({d == 0 ? widest : room, room, device.max_item_sizes[d],
@@ -93,50 +93,68 @@ void check_group(const Shape& group, std::size_t limit, const DeviceTraits& devi
   }
 }
 
-}  // namespace
-
-void run_launch(Trace& trace, const Grid& grid, CallSite site) {
-  const Executor executor = executor_of(trace);
-  if (grid.empty()) return;
-  require_effect(trace.recording());
-  const DeviceTraits& device = traits_of(executor);
-  const Shape& extents = grid.extents();
-  const bool exact = grid.has_group() || needs_groups(trace.recording());
-  if (!exact && grid.dimensions() == 1) {
-    return run_elementwise(trace, extents[0], site, Overlap::allowed);
-  }
-
-  const bool chunked = !exact && !device.gpu && device.lanes > 1 && extents[0] >= device.lanes;
-  check_local_memory(trace.recording(), volume(grid.group()), device);
-  SkeletonProgram program(executor, trace,
-                          {.name = "launch",
-                           .sources = {embedded::launch},
-                           .constants = {{"CHUNKED", chunked}, {"ROUNDED", !exact}, {"TAIL", true}},
-                           .pack = chunked ? device.lanes : 1,
-                           .may_overlap = true,
-                           .writes_through_hooks = true,
-                           .work = volume(extents),
-                           .sizes = sizes_of(grid),
-                           .adapt = adapt_launch,
-                           .site = site});
-  const std::size_t limit = std::min(program.max_group_size("launch"), device.max_group_size);
+// The call's extents are those of the grid, those of the user's group, and the dimensions.
+void lay_out_launch(Call& call, const Built& built, const DeviceTraits& device) {
+  const Shape extents = {call.extents[0], call.extents[1], call.extents[2]};
+  const Shape given = {call.extents[3], call.extents[4], call.extents[5]};
+  const bool chunked = built.form.constant("CHUNKED") != 0;
+  const bool exact = built.form.constant("ROUNDED") == 0;
+  const std::size_t limit = std::min(built.max_group_size("launch"), device.max_group_size);
   const std::size_t chunk =
-      chunked ? chunk_for(trace, device, volume(extents), device.lanes)
-              : program.pack() * std::max<std::size_t>(program.constant("DEPTH"), 1);
+      chunked ? chunk_for(call.trace, device, volume(extents), device.lanes)
+              : built.form.pack * std::max<std::size_t>(built.form.constant("DEPTH"), 1);
   const std::size_t room =
-      std::min({launch_group, limit, std::bit_floor(program.safe_group_size())});
+      std::min({tuning_for(device).launch.group, limit, std::bit_floor(built.safe_group_size)});
   Shape global = {divide_up(extents[0], chunk), extents[1], extents[2]};
-  const Shape group = grid.has_group() ? grid.group()
-                      : chunked        ? Shape{1, 1, 1}
-                                       : choose_group(global, room, exact, device);
+  const Shape group = given[0] != 0 ? given
+                      : chunked     ? Shape{1, 1, 1}
+                                    : choose_group(global, room, exact, device);
   check_group(group, limit, device);
-  check_local_memory(trace.recording(), volume(group), device);
+  check_local_memory(call.trace.recording(), volume(group), device);
 
   for (std::size_t d = 0; d < global.size(); ++d)
     global[d] = divide_up(global[d], group[d]) * group[d];
-  program.run(
-      {.kernel = "launch", .dimensions = grid.dimensions(), .global = global, .group = group},
-      extents[0], extents[1], extents[2], std::min(chunk, extents[0]));
+  call.steps.push_back(
+      {.kernel = "launch",
+       .dimensions = static_cast<unsigned>(call.extents[6]),
+       .global = global,
+       .group = group,
+       .arguments = {extents[0], extents[1], extents[2], std::min(chunk, extents[0])}});
+}
+
+}  // namespace
+
+Call plan_launch(const Trace& trace, const Grid& grid, const DeviceTraits& device, CallSite site) {
+  const Shape& extents = grid.extents();
+  const Shape& group = grid.group();
+  const bool exact = grid.has_group() || needs_groups(trace.recording());
+  if (!exact && grid.dimensions() == 1) {
+    return plan_elementwise(trace, extents[0], Overlap::allowed, device, site);
+  }
+  require_effect(trace.recording());
+  check_local_memory(trace.recording(), volume(group), device);
+  const bool chunked = !exact && !device.gpu && device.lanes > 1 && extents[0] >= device.lanes;
+  Call call(trace, {.name = "launch",
+                    .sources = {embedded::launch},
+                    .hooks = {{"body", DeclaredHook::packed}},
+                    .macros = {.locals = true, .tallies = true},
+                    .constants = {{"CHUNKED", chunked}, {"ROUNDED", !exact}, {"TAIL", true}},
+                    .pack = chunked ? device.lanes : 1,
+                    .may_overlap = true,
+                    .writes_through_hooks = true,
+                    .work = volume(extents),
+                    .sizes = sizes_of(grid),
+                    .adapt = adapt_launch,
+                    .site = site});
+  call.extents = {extents[0], extents[1], extents[2],       group[0],
+                  group[1],   group[2],   grid.dimensions()};
+  call.lay_out = lay_out_launch;
+  return call;
+}
+
+void run_launch(Trace& trace, const Grid& grid, CallSite site) {
+  const Executor executor = executor_of(trace);
+  if (!grid.empty()) submit(executor, plan_launch(trace, grid, traits_of(executor), site));
 }
 
 }  // namespace kiln::detail

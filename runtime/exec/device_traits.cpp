@@ -44,6 +44,8 @@ void apply_quirks(const ocl::Device& device, DeviceTraits& traits) {
         traits.mailbox = device.has_extension("cl_nv_create_buffer");
       }
       traits.group_progress = true;
+      traits.slow_erfc = true;
+      traits.register_option = "-cl-nv-maxrregcount=";
       // It reports a quarter of the memory as the largest buffer, but allows all of it.
       traits.max_allocation_bytes = traits.memory_bytes;
       break;
@@ -52,6 +54,8 @@ void apply_quirks(const ocl::Device& device, DeviceTraits& traits) {
       if (!traits.gpu) traits.lanes = 16;
       if (!traits.gpu) apply_pocl_cpu_limits(device, traits);
       traits.clang_builtins = true;
+      traits.faulty_vectors = true;
+      traits.inverts_loops = true;
       traits.slow_binaries = true;
       traits.sub_buffer_race = major_version(device) >= 7;
       break;
@@ -61,15 +65,18 @@ void apply_quirks(const ocl::Device& device, DeviceTraits& traits) {
       traits.group_form = GroupForm::local_memory;
       traits.host_memory = true;
       traits.simulated = true;
+      // It cannot run some of what LLVM makes when it inlines or optimises.
+      traits.optimises = false;
       break;
     case Driver::intel_cpu:
       // It vectorises by itself, and does best on scalar code, so it keeps one lane.
       traits.vectorises_items = true;
+      traits.reorders_loops = true;
       traits.waiters_work = true;
       traits.compiler_start_bytes = 64 * mebibyte;
       traits.compiler_bytes = 24 * mebibyte;
       break;
-    case Driver::other: break;
+    case Driver::other: traits.needs_flush = true; break;
   }
 }
 

@@ -1,9 +1,10 @@
-// What the algorithms layer knows of a device, read once when its executor is made.
+// What the layers above know of a device, read once when its executor is made.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <string>
+#include <string_view>
 
 #include <kiln/exec/executor.hpp>
 
@@ -55,6 +56,15 @@ struct DeviceTraits {
   bool simulated = false;         ///< Whether the device is a slow simulator.
   bool vectorises_items = false;  ///< Whether a CPU's driver vectorises well across work-items.
   bool clang_builtins = false;    ///< Whether clang's built-ins and loop pragmas may be used.
+  bool optimises = true;          ///< Whether the compiler may inline and optimise.
+  bool needs_flush = false;       ///< Whether queued work may wait until the queue is flushed.
+  bool slow_erfc = false;         ///< Whether Kiln's own float `erfc` beats a GPU driver's.
+  // `Target` explains these three.
+  bool faulty_vectors = false;
+  bool inverts_loops = false;
+  bool reorders_loops = false;
+  /// The build option that limits an item's registers, up to its number. Empty if there is none.
+  std::string_view register_option;
   Tuning tuning;
 };
 

@@ -116,7 +116,7 @@ void BoundKernel::launch(ExecutorState& state, const Launch& launch,
   for (const Argument& argument : arguments) {
     if (argument.memory != nullptr) argument.memory->used_at(tick);
   }
-  if (state.traits.driver == DeviceTraits::Driver::other && items >= items_worth_a_flush) {
+  if (state.traits.needs_flush && items >= items_worth_a_flush) {
     state.stream.queue().flush();
   }
   if (state.traits.waiters_work && endangers_waiters(private_bytes_)) {

@@ -32,7 +32,7 @@ void finish_for_exit(bool compiler_lives) {
   exit_began = true;
   for (const auto& state : live_executors()) {
     // Oclgrind has no threads to wait for, and a call would use its thread-locals, which are gone.
-    if (state->traits.driver != DeviceTraits::Driver::oclgrind) insist([&] { state->finish(); });
+    if (!state->traits.simulated) insist([&] { state->finish(); });
     compiler_lives ? state->saver.flush() : state->saver.abandon();
   }
 }

@@ -1,4 +1,4 @@
-// Cached programs and their launch: what the algorithms layer asks of an executor.
+// Cached programs and their launch: what the layers above ask of an executor.
 #pragma once
 
 #include <array>

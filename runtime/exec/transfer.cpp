@@ -47,7 +47,7 @@ std::shared_ptr<TransferState> start(Storage& storage, Direction direction,
 
   // Oclgrind cannot be called from two threads. Where no thread can be had, the copy is done now.
   Worker& worker = direction == Direction::up ? state.uploader : state.downloader;
-  const bool threads = state.traits.driver != DeviceTraits::Driver::oclgrind;
+  const bool threads = !state.traits.simulated;
   if (!threads || !best_effort([&] { worker.post(job); })) job();
   return transfer;
 }

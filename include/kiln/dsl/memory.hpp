@@ -39,7 +39,7 @@ struct Resource {
   bool changes = false;    ///< Written or, once overlap is resolved, written by another name.
   bool aliased = false;    ///< Once overlap is resolved: written, and also used by another name.
   /// Once overlap is resolved: a written resource that starts at the same element, if any.
-  std::int16_t twin = -1;
+  std::int16_t same_as = -1;
 };
 
 /// A resource of the current trace, and the run within which it may be used.

@@ -29,12 +29,12 @@ struct LaunchSize {
 struct Skeleton {
   std::string_view name;
   /// Joined in order. A long one is known by its address, so it must have static storage.
-  SmallVector<std::string_view, 10> sources;
+  SmallVector<std::string_view, 20> sources;
   /// Every hook that may be traced. Like `macros`, it must follow from the sources and constants.
   SmallVector<DeclaredHook, 8> hooks = {};
   SkeletonMacros macros = {};
   SmallVector<NamedType, 8> types = {};
-  SmallVector<NamedConstant, 20> constants = {};
+  SmallVector<NamedConstant, 28> constants = {};
   /// The lanes of the hooks' `_pack` forms: 1, 2, 4, 8 or 16.
   std::size_t pack = 1;
   /// See `SkeletonText::planar`.

@@ -36,7 +36,7 @@ void queue_copy(const Call& call, const Step& step) {
 void queue_launch(const Executor& executor, const Call& call, const Step& step,
                   SkeletonProgram& program) {
   SmallVector<Argument, 16> own;
-  Letter letter;
+  Message message;
   for (const StepArgument& argument : step.arguments) {
     if (argument.is == StepArgument::Is::number) {
       own.push_back({.value = &argument.bits, .size = argument.size});
@@ -44,11 +44,11 @@ void queue_launch(const Executor& executor, const Call& call, const Step& step,
       own.push_back(memory_argument(executor, call, argument.memory));
     } else {
       if (argument.memory) {
-        letter =
-            announce_copy(call.storage(argument.memory), argument.size, argument.awaits_kernel);
+        message =
+            reserve_copy(call.storage(argument.memory), argument.size, argument.awaits_kernel);
       }
-      own.push_back(letter.mailbox);
-      own.push_back({.value = &letter.number, .size = sizeof letter.number});
+      own.push_back(message.mailbox);
+      own.push_back({.value = &message.sequence, .size = sizeof message.sequence});
     }
   }
   program.moves(step.bytes_moved);

@@ -7,14 +7,12 @@
 #include <embedded/algorithms/axis/lines_cpu.hpp>
 #include <embedded/algorithms/axis/lines_gpu.hpp>
 #include <embedded/algorithms/axis/lines_row.hpp>
-#include <embedded/engine/primitives/cascade.hpp>
-#include <embedded/engine/primitives/stretch.hpp>
 
 #include <kiln/algorithms/by_key.hpp>
 
 #include "algorithms/fold/operator.hpp"
 #include "engine/chunks.hpp"
-#include "engine/primitives/cascade.hpp"
+#include "engine/primitives/primitives.hpp"
 #include "ranges/shapes/walk.hpp"
 
 namespace kiln::detail {
@@ -129,7 +127,7 @@ class Parts {
 void add_kernel(Skeleton& skeleton, const DeviceTraits& device, bool inner_one) {
   auto& sources = skeleton.sources;
   if (device.gpu) return sources.push_back(embedded::axis_lines_gpu);
-  if (inner_one) sources.push_back(embedded::primitives_stretch);
+  if (inner_one) add_stretch(skeleton);
   sources.push_back(inner_one ? embedded::axis_lines_row : embedded::axis_lines_columns);
   sources.push_back(embedded::axis_lines_cpu);
 }
@@ -165,7 +163,7 @@ void run_pass(const Lines& lines, const LinePlan& plan, const AxisFold& fold, Pa
   const bool commutative = fold.order == FoldOrder::any;
   const bool in_lanes = inner_one && commutative && pass == Pass::reduce;
   Skeleton skeleton = {.name = "lines",
-                       .sources = {embedded::primitives_cascade, embedded::axis_lines},
+                       .sources = {embedded::axis_lines},
                        .types = {{"Acc", &type}},
                        .constants = {{"GROUP", plan.group},
                                      {"UNROLL", unroll},
@@ -181,13 +179,13 @@ void run_pass(const Lines& lines, const LinePlan& plan, const AxisFold& fold, Pa
                        .in_place = pass != Pass::reduce,
                        .work = lines.outer * lines.length * lines.inner,
                        .site = fold.site};
-  add_kernel(skeleton, device, inner_one);
   // Where lines are cut at all, a GPU has at least this many items, and one cascade for each.
   const std::size_t items = device.compute_units * line_groups_per_unit / 2 * plan.group;
   const bool short_chains =
       !device.gpu && lines.length <= line_cpu_chain * (in_lanes ? device.lanes : 1);
-  define_cascade(skeleton, fold.order != FoldOrder::serial && !short_chains && sums_floats(trace),
-                 plan.group == 1 ? cpu_cascade : gpu_cascade(accurate_count / items / unroll));
+  add_cascade(skeleton, fold.order != FoldOrder::serial && !short_chains && sums_floats(trace),
+              plan.group == 1 ? cpu_cascade : gpu_cascade(accurate_count / items / unroll));
+  add_kernel(skeleton, device, inner_one);
   SkeletonProgram program(executor, trace, skeleton);
   const std::size_t groups = plan.groups;
   const std::size_t most = max_items_per_launch / plan.group;

@@ -40,10 +40,7 @@ KILN_INLINE Partial join_partials(KILN_PARAMS Partial a, Partial b) {
 }
 
 #define CARRY_COMBINE(a, b) join_carries(KILN_ARGS a, b)
-#define CASCADE_VALUE Carry
-#define CASCADE_COMBINE CARRY_COMBINE
-#define GROUP_VALUE Partial
-#define GROUP_COMBINE(a, b) join_partials(KILN_ARGS a, b)
+#define PARTIAL_COMBINE(a, b) join_partials(KILN_ARGS a, b)
 
 // The value that a run has after its head.
 KILN_INLINE Acc open_run(KILN_PARAMS Acc value) {

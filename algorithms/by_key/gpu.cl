@@ -78,7 +78,7 @@ KILN_INLINE bool stage_runs(KILN_PARAMS bool full, uint size, const Held* held, 
   barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) starts[row] = SLOT(&tile->totals, pack_in(row));
-  if (group_item() == 0) starts[0].heads = 0;
+  if (kiln_rank() == 0) starts[0].heads = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) {
@@ -93,11 +93,11 @@ KILN_INLINE bool stage_runs(KILN_PARAMS bool full, uint size, const Held* held, 
         tile->staged.values[run] = running;
         ++run;
       }
-      const bool leads = row == 0 && k == 0 && group_item() == 0;
+      const bool leads = row == 0 && k == 0 && kiln_rank() == 0;
       pass_element(KILN_ARGS &running, head || leads, held->values[row][k]);
     }
   }
-  return group_item() == 0 && (held->heads[0] & 1) != 0;
+  return kiln_rank() == 0 && (held->heads[0] & 1) != 0;
 }
 
 KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n, Sweep* sweep,
@@ -109,14 +109,14 @@ KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n
   barrier(CLK_LOCAL_MEM_FENCE);
   // Each key is asked for a step ahead, the first while the tile waits for its carry.
 #define KEY_OF_RUN(k) load_key(first + ((k) < total.heads_low ? tile->staged.starts[k] : 0))
-  Key key = KEY_OF_RUN(group_item());
+  Key key = KEY_OF_RUN(kiln_rank());
   Carry before;
   sweep_advance(KILN_ARGS sweep, total, &before);
   if (!sweep->write) return;
 
   const long runs_before = CARRY_COUNT(before);
 #pragma unroll 2
-  for (uint k = group_item(); k < total.heads_low; k += GROUP) {
+  for (uint k = kiln_rank(); k < total.heads_low; k += GROUP) {
     const Key next = KEY_OF_RUN(k + GROUP);
     store_key(runs_before + k, key);
     key = next;
@@ -127,7 +127,7 @@ KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n
     }
     store(runs_before + k - 1, value);
   }
-  if (group_item() == 0 && first + size == n) {
+  if (kiln_rank() == 0 && first + size == n) {
     store(CARRY_COUNT(sweep->running) - 1, sweep->running.value);
   }
 }
@@ -149,7 +149,7 @@ KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n
     if (!DEALS && count == 0) continue;
     // The first element of all is a head, so the first tile's carry reaches no operator.
     Acc running = before.value;
-    if (count != 0 && (row != 0 || group_item() != 0)) {
+    if (count != 0 && (row != 0 || kiln_rank() != 0)) {
       const Partial start = SLOT(&tile->totals, pack_in(row));
       running = (uint)start.heads != 0 ? start.value : combine(running, start.value);
     }

@@ -9,10 +9,8 @@ typedef ulong Carry;
 #define CARRY_COUNT(carry) (carry)
 #define CARRY_SEED 0
 
-#define CASCADE_VALUE Carry
-#define CASCADE_COMBINE CARRY_COMBINE
-#define GROUP_VALUE uint
-#define GROUP_COMBINE(a, b) ((a) + (b))
+typedef uint Partial;
+#define PARTIAL_COMBINE(a, b) ((a) + (b))
 
 #if NEIGHBOURS
 #define IS_KEPT(is_first, previous, item) ((is_first) || !repeats(previous, item))

@@ -70,10 +70,10 @@ KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n
   sweep_advance(KILN_ARGS sweep, total, &before);
   if (!sweep->write) return;
 #pragma unroll 4
-  for (uint k = group_item(); k < total; k += GROUP) store(before + k, tile->staged[k]);
+  for (uint k = kiln_rank(); k < total; k += GROUP) store(before + k, tile->staged[k]);
 #if REJECTS
 #pragma unroll 4
-  for (uint k = group_item(); k < size - total; k += GROUP) {
+  for (uint k = kiln_rank(); k < size - total; k += GROUP) {
     store_rejected(first - before + k, tile->staged[total + k]);
   }
 #endif

@@ -37,7 +37,7 @@ kernel void histogram_clear(KILN_PARAMS global uint* tables, long count) {
 // The word after the table counts the groups that have finished.
 KILN_INLINE void store_if_last(KILN_PARAMS long bins, global uint* table, local bool* last) {
   barrier(CLK_GLOBAL_MEM_FENCE);
-  if (get_local_id(0) == 0) *last = finishes_last(&table[bins]);
+  if (get_local_id(0) == 0) *last = kiln_finishes_last(&table[bins]);
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   if (!*last) return;
   for (uint bin = get_local_id(0); bin < bins; bin += GROUP) {

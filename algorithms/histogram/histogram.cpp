@@ -8,12 +8,12 @@
 #include <embedded/algorithms/histogram/cpu.hpp>
 #include <embedded/algorithms/histogram/gpu.hpp>
 #include <embedded/algorithms/histogram/tables.hpp>
-#include <embedded/engine/primitives/lanes.hpp>
 
 #include <kiln/core/error.hpp>
 
 #include "algorithms/sweep/tuning.hpp"
 #include "engine/chunks.hpp"
+#include "engine/primitives/primitives.hpp"
 #include "runtime/exec/workspace.hpp"
 
 namespace kiln::detail {
@@ -94,8 +94,8 @@ void tally_on_gpu(Tally& job, const DeviceTraits& device) {
                                       device.compute_units * tuning.groups_per_unit);
   const std::size_t groups = divide_up(wanted, table_count) * table_count;
 
-  job.skeleton.sources.insert(job.skeleton.sources.end(),
-                              {embedded::primitives_lanes, embedded::histogram_gpu});
+  add_device_sync(job.skeleton);
+  job.skeleton.sources.push_back(embedded::histogram_gpu);
   job.skeleton.constants.insert(job.skeleton.constants.end(),
                                 {{"GROUP", group},
                                  {"ROWS", rows},

@@ -4,17 +4,12 @@
 #include <fmt/core.h>
 
 #include <embedded/algorithms/reduce/reduce.hpp>
-#include <embedded/engine/primitives/cascade.hpp>
-#include <embedded/engine/primitives/group_reduce.hpp>
-#include <embedded/engine/primitives/lanes.hpp>
-#include <embedded/engine/primitives/post.hpp>
-#include <embedded/engine/primitives/stretch.hpp>
 
 #include <kiln/core/error.hpp>
 
 #include "algorithms/fold/operator.hpp"
 #include "engine/chunks.hpp"
-#include "engine/primitives/cascade.hpp"
+#include "engine/primitives/primitives.hpp"
 #include "runtime/exec/mailbox.hpp"
 #include "runtime/exec/workspace.hpp"
 
@@ -67,9 +62,7 @@ Span run_reduce(Trace& trace, std::size_t n, const Type& accumulator, const Type
       group > 1 && commutative ? std::min(divide_up(n, tile), most_groups) : divide_up(n, chunk);
 
   Skeleton skeleton = {.name = "reduce",
-                       .sources = {embedded::primitives_lanes, embedded::primitives_group_reduce,
-                                   embedded::primitives_post, embedded::primitives_cascade,
-                                   embedded::primitives_stretch, embedded::reduce_reduce},
+                       .sources = {},
                        .types = {{"Acc", &accumulator}, {"Result", &result}},
                        .constants = {{"GROUP", group},
                                      {"UNROLL", unroll},
@@ -81,8 +74,13 @@ Span run_reduce(Trace& trace, std::size_t n, const Type& accumulator, const Type
                        .work = n,
                        .sizes = {{Size::elements, n}},
                        .site = site};
-  define_cascade(skeleton, sums,
-                 group == 1 ? cpu_cascade : gpu_cascade((accurate_count / summed + wave) / group));
+  add_cascade(skeleton, sums,
+              group == 1 ? cpu_cascade : gpu_cascade((accurate_count / summed + wave) / group));
+  add_stretch(skeleton);
+  add_collectives(skeleton);
+  add_device_sync(skeleton);
+  add_mailbox(skeleton);
+  skeleton.sources.push_back(embedded::reduce_reduce);
   SkeletonProgram program(executor, trace, skeleton);
   Span total = allocate_span(executor, result, 1);
   const std::size_t partial_bytes = groups == 1 ? 0 : groups * accumulator.size;
@@ -90,9 +88,9 @@ Span run_reduce(Trace& trace, std::size_t n, const Type& accumulator, const Type
   const StorageHandle partials = partial_bytes > room ? allocate(executor, partial_bytes) : nullptr;
   program.moves(bytes);
   if (device.device_fence) {
-    const Letter letter = announce_copy(*total.storage, result.size);
+    const Message message = reserve_copy(*total.storage, result.size);
     program.run("reduce", groups, group, n, chunk, partials, *total.storage,
-                workspace(executor, "reduce"), letter.mailbox, letter.number);
+                workspace(executor, "reduce"), message.mailbox, message.sequence);
     return total;
   }
   program.run("reduce", groups, group, n, chunk, partials, *total.storage);

@@ -4,6 +4,8 @@
 
 typedef Acc Carry;
 #define CARRY_COMBINE(a, b) combine(a, b)
+typedef Acc Partial;
+#define PARTIAL_COMBINE(a, b) combine(a, b)
 #if SEEDED
 #define CARRY_SEED initial()
 #endif

@@ -34,7 +34,7 @@ KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n
   for (uint row = 0; row < ROWS; ++row) {
     const uint count = pack_size(full, row, size);
     if (!DEALS && count == 0) continue;
-    const bool leads = row == 0 && group_item() == 0;
+    const bool leads = row == 0 && kiln_rank() == 0;
     Acc prefix = before;
     if (!leads) prefix = SLOT(&tile->totals, pack_in(row));
     if (!leads && started && count != 0) prefix = combine(before, prefix);

@@ -19,8 +19,8 @@ KILN_INLINE uint judge_share(KILN_PARAMS int judge, int share, int first, int st
 
 kernel __attribute__((reqd_work_group_size(GROUP, PILE, 1))) void reduce_at_once(
     KILN_PARAMS long n, int segments, uint block_bits, int judges, int share,
-    volatile global ulong* verdicts, LETTER_PARAMS) {
-  local Acc scratch[PILE][GROUP_SCRATCH];
+    volatile global ulong* verdicts, MAILBOX_PARAMS) {
+  local Acc scratch[PILE][KILN_GROUP_SCRATCH];
   local uint found, overall;
   const int own = get_group_id(0);
   const int item = get_local_id(1) * GROUP + get_local_id(0);
@@ -35,21 +35,21 @@ kernel __attribute__((reqd_work_group_size(GROUP, PILE, 1))) void reduce_at_once
   barrier(CLK_LOCAL_MEM_FENCE);
   if (verdict != 0) atomic_or(&found, verdict);
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (own < judges && item == 0) verdicts[own] = letter << 2 | found;
+  if (own < judges && item == 0) verdicts[own] = sequence << 2 | found;
 
   const bool wanted = s < segments && !holds_block(first, last, block_bits);
   ulong seen = item < judges ? verdicts[item] : 0;
   const Acc total =
       fold_together(KILN_ARGS initial(), 0, first, wanted ? last : first, scratch[get_local_id(1)]);
   if (item < judges) {
-    for (int tries = 0; seen >> 2 != letter && tries < PATIENCE; ++tries) seen = verdicts[item];
+    for (int tries = 0; seen >> 2 != sequence && tries < PATIENCE; ++tries) seen = verdicts[item];
     // Nothing promises that a judge starts before this work-group ends.
-    if (seen >> 2 != letter) {
+    if (seen >> 2 != sequence) {
       seen = judge_share(KILN_ARGS item, share, 0, 1, segments, n, block_bits);
     }
     if (seen & 3) atomic_or(&overall, seen & 3);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (own == 0 && item == 0) post_word(LETTER_ARGS, 0, overall);
-  if (group_item() == 0 && wanted && !(overall & offset_bad)) store(s, total);
+  if (own == 0 && item == 0) post_word(MAILBOX_ARGS, 0, overall);
+  if (kiln_rank() == 0 && wanted && !(overall & offset_bad)) store(s, total);
 }

@@ -64,7 +64,7 @@ KILN_INLINE Acc fold(KILN_PARAMS Acc running, global const Acc* totals, long fir
 // As fold, shared by the items of a group. Item 0 gives `running` and receives the result.
 KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals, long first,
                               long last, local Acc* scratch) {
-  const long own = first + group_item();
+  const long own = first + kiln_rank();
   const uint count = own < last ? (last - own + GROUP - 1) / GROUP : 0;
   Acc part = running;
   Levels stretches = KILN_ZERO(Levels);
@@ -85,8 +85,8 @@ KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals,
   if (SUMS && count != 0) {
     part = total_of_levels(KILN_ARGS &stretches, (count + STRETCH - 1) / STRETCH, 0);
   }
-  part = group_reduce(KILN_ARGS part, clamp(last - first, 1L, (long)GROUP), scratch);
-  return group_item() == 0 && first < last ? combine(running, part) : running;
+  part = kiln_group_reduce(KILN_ARGS part, clamp(last - first, 1L, (long)GROUP), scratch);
+  return kiln_rank() == 0 && first < last ? combine(running, part) : running;
 }
 
 #else
@@ -99,17 +99,17 @@ KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals,
   for (; first < last; first += GROUP * STRETCH) {
     const uint size = min(last - first, (long)(GROUP * STRETCH));
     const uint each = (size + GROUP - 1) / GROUP;
-    const long own = first + group_item() * each;
+    const long own = first + kiln_rank() * each;
     Acc part = running;
     if (own < first + size) {
       part = totals ? totals[own] : load(own);
       part = fold(KILN_ARGS part, totals, own + 1, min(own + each, first + size));
     }
 #if GROUP > 1
-    part = group_reduce(KILN_ARGS part, (size + each - 1) / each, scratch);
+    part = kiln_group_reduce(KILN_ARGS part, (size + each - 1) / each, scratch);
 #endif
-    if (group_item() == 0 && SUMS) cascade_add(KILN_ARGS &tiles, part);
-    if (group_item() == 0 && !SUMS) running = combine(running, part);
+    if (kiln_rank() == 0 && SUMS) cascade_add(KILN_ARGS &tiles, part);
+    if (kiln_rank() == 0 && !SUMS) running = combine(running, part);
   }
   return tiles.count != 0 ? combine(running, cascade_total(KILN_ARGS &tiles)) : running;
 }
@@ -118,7 +118,7 @@ KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals,
 
 // One group for each whole block. One that lies in no single segment leaves its first value.
 kernel void reduce_blocks(KILN_PARAMS long segments, uint block_bits, global Acc* totals) {
-  local Acc scratch[GROUP_SCRATCH];
+  local Acc scratch[KILN_GROUP_SCRATCH];
   const long first = (long)get_group_id(0) << block_bits;
   long last = first + (1L << block_bits);
   long low = 0;
@@ -132,7 +132,7 @@ kernel void reduce_blocks(KILN_PARAMS long segments, uint block_bits, global Acc
   }
   if (low == 0 || low > segments || offset(low) < last) last = first;
   const Acc total = fold_together(KILN_ARGS load(first), 0, first + 1, last, scratch);
-  if (group_item() == 0) totals[get_group_id(0)] = total;
+  if (kiln_rank() == 0) totals[get_group_id(0)] = total;
 }
 
 // Folds `initial()` and the values from `first` to `last`: by all items of a group for item 0 if
@@ -161,7 +161,7 @@ KILN_INLINE Acc fold_segment(KILN_PARAMS bool together, long first, long last, u
 kernel KILN_GROUP(GROUP) void reduce_segments(
     KILN_PARAMS long n, long segments, long share, uint block_bits, global const Acc* totals,
     uint only_long) {
-  local Acc scratch[GROUP_SCRATCH];
+  local Acc scratch[KILN_GROUP_SCRATCH];
   const long start = get_group_id(0) * share;
   for (long s = start; s < min(start + share, segments); ++s) {
     const long first = BOUNDED_OFFSET(s);
@@ -178,7 +178,7 @@ kernel KILN_GROUP(GROUP) void reduce_segments(
     // A group of one takes the same way as a larger one to cut a float sum into stretches.
     const bool together = GROUP > 1 || SUMS;
     const Acc total = fold_segment(KILN_ARGS together, first, end, block_bits, totals, scratch);
-    if (group_item() == 0 && wanted) store(s, total);
+    if (kiln_rank() == 0 && wanted) store(s, total);
   }
 }
 
@@ -188,19 +188,19 @@ kernel KILN_GROUP(GROUP) void reduce_segments(
 kernel KILN_GROUP(GROUP) void reduce_segments(
     KILN_PARAMS long n, long segments, long share, uint block_bits, global const Acc* totals,
     uint only_long) {
-  local Acc scratch[GROUP_SCRATCH];
+  local Acc scratch[KILN_GROUP_SCRATCH];
   local uint long_ones[GROUP];
   local uint long_count;
   for (long round = 0; round < share; ++round) {
     const long start = (get_group_id(0) * share + round) * GROUP;
-    if (group_item() == 0) long_count = 0;
+    if (kiln_rank() == 0) long_count = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (start + group_item() < segments) {
-      const long s = start + group_item();
+    if (start + kiln_rank() < segments) {
+      const long s = start + kiln_rank();
       const long first = BOUNDED_OFFSET(s);
       const long last = BOUNDED_OFFSET(s + 1);
       if (last - first > LONGEST_ALONE) {
-        long_ones[atomic_inc(&long_count)] = group_item();
+        long_ones[atomic_inc(&long_count)] = kiln_rank();
       } else {
         store(s, fold(KILN_ARGS initial(), 0, first, last));
       }
@@ -210,7 +210,7 @@ kernel KILN_GROUP(GROUP) void reduce_segments(
       const long s = start + long_ones[k];
       const Acc total = fold_segment(KILN_ARGS true, BOUNDED_OFFSET(s), BOUNDED_OFFSET(s + 1),
                                      block_bits, totals, scratch);
-      if (group_item() == 0) store(s, total);
+      if (kiln_rank() == 0) store(s, total);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }

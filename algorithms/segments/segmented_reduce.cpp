@@ -7,10 +7,6 @@
 #include <bit>
 #include <embedded/algorithms/segments/at_once.hpp>
 #include <embedded/algorithms/segments/reduce.hpp>
-#include <embedded/engine/primitives/cascade.hpp>
-#include <embedded/engine/primitives/group_reduce.hpp>
-#include <embedded/engine/primitives/lanes.hpp>
-#include <embedded/engine/primitives/post.hpp>
 #include <optional>
 
 #include <kiln/core/error.hpp>
@@ -18,7 +14,7 @@
 #include "algorithms/fold/operator.hpp"
 #include "algorithms/segments/tuning.hpp"
 #include "engine/chunks.hpp"
-#include "engine/primitives/cascade.hpp"
+#include "engine/primitives/primitives.hpp"
 #include "runtime/exec/mailbox.hpp"
 #include "runtime/exec/workspace.hpp"
 
@@ -102,18 +98,18 @@ class SegmentedReduction {
     const std::size_t groups = judges + divide_up(segments_, shape_.pile);
     const std::size_t share = divide_up(offsets, judges);
     if (!can_judge() || share > items * segment_tuning.most_judged) return {};
-    const Letter letter = mailbox_of(executor_).announce(sizeof(std::uint32_t));
-    if (!letter) return {};
+    const Message message = mailbox_of(executor_).reserve(sizeof(std::uint32_t));
+    if (!message) return {};
     program_.moves(bytes_moved_);
     const Launch launch = {"reduce_at_once",
                            2,
                            {groups * shape_.group, shape_.pile, 1},
                            {shape_.group, shape_.pile, 1}};
     program_.run(launch, n_, static_cast<int>(segments_), block_bits_, static_cast<int>(judges),
-                 static_cast<int>(share), workspace(executor_, "segments"), letter.mailbox,
-                 letter.number);
+                 static_cast<int>(share), workspace(executor_, "segments"), message.mailbox,
+                 message.sequence);
     std::uint32_t verdict = 0;
-    if (!mailbox_of(executor_).collect(letter, &verdict, sizeof verdict)) return {};
+    if (!mailbox_of(executor_).collect(message, &verdict, sizeof verdict)) return {};
     return verdict;
   }
 
@@ -160,8 +156,7 @@ class SegmentedReduction {
         std::min(shape_.longest_alone, sums ? segment_tuning.longest_sum_alone : SIZE_MAX);
     Skeleton all = {
         .name = "segmented_reduce",
-        .sources = {embedded::primitives_lanes, embedded::primitives_group_reduce,
-                    embedded::primitives_cascade, embedded::segments_reduce},
+        .sources = {},
         .types = {{"Acc", &accumulator_}},
         .constants = {{"GROUP", shape_.group},
                       {"PILE", shape_.pile},
@@ -173,12 +168,13 @@ class SegmentedReduction {
         .work = n_,
         .site = site};
     const std::size_t block = std::size_t{1} << block_bits_for(accurate_count, FoldOrder::any);
-    define_cascade(
-        all, sums,
-        shape_.group == 1 ? cpu_cascade : gpu_cascade(block / stretch / shape_.group, 5));
+    add_collectives(all);
+    add_cascade(all, sums,
+                shape_.group == 1 ? cpu_cascade : gpu_cascade(block / stretch / shape_.group, 5));
+    all.sources.push_back(embedded::segments_reduce);
     if (can_judge()) {
-      all.sources.insert(all.sources.end(),
-                         {embedded::primitives_post, embedded::segments_at_once});
+      add_mailbox(all);
+      all.sources.push_back(embedded::segments_at_once);
     }
     return all;
   }

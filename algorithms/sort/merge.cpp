@@ -9,12 +9,12 @@
 #include <embedded/algorithms/sort/merge_cpu.hpp>
 #include <embedded/algorithms/sort/merge_gpu.hpp>
 #include <embedded/algorithms/sort/merge_path.hpp>
-#include <embedded/engine/primitives/lanes.hpp>
 #include <random>
 
 #include <kiln/core/error.hpp>
 
 #include "algorithms/sort/sorts.hpp"
+#include "engine/primitives/primitives.hpp"
 #include "runtime/exec/workspace.hpp"
 
 namespace kiln::detail {
@@ -64,8 +64,8 @@ struct Merger {
                     .work = form.sorting ? n * std::bit_width(n) : n,
                     .site = site};
     if (split.ways != 0) {
-      all.sources.insert(all.sources.end(),
-                         {embedded::primitives_lanes, embedded::sort_merge_alone});
+      add_device_sync(all);
+      all.sources.push_back(embedded::sort_merge_alone);
     }
     all.sources.push_back(device.gpu ? embedded::sort_merge_gpu : embedded::sort_merge_cpu);
     return all;

@@ -56,7 +56,7 @@ KILN_INLINE void repair_if_lost(RUN_PARAMS local Search* search, long width, lon
                                 global uint* done) {
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
   if (get_local_id(0) == 0) {
-    device_fence();
+    kiln_device_fence();
     const uint own = lost ? 0x10001 : 1;
     const uint all = atomic_add(done, own) + own;
     const bool last = (all & 0xffff) == get_num_groups(0);
@@ -65,7 +65,7 @@ KILN_INLINE void repair_if_lost(RUN_PARAMS local Search* search, long width, lon
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   if (!search->passed[0]) return;
-  device_fence();
+  kiln_device_fence();
 #pragma unroll 1
   for (long i = get_local_id(0); i < n; i += GROUP) {
     if (SORTING || i < width) {

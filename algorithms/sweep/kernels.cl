@@ -16,7 +16,7 @@ kernel void sweep_clear(KILN_PARAMS global ulong* words, long count) {
 
 // Tiles are handed out as groups start, so a group only ever waits for one that is running.
 KILN_INLINE void join_chain(Chain* chain, global ulong* words, local ulong* ticket) {
-  if (group_item() == 0) *ticket = atom_inc(words);
+  if (kiln_rank() == 0) *ticket = atom_inc(words);
   barrier(CLK_LOCAL_MEM_FENCE);
   const ulong drawn = *ticket;
   const uint side = drawn >> HALF_SHIFT;
@@ -27,7 +27,7 @@ KILN_INLINE void join_chain(Chain* chain, global ulong* words, local ulong* tick
   for (uint w = get_group_id(0) * GROUP + get_local_id(0); w < dirty; w += get_global_size(0)) {
     words[LEADING_WORDS + (1 - side) * HALF_WORDS + w] = 0;
   }
-  if (group_item() == 0 && chain->tile == get_num_groups(0) - 1) {
+  if (kiln_rank() == 0 && chain->tile == get_num_groups(0) - 1) {
     atom_xchg(words, (ulong)(1 - side) << HALF_SHIFT | (ulong)(chain->entries * STATUS_WORDS) << 32);
   }
 }
@@ -38,7 +38,7 @@ KILN_INLINE void prefetch_tile(KILN_PARAMS long first) {
 #if KILN_PTX
 #define PREFETCH(elements)                                                                   \
   _Pragma("unroll") for (uint line = 0; line * 128 < TILE * sizeof *(elements); line += GROUP) { \
-    const uint byte = (line + group_item()) * 128;                                           \
+    const uint byte = (line + kiln_rank()) * 128;                                           \
     global const char* at = (global const char*)(elements + first) + byte;                   \
     if (byte < TILE * sizeof *(elements)) __asm__ volatile("prefetch.global.L2 [%0];" : : "l"(at)); \
   }
@@ -56,7 +56,7 @@ KILN_INLINE void prefetch_tile(KILN_PARAMS long first) {
 // One group for each tile. It prefetches the elements that lie `ahead` of its own.
 ONCE_KERNEL void sweep_once(
     KILN_PARAMS long n, long ahead, uint write, uint in_place, global ulong* words, uint entries,
-    global ulong* totals, LETTER_PARAMS) {
+    global ulong* totals, MAILBOX_PARAMS) {
   local Tile tile;
   local Window window;
   local ulong ticket;
@@ -82,9 +82,9 @@ ONCE_KERNEL void sweep_once(
   sweep_tile(KILN_ARGS size == TILE, first, size, n, &sweep, &tile);
 #endif
 #if COUNTED
-  if (group_item() == 0 && first + TILE >= n) {
+  if (kiln_rank() == 0 && first + TILE >= n) {
     totals[0] = CARRY_COUNT(sweep.running);
-    POST(ulong, CARRY_COUNT(sweep.running));
+    POST(MAILBOX_ARGS, ulong, CARRY_COUNT(sweep.running));
   }
 #endif
 }
@@ -115,7 +115,7 @@ kernel KILN_GROUP(GROUP) void sweep_chunks(
     barrier(CLK_LOCAL_MEM_FENCE);
 #endif
   }
-  if (group_item() == 0) {
+  if (kiln_rank() == 0) {
     if (chunk >= reporters) totals[1 + chunk] = sweep.running;
     if (sweep.write && last == n) totals[0] = sweep.running;
   }

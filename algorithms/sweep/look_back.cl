@@ -46,7 +46,7 @@ void write_word(global ulong* at, ulong word) {
   __asm__ volatile("st.volatile.global.u64 [%0], %1;" : : "l"(at), "l"(word) : "memory");
 }
 // The readers of a batch are one warp, so the two levels are read at the same time.
-#define batch_barrier() __asm__ volatile("bar.warp.sync %0;" : : "r"(RUN_MASK) : "memory")
+#define batch_barrier() __asm__ volatile("bar.warp.sync %0;" : : "r"(kiln_warp_mask()) : "memory")
 #else
 ulong read_word(global ulong* at) { return atom_add(at, 0); }
 void write_word(global ulong* at, ulong word) { atom_xchg(at, word); }
@@ -121,7 +121,7 @@ KILN_INLINE void publish_prefix(KILN_PARAMS const Chain* chain, uint far) {
 // Sets `*before` to the total of all earlier tiles, if there are any. `own` is this tile's.
 KILN_INLINE void look_back(KILN_PARAMS const Chain* chain, Carry own, Carry* before) {
   local Window* window = chain->window;
-  const uint item = group_item();
+  const uint item = kiln_rank();
   const uint batch = chain->tile / BATCH;
 #if KILN_PTX
   // The nearest tiles are never ready yet, and asking for them would only slow their writes.

@@ -6,16 +6,16 @@
 #define PACKS (GROUP * ROWS)
 
 typedef struct {
-  GROUP_VALUE slots[PACKS + PACKS / 32];
-  GROUP_VALUE scratch[GROUP_SCRATCH];
+  Partial slots[PACKS + PACKS / 32];
+  Partial scratch[KILN_GROUP_SCRATCH];
 } PackTotals;
 
 // The number of this item's pack in `row`.
-uint pack_in(uint row) { return row * GROUP + group_item(); }
+uint pack_in(uint row) { return row * GROUP + kiln_rank(); }
 
 // The index of its first element, in the tile that starts at `first`.
 long pack_start(long first, uint row) {
-  return first + group_item() * KILN_PACK + row * (GROUP * KILN_PACK);
+  return first + kiln_rank() * KILN_PACK + row * (GROUP * KILN_PACK);
 }
 
 // How many elements it has in a tile of `size`.
@@ -45,8 +45,8 @@ KILN_INLINE long before_pack(bool full, long first, uint row, uint size) {
   } while (0)
 
 #if KILN_PTX
-#define TEAM RUN
-#define team_barrier() __asm__ volatile("bar.warp.sync %0;" : : "r"(RUN_MASK) : "memory")
+#define TEAM KILN_SUB_GROUP
+#define team_barrier() __asm__ volatile("bar.warp.sync %0;" : : "r"(kiln_warp_mask()) : "memory")
 #else
 #define TEAM GROUP
 #define team_barrier() barrier(CLK_LOCAL_MEM_FENCE)
@@ -61,10 +61,10 @@ KILN_INLINE long before_pack(bool full, long first, uint row, uint size) {
   do { \
     if (DEALS) { \
       _Pragma("unroll") for (uint k = 0; k < KILN_PACK; ++k) { \
-        (dealt)[group_item() * KILN_PACK + k] = (values)[k]; \
+        (dealt)[kiln_rank() * KILN_PACK + k] = (values)[k]; \
       } \
       team_barrier(); \
-      const uint own = group_item() / TEAM * TEAM * KILN_PACK + group_item() % TEAM; \
+      const uint own = kiln_rank() / TEAM * TEAM * KILN_PACK + kiln_rank() % TEAM; \
       _Pragma("unroll") for (uint k = 0; k < KILN_PACK; ++k) { \
         const uint later = (row) * GROUP * KILN_PACK + k * TEAM; \
         if (full || own + later < size) store(first + own + later, (dealt)[own + k * TEAM]); \
@@ -81,24 +81,24 @@ KILN_INLINE long before_pack(bool full, long first, uint row, uint size) {
 
 // Replaces the total of each pack but the first by that of the packs before it, and returns the
 // total of the tile. A barrier must come before the slots are read.
-KILN_INLINE GROUP_VALUE scan_packs(KILN_PARAMS uint size, local PackTotals* totals) {
+KILN_INLINE Partial scan_packs(KILN_PARAMS uint size, local PackTotals* totals) {
   const uint packs = (size + KILN_PACK - 1) / KILN_PACK;
-  const uint first = group_item() * ROWS;
+  const uint first = kiln_rank() * ROWS;
   // The global fence keeps the tile's loads ahead of its status, for sweeps that work in place.
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  GROUP_VALUE running = SLOT(totals, first);
+  Partial running = SLOT(totals, first);
 #pragma unroll
   for (uint k = 1; k < ROWS; ++k) {
-    if (first + k < packs) running = GROUP_COMBINE(running, SLOT(totals, first + k));
+    if (first + k < packs) running = PARTIAL_COMBINE(running, SLOT(totals, first + k));
   }
-  GROUP_VALUE total = running;
-  running = group_scan(KILN_ARGS running, (packs + ROWS - 1) / ROWS, &total, totals->scratch);
+  Partial total = running;
+  running = kiln_group_scan(KILN_ARGS running, (packs + ROWS - 1) / ROWS, &total, totals->scratch);
 #pragma unroll
   for (uint k = 0; k < ROWS; ++k) {
     if (first + k < packs) {
-      const GROUP_VALUE own = SLOT(totals, first + k);
+      const Partial own = SLOT(totals, first + k);
       SLOT(totals, first + k) = running;
-      running = first + k == 0 ? own : GROUP_COMBINE(running, own);
+      running = first + k == 0 ? own : PARTIAL_COMBINE(running, own);
     }
   }
   return total;

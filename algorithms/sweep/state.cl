@@ -52,8 +52,8 @@ KILN_INLINE void sweep_pass(KILN_PARAMS Sweep* sweep, Carry total) {
 // Tells later tiles of this one's total, which promises them that its input has been read.
 KILN_INLINE void sweep_publish(KILN_PARAMS const Sweep* sweep, Carry total) {
 #if SINGLE_PASS
-  if (group_item() != 0) return;
-  if (sweep->in_place) device_fence();
+  if (kiln_rank() != 0) return;
+  if (sweep->in_place) kiln_device_fence();
   write_status(&sweep->chain, sweep->chain.tile, sweep_plus(KILN_ARGS sweep, total));
 #endif
 }

@@ -10,15 +10,12 @@
 #include <embedded/algorithms/sweep/look_back.hpp>
 #include <embedded/algorithms/sweep/packs.hpp>
 #include <embedded/algorithms/sweep/state.hpp>
-#include <embedded/engine/primitives/cascade.hpp>
-#include <embedded/engine/primitives/group_scan.hpp>
-#include <embedded/engine/primitives/lanes.hpp>
-#include <embedded/engine/primitives/post.hpp>
 #include <vector>
 
 #include <kiln/core/error.hpp>
 
 #include "engine/chunks.hpp"
+#include "engine/primitives/primitives.hpp"
 #include "engine/program_key.hpp"
 #include "runtime/exec/mailbox.hpp"
 #include "runtime/exec/workspace.hpp"
@@ -140,9 +137,14 @@ Skeleton Sweep::assemble(const SweepKind& kind, const Shape& shape, std::size_t 
                          const DeviceTraits& device) {
   Skeleton skeleton = kind.skeleton;
   auto& sources = skeleton.sources;
-  sources.insert(sources.end(), {embedded::primitives_lanes, embedded::primitives_cascade});
+  static constexpr Operator carries("Carry", "CARRY_COMBINE(a, b)");
+  static constexpr Operator partials("Partial", "PARTIAL_COMBINE(a, b)");
+  add_warps(skeleton);
+  add_cascade(skeleton, kind.sums, shape.cascade, carries);
   if (is_single_pass(device)) {
-    sources.insert(sources.end(), {embedded::primitives_post, embedded::sweep_look_back});
+    add_device_sync(skeleton);
+    add_mailbox(skeleton);
+    sources.push_back(embedded::sweep_look_back);
     skeleton.constants.insert(skeleton.constants.end(),
                               {{"BATCH", batch_for(shape.group)},
                                {"NEAR", near_for(shape.group)},
@@ -153,8 +155,10 @@ Skeleton Sweep::assemble(const SweepKind& kind, const Shape& shape, std::size_t 
                                {"FEW_REGISTERS", shape.max_registers != 0}});
   }
   sources.push_back(embedded::sweep_state);
-  if (device.gpu)
-    sources.insert(sources.end(), {embedded::primitives_group_scan, embedded::sweep_packs});
+  if (device.gpu) {
+    add_collectives(skeleton, partials);
+    sources.push_back(embedded::sweep_packs);
+  }
   sources.insert(sources.end(),
                  {device.gpu ? kind.gpu_tile : kind.cpu_tile, embedded::sweep_kernels});
   skeleton.constants.insert(skeleton.constants.end(), {{"GROUP", shape.group},
@@ -162,7 +166,6 @@ Skeleton Sweep::assemble(const SweepKind& kind, const Shape& shape, std::size_t 
                                                        {"DEALS", shape.deals},
                                                        {"SINGLE_PASS", is_single_pass(device)},
                                                        {"COUNTED", kind.counted}});
-  define_cascade(skeleton, kind.sums, shape.cascade);
   skeleton.pack = shape.pack;
   skeleton.max_registers = shape.max_registers;
   skeleton.work = n;
@@ -211,12 +214,12 @@ void Sweep::run_once(bool write) {
   if (status) {
     program_.run("sweep_clear", divide_up(words, shape_.group), shape_.group, *status, words);
   }
-  const Letter letter = totals_ ? announce_copy(*totals_, 8, write) : Letter{};
+  const Message message = totals_ ? reserve_copy(*totals_, 8, write) : Message{};
   if (write) program_.moves(bytes_moved_);
   program_.run("sweep_once", tiles, shape_.group, n_, ahead_, std::uint32_t{write},
                std::uint32_t{in_place_},
                status ? Argument{.memory = status.get()} : workspace(executor_, "sweep"),
-               static_cast<std::uint32_t>(entries), totals_, letter.mailbox, letter.number);
+               static_cast<std::uint32_t>(entries), totals_, message.mailbox, message.sequence);
 }
 
 void Sweep::run_chunks(std::size_t first, std::size_t last, std::size_t writers,

@@ -6,8 +6,6 @@
 
 #include <cstddef>
 
-#include "engine/skeleton.hpp"
-
 namespace kiln::detail {
 
 inline constexpr std::size_t accurate_count = std::size_t{1} << 28;
@@ -16,23 +14,17 @@ inline constexpr std::size_t accurate_count = std::size_t{1} << 28;
 struct CascadeShape {
   std::size_t bits = 4;
   std::size_t levels = 1;
+  bool in_registers = true;
 };
 
 /// A CPU keeps its levels in memory, where those that go unused cost nothing.
-inline constexpr CascadeShape cpu_cascade = {3, 8};
+inline constexpr CascadeShape cpu_cascade = {3, 8, false};
 
 /// A GPU keeps them in registers, so it has only as many as `count` values need.
 constexpr CascadeShape gpu_cascade(std::size_t count, std::size_t bits = 4) {
   CascadeShape shape = {bits, 1};
   for (; count > std::size_t{3} << (bits - 1); count >>= bits) ++shape.levels;
   return shape;
-}
-
-/// Defines what cascade.cl needs. A fold that sums no floats gets one level: a plain chain.
-inline void define_cascade(Skeleton& skeleton, bool sums, CascadeShape shape) {
-  skeleton.constants.insert(
-      skeleton.constants.end(),
-      {{"SUMS", sums}, {"LEVEL_BITS", shape.bits}, {"LEVELS", sums ? shape.levels : 1}});
 }
 
 }  // namespace kiln::detail

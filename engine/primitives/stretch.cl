@@ -3,7 +3,7 @@
 // Variables start as zeros all the same: a compiler may drop the guard around an unset argument.
 
 // It calls the hook `load`, unless a skeleton defines these first. PLACE_PARAMS are what its own
-// loads need.
+// loads need. Without LOAD_PACK_AT, there is only fold_onto.
 #ifndef LOAD_AT
 #define PLACE_PARAMS
 #define PLACE_ARGS
@@ -12,8 +12,16 @@
 #define IN_FLIGHT UNROLL
 #endif
 
-// Whether float sums are cut into blocks here. A group's items get short stretches from the host.
-#define IN_BLOCKS (SUMS && GROUP == 1)
+// Returns `total` followed by the elements from `first` to `last`, if there are any.
+KILN_INLINE Acc fold_onto(KILN_PARAMS PLACE_PARAMS Acc total, long first, long last) {
+  for (long i = first; i < last; ++i) total = combine(total, LOAD_AT(i));
+  return total;
+}
+
+#ifdef LOAD_PACK_AT
+
+// Whether float sums are cut into blocks here. A GPU's items get short stretches from the host.
+#define IN_BLOCKS (SUMS && !IN_REGISTERS)
 
 #if COMMUTATIVE
 
@@ -48,8 +56,9 @@ KILN_INLINE long fold_lanes(KILN_PARAMS PLACE_PARAMS long i, long stride, long l
   return i;
 }
 
-// Folds the packs at first, first + stride, ... below `last`. The final one may be cut short.
-KILN_INLINE Acc fold(KILN_PARAMS PLACE_PARAMS long first, long stride, long last) {
+// Folds the whole packs at first, first + stride, ... below `last`, and says where the next starts.
+KILN_INLINE Acc fold_whole_packs(KILN_PARAMS PLACE_PARAMS long first, long stride, long last,
+                                 long* next) {
   long i = first;
   Acc total = KILN_ZERO(Acc);
   if (i + KILN_PACK <= last) {
@@ -75,11 +84,7 @@ KILN_INLINE Acc fold(KILN_PARAMS PLACE_PARAMS long first, long stride, long last
 #pragma unroll
     for (int lane = 1; lane < KILN_PACK; ++lane) total = combine(total, lanes[lane]);
   }
-#pragma unroll 1
-  for (; i < last; ++i) {
-    const Acc value = LOAD_AT(i);
-    total = i == first ? value : combine(total, value);
-  }
+  *next = i;
   return total;
 }
 
@@ -87,8 +92,9 @@ KILN_INLINE Acc fold(KILN_PARAMS PLACE_PARAMS long first, long stride, long last
 
 #define BLOCK_ELEMENTS 64
 
-// Folds [first, last) from left to right. `stride` is KILN_PACK.
-KILN_INLINE Acc fold(KILN_PARAMS PLACE_PARAMS long first, long stride, long last) {
+// The same from left to right. `stride` is KILN_PACK.
+KILN_INLINE Acc fold_whole_packs(KILN_PARAMS PLACE_PARAMS long first, long stride, long last,
+                                 long* next) {
   long i = first;
   Acc total = KILN_ZERO(Acc);
   for (; i + KILN_PACK <= last; i += stride) {
@@ -97,6 +103,16 @@ KILN_INLINE Acc fold(KILN_PARAMS PLACE_PARAMS long first, long stride, long last
     total = i == first ? lanes[0] : combine(total, lanes[0]);
     for (int lane = 1; lane < KILN_PACK; ++lane) total = combine(total, lanes[lane]);
   }
+  *next = i;
+  return total;
+}
+
+#endif
+
+// Folds the packs at first, first + stride, ... below `last`. The final one may be cut short.
+KILN_INLINE Acc fold_packs(KILN_PARAMS PLACE_PARAMS long first, long stride, long last) {
+  long i = first;
+  Acc total = fold_whole_packs(KILN_ARGS PLACE_ARGS first, stride, last, &i);
 #pragma unroll 1
   for (; i < last; ++i) {
     const Acc value = LOAD_AT(i);
@@ -105,20 +121,20 @@ KILN_INLINE Acc fold(KILN_PARAMS PLACE_PARAMS long first, long stride, long last
   return total;
 }
 
-#endif
-
 // Folds [first, last), which is not empty and may be of any length.
 KILN_INLINE Acc fold_stretch(KILN_PARAMS PLACE_PARAMS long first, long last) {
 #if IN_BLOCKS
   Cascade blocks;
   cascade_clear(&blocks);
   for (long i = first; i < last; i += BLOCK_ELEMENTS) {
-    const Acc total = fold(KILN_ARGS PLACE_ARGS i, KILN_PACK, min(i + BLOCK_ELEMENTS, last));
+    const Acc total = fold_packs(KILN_ARGS PLACE_ARGS i, KILN_PACK, min(i + BLOCK_ELEMENTS, last));
     if (last - first <= BLOCK_ELEMENTS) return total;
     cascade_add(KILN_ARGS &blocks, total);
   }
   return cascade_total(KILN_ARGS &blocks);
 #else
-  return fold(KILN_ARGS PLACE_ARGS first, KILN_PACK, last);
+  return fold_packs(KILN_ARGS PLACE_ARGS first, KILN_PACK, last);
 #endif
 }
+
+#endif

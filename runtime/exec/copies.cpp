@@ -120,8 +120,8 @@ void read_bytes(Storage& from, std::size_t offset, void* target, std::size_t byt
   if (bytes == 0) return;
   from.prepare();
   ExecutorState& state = from.state();
-  const bool posted = from.letter && offset == 0 && !state.monitor.watched();
-  if (posted && state.mailbox.collect(from.letter, target, bytes)) return;
+  const bool posted = from.message && offset == 0 && !state.monitor.watched();
+  if (posted && state.mailbox.collect(from.message, target, bytes)) return;
   const Tick before = state.stream.now();
   run_transfer(from, {Activity::Kind::transfer, "download", site, bytes}, [&] {
     state.staging.read(state.stream.queue(), from.buffer(), offset, static_cast<std::byte*>(target),

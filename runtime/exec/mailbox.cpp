@@ -1,4 +1,4 @@
-// Makes an executor's mailbox, and watches it for letters.
+// Makes an executor's mailbox, and watches it for messages.
 #include "runtime/exec/mailbox.hpp"
 
 #include <algorithm>
@@ -12,14 +12,13 @@
 namespace kiln::detail {
 namespace {
 
-constexpr std::size_t mailbox_bytes = mailbox_slots * letter_words * sizeof(std::uint64_t);
+constexpr std::size_t mailbox_bytes = mailbox_slots * mailbox_words * sizeof(std::uint64_t);
 
 // Watching saves about 2 microseconds, so a longer wait is left to the driver.
 constexpr std::chrono::milliseconds longest_watch{1};
 
-// Never zero, which is what an empty slot holds.
-std::uint32_t stamp_of(const Letter& letter) {
-  return static_cast<std::uint32_t>(letter.number) | 1U << 31;
+std::uint32_t stamp_of(const Message& message) {
+  return static_cast<std::uint32_t>(message.sequence) | mailbox_stamp;
 }
 
 std::size_t words_for(std::size_t bytes) { return (bytes + 3) / 4; }
@@ -52,58 +51,59 @@ void Mailbox::open() {
   });
 }
 
-std::uint64_t* Mailbox::slot_of(const Letter& letter) const {
-  return static_cast<std::uint64_t*>(memory_.data()) + letter.number % mailbox_slots * letter_words;
+std::uint64_t* Mailbox::slot_of(const Message& message) const {
+  return static_cast<std::uint64_t*>(memory_.data()) +
+         message.sequence % mailbox_slots * mailbox_words;
 }
 
-bool Mailbox::outdated(const Letter& letter) const {
-  return last_number_.load() - letter.number >= mailbox_slots;
+bool Mailbox::outdated(const Message& message) const {
+  return last_sequence_.load() - message.sequence >= mailbox_slots;
 }
 
-Letter Mailbox::announce(std::size_t bytes) {
-  if (!state_.traits.mailbox || words_for(bytes) > letter_words) return {};
+Message Mailbox::reserve(std::size_t bytes) {
+  if (!state_.traits.mailbox || words_for(bytes) > mailbox_words) return {};
   std::call_once(opened_, [&] { open(); });
   if (!works_) return {};
   // The buffer lives as long as the executor's kernels, so equal bytes always mean the same object.
-  const Letter letter = {{.value = &handle_, .size = sizeof(void*)}, ++last_number_, bytes};
-  // Stamps repeat after 2^31 letters.
-  for (std::uint64_t& word : std::span(slot_of(letter), words_for(bytes))) {
+  const Message message = {{.value = &handle_, .size = sizeof(void*)}, ++last_sequence_, bytes};
+  // Stamps repeat after 2^31 messages.
+  for (std::uint64_t& word : std::span(slot_of(message), words_for(bytes))) {
     std::atomic_ref(word).store(0, std::memory_order_relaxed);
   }
-  return letter;
+  return message;
 }
 
-bool Mailbox::try_to_read(const Letter& letter, void* target, std::size_t bytes) const {
-  std::array<std::uint32_t, letter_words> words = {};
+bool Mailbox::try_to_read(const Message& message, void* target, std::size_t bytes) const {
+  std::array<std::uint32_t, mailbox_words> words = {};
   for (std::size_t w = 0; w < words_for(bytes); ++w) {
-    const std::uint64_t word = std::atomic_ref(slot_of(letter)[w]).load(std::memory_order_acquire);
-    if (word >> 32 != stamp_of(letter)) return false;
+    const std::uint64_t word = std::atomic_ref(slot_of(message)[w]).load(std::memory_order_acquire);
+    if (word >> 32 != stamp_of(message)) return false;
     words[w] = static_cast<std::uint32_t>(word);
   }
   std::memcpy(target, words.data(), bytes);
   return true;
 }
 
-bool Mailbox::collect(const Letter& letter, void* target, std::size_t bytes) {
-  if (!letter || bytes > letter.bytes || outdated(letter)) return false;
+bool Mailbox::collect(const Message& message, void* target, std::size_t bytes) {
+  if (!message || bytes > message.bytes || outdated(message)) return false;
   // NVIDIA's driver starts a kernel with no flush, which would only cost time.
   using Clock = std::chrono::steady_clock;
   for (const auto end = Clock::now() + longest_watch;
-       !letter.awaits_kernel && Clock::now() < end;) {
-    if (try_to_read(letter, target, bytes)) return true;
+       !message.awaits_kernel && Clock::now() < end;) {
+    if (try_to_read(message, target, bytes)) return true;
   }
   state_.stream.finish();
-  if (try_to_read(letter, target, bytes)) return true;
-  if (!outdated(letter)) works_ = false;
+  if (try_to_read(message, target, bytes)) return true;
+  if (!outdated(message)) works_ = false;
   return false;
 }
 
 Mailbox& mailbox_of(const Executor& executor) { return executor.detail_state().mailbox; }
 
-Letter announce_copy(Storage& storage, std::size_t bytes, bool awaits_kernel) {
-  storage.letter = storage.state().mailbox.announce(bytes);
-  storage.letter.awaits_kernel = awaits_kernel;
-  return storage.letter;
+Message reserve_copy(Storage& storage, std::size_t bytes, bool awaits_kernel) {
+  storage.message = storage.state().mailbox.reserve(bytes);
+  storage.message.awaits_kernel = awaits_kernel;
+  return storage.message;
 }
 
 }  // namespace kiln::detail

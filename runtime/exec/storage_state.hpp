@@ -74,7 +74,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
   /// Notes that others have the handle, and may queue work on it at any time.
   void expose() { whole_.exposed_ = true; }
 
-  Letter letter;  ///< See `announce_copy`.
+  Message message;  ///< See `reserve_copy`.
   bool aligned = true;
   bool can_have_parts = true;
   /// Closes a mapping that is kept open only until the storage is needed. Set before any use.

@@ -1,8 +1,7 @@
-// Letters from kernels to the host.
+// Messages from kernels to the host.
 #include "runtime/exec/mailbox.hpp"
 
-#include <embedded/engine/primitives/post.hpp>
-
+#include "engine/primitives/primitives.hpp"
 #include "tests/exec/support.hpp"
 #include "tests/support/executors.hpp"
 
@@ -12,21 +11,27 @@ namespace {
 // Stores `stored`, and posts `posted` unless that is zero.
 void send(detail::Storage& storage, std::uint32_t stored, std::uint32_t posted) {
   const Executor& e = executor_of(storage);
-  const std::string text = std::string(embedded::primitives_post) + R"(
-kernel void send(global uint* x, uint stored, uint posted, LETTER_PARAMS) {
+  detail::Skeleton skeleton = {"send", {}};
+  add_mailbox(skeleton);
+  std::string text;
+  for (const auto& [name, value] : skeleton.constants) {
+    text += "#define " + std::string(name) + " " + std::to_string(value) + "\n";
+  }
+  text += std::string(skeleton.sources.front()) + R"(
+kernel void send(global uint* x, uint stored, uint posted, MAILBOX_PARAMS) {
   *x = stored;
-  if (posted != 0) POST(uint, posted);
+  if (posted != 0) POST(MAILBOX_ARGS, uint, posted);
 })";
-  const detail::Letter letter = announce_copy(storage, 4);
+  const detail::Message message = reserve_copy(storage, 4);
   const detail::Argument arguments[] = {{&storage},
                                         {nullptr, &stored, 4},
                                         {nullptr, &posted, 4},
-                                        letter.mailbox,
-                                        {nullptr, &letter.number, 8}};
+                                        message.mailbox,
+                                        {nullptr, &message.sequence, 8}};
   enqueue(e, *program_of(e, text).program, {"send"}, arguments);
 }
 
-TEST_CASE("a read takes a letter while it lasts, and otherwise the device's memory") {
+TEST_CASE("a read takes a message while it lasts, and otherwise the device's memory") {
   const detail::DeviceTraits traits = traits_for(Form::gpu);
   if (!traits.mailbox) SKIP(traits.name << " has no mailbox");
   const Executor e = detail::make_executor(default_device(), traits);
@@ -39,7 +44,7 @@ TEST_CASE("a read takes a letter while it lasts, and otherwise the device's memo
   CHECK(download(*first, 1) == Words{1});
   CHECK(download(*later, 1) == Words{6});
 
-  // After a letter that never came, the executor does without.
+  // After a message that never came, the executor does without.
   send(*later, 7, 0);
   CHECK(download(*later, 1) == Words{7});
   send(*later, 8, 9);

@@ -94,7 +94,7 @@ TEST_CASE("a reduction's result can be read at any later time, however large it 
     std::iota(expected.begin(), expected.end(), 1);
     CHECK(read == expected);
 
-    using Wide = std::array<int, detail::letter_words + 1>;
+    using Wide = std::array<int, detail::mailbox_words + 1>;
     const auto last = [](auto, auto b) { return b; };
     std::vector<Wide> rows(3000);
     rows.back().fill(7);

@@ -1,0 +1,163 @@
+// The shuffles, reductions and scans of a warp and of a group, for one type and operator. A program
+// may hold this text several times, each after its own KILN_NAME, KILN_VALUE and KILN_COMBINE.
+// Follows warp.cl.
+
+#if KILN_SHUFFLES
+
+// A lane that does not exist gives any value.
+KILN_INLINE KILN_VALUE KILN_NAME(kiln_sub_group_shuffle)(KILN_VALUE value, uint lane) {
+  union {
+    uint words[(sizeof(KILN_VALUE) + 3) / 4];
+    KILN_VALUE value;
+  } cut = {{0}};
+  cut.value = value;
+#pragma unroll
+  for (uint w = 0; w < (sizeof(KILN_VALUE) + 3) / 4; ++w) {
+    cut.words[w] = kiln_sub_group_word(cut.words[w], lane);
+  }
+  return cut.value;
+}
+
+// To the first lane. Here and below, the items from the rank `valid` on take no part.
+KILN_INLINE KILN_VALUE KILN_NAME(kiln_sub_group_reduce)(KILN_PARAMS KILN_VALUE value, uint valid) {
+  const uint rank = kiln_rank();
+  const uint lane = rank % KILN_SUB_GROUP;
+  for (uint step = 1; step < KILN_SUB_GROUP; step *= 2) {
+    const KILN_VALUE right = KILN_NAME(kiln_sub_group_shuffle)(value, lane + step);
+    if (lane + step < KILN_SUB_GROUP && rank + step < valid) value = KILN_COMBINE(value, right);
+  }
+  return value;
+}
+
+// Inclusive.
+KILN_INLINE KILN_VALUE KILN_NAME(kiln_sub_group_scan)(KILN_PARAMS KILN_VALUE value, uint valid) {
+  const uint rank = kiln_rank();
+  const uint lane = rank % KILN_SUB_GROUP;
+  for (uint step = 1; step < KILN_SUB_GROUP; step *= 2) {
+    const KILN_VALUE left = KILN_NAME(kiln_sub_group_shuffle)(value, lane - step);
+    if (lane >= step && rank < valid) value = KILN_COMBINE(left, value);
+  }
+  return value;
+}
+
+#endif
+
+KILN_INLINE KILN_VALUE KILN_NAME(kiln_shuffle)(KILN_VALUE value, uint lane,
+                                               local KILN_VALUE* scratch) {
+#if KILN_PTX
+  return KILN_NAME(kiln_sub_group_shuffle)(value, lane);
+#else
+  scratch[kiln_rank()] = value;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  value = scratch[kiln_rank() - kiln_lane() + min(lane, kiln_warp_lanes() - 1)];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return value;
+#endif
+}
+
+KILN_INLINE KILN_VALUE KILN_NAME(kiln_warp_scan)(KILN_PARAMS KILN_VALUE value,
+                                                 local KILN_VALUE* scratch) {
+#if KILN_PTX
+  return KILN_NAME(kiln_sub_group_scan)(KILN_ARGS value, KILN_GROUP_SIZE);
+#else
+  const uint first = kiln_rank() - kiln_lane();
+  scratch[kiln_rank()] = value;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  value = scratch[first];
+  for (uint k = first + 1; k <= kiln_rank(); ++k) value = KILN_COMBINE(value, scratch[k]);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return value;
+#endif
+}
+
+KILN_INLINE KILN_VALUE KILN_NAME(kiln_warp_reduce)(KILN_PARAMS KILN_VALUE value,
+                                                   local KILN_VALUE* scratch) {
+  value = KILN_NAME(kiln_warp_scan)(KILN_ARGS value, scratch);
+  return KILN_NAME(kiln_shuffle)(value, kiln_warp_lanes() - 1, scratch);
+}
+
+KILN_INLINE KILN_VALUE KILN_NAME(kiln_group_broadcast)(KILN_VALUE value, uint rank,
+                                                       local KILN_VALUE* scratch) {
+  if (kiln_rank() == rank) scratch[0] = value;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  value = scratch[0];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return value;
+}
+
+KILN_INLINE KILN_VALUE KILN_NAME(kiln_group_reduce)(KILN_PARAMS KILN_VALUE value, uint valid,
+                                                    local KILN_VALUE* scratch) {
+  const uint rank = kiln_rank();
+  const uint width = KILN_SUB_GROUP;
+#if KILN_SHUFFLES
+  const uint spacing = 1;
+  value = KILN_NAME(kiln_sub_group_reduce)(KILN_ARGS value, valid);
+  if (rank % width == 0 && rank < valid) scratch[rank / width] = value;
+#else
+  const uint spacing = width;
+  if (rank < valid) scratch[rank] = value;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (rank * width < valid) {
+    const uint end = min(rank * width + width, valid);
+    value = scratch[rank * width];
+    for (uint k = rank * width + 1; k < end; ++k) value = KILN_COMBINE(value, scratch[k]);
+    scratch[rank * width] = value;
+  }
+#endif
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (rank == 0) {
+    for (uint part = 1; part * width < valid; ++part) {
+      value = KILN_COMBINE(value, scratch[part * spacing]);
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return value;
+}
+
+// The total of sub-group `part`, as kiln_group_scan leaves it in `scratch`.
+KILN_INLINE KILN_VALUE KILN_NAME(kiln_sub_group_total)(uint part, uint valid,
+                                                       local const KILN_VALUE* scratch) {
+  return scratch[KILN_SHUFFLES ? part : min((part + 1) * KILN_SUB_GROUP, valid) - 1];
+}
+
+KILN_INLINE KILN_VALUE KILN_NAME(kiln_group_scan)(KILN_PARAMS KILN_VALUE value, uint valid,
+                                                  KILN_VALUE* total, local KILN_VALUE* scratch) {
+  const uint rank = kiln_rank();
+  const uint width = KILN_SUB_GROUP;
+  const uint lane = rank % width;
+#if KILN_SHUFFLES
+  value = KILN_NAME(kiln_sub_group_scan)(KILN_ARGS value, valid);
+  if (rank < valid && (lane == width - 1 || rank == valid - 1)) scratch[rank / width] = value;
+  value = KILN_NAME(kiln_sub_group_shuffle)(value, lane - 1);
+  barrier(CLK_LOCAL_MEM_FENCE);
+#else
+  if (rank < valid) scratch[rank] = value;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (rank * width < valid) {
+    const uint end = min(rank * width + width, valid);
+    KILN_VALUE running = scratch[rank * width];
+    for (uint k = rank * width + 1; k < end; ++k) {
+      running = KILN_COMBINE(running, scratch[k]);
+      scratch[k] = running;
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (lane != 0 && rank < valid) value = scratch[rank - 1];
+#endif
+  KILN_VALUE parts = KILN_NAME(kiln_sub_group_total)(0, valid, scratch);
+  KILN_VALUE earlier_parts = parts;
+  for (uint part = 1; part * width < valid; ++part) {
+    if (part == rank / width) earlier_parts = parts;
+    parts = KILN_COMBINE(parts, KILN_NAME(kiln_sub_group_total)(part, valid, scratch));
+  }
+  if (rank >= width && rank < valid) {
+    value = lane == 0 ? earlier_parts : KILN_COMBINE(earlier_parts, value);
+  }
+  *total = parts;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return value;
+}
+
+#undef KILN_NAME
+#undef KILN_VALUE
+#undef KILN_COMBINE

@@ -39,6 +39,8 @@ struct DeclaredHook {
   DeclaredHook(const char* hook, Forms wanted = scalar) : name(hook), forms(wanted) {}
   DeclaredHook(std::string_view hook, Forms wanted) : name(hook), forms(wanted) {}
 
+  static Forms packed_if(bool wanted) { return wanted ? packed : scalar; }
+
   std::string_view name;
   Forms forms;
 };

@@ -15,9 +15,29 @@ constexpr TuningTable gpu_table = {
 
     // SECTION shapes
 
-    // SECTION reductions
+    .reduce = {.group = 512,
+               .groups_per_unit = 4,
+               .heavy_waves = 16,
+               .held_bytes = 64,
+               .least_unroll = 2,
+               .most_unroll = 4},
+    .find = {.group = 256,
+             .packs_in_flight = 4,
+             .elements_in_flight = 8,
+             .tiles_per_group = 4,
+             .groups_per_unit = 16},
 
-    // SECTION sweeps
+    .sweep = {.scan = {.group = 256, .registers = 44, .prefetch_bytes = 3 << 19},
+              .compaction = {.group = 256, .registers = 40, .prefetch_bytes = 3 << 19},
+              .reduce_by_key = {.group = 256, .registers = 48, .double_packs = true},
+              .scan_by_key = {.group = 256, .registers = 48},
+              .max_registers = 64,
+              .wide_max_registers = 80,
+              .most_limited_input = 48,
+              .near_batches = 3,
+              .pause_ns = 1000,
+              .least_prefetched_bytes = 48 << 20,
+              .chunks_per_unit = 4},
 
     // SECTION segments and axes
 
@@ -34,9 +54,10 @@ constexpr TuningTable cpu_table = {
 
     // SECTION shapes
 
-    // SECTION reductions
+    .reduce = {},
+    .find = {.packs_in_flight = 4, .elements_in_flight = 4},
 
-    // SECTION sweeps
+    .sweep = {.chunks_per_unit = 1, .tile_bytes = 8192, .least_packs = 32, .least_chunk = 32768},
 
     // SECTION segments and axes
 
@@ -61,9 +82,14 @@ TuningTable tuning_for(const DeviceTraits& device) {
   };
   measured(Knob::transform_group, table.elementwise.group);
 
-  // SECTION reductions
+  measured(Knob::reduce_group, table.reduce.group);
+  measured(Knob::reduce_groups_per_unit, table.reduce.groups_per_unit);
+  measured(Knob::reduce_unroll, table.reduce.unroll);
 
-  // SECTION sweeps
+  measured(Knob::scan_group, table.sweep.scan.group);
+  measured(Knob::scan_registers, table.sweep.scan.registers);
+  measured(Knob::compaction_group, table.sweep.compaction.group);
+  measured(Knob::compaction_registers, table.sweep.compaction.registers);
 
   // SECTION sorts
 

@@ -29,9 +29,53 @@ struct TuningTable {
 
   // SECTION shapes
 
-  // SECTION reductions
+  /// Of GPUs.
+  struct Reduce {
+    std::size_t group = 0;  ///< Hooks that hold loops take half as many items.
+    std::size_t groups_per_unit = 0;
+    std::size_t heavy_waves = 0;  ///< How many times more groups such hooks take.
+    /// The packs that an item loads at once. With zero, as many as fit `held_bytes`, within the two
+    /// bounds; more would take the registers that other groups need.
+    std::size_t unroll = 0;
+    std::size_t held_bytes = 0;
+    std::size_t least_unroll = 0;
+    std::size_t most_unroll = 0;
+  } reduce;
 
-  // SECTION sweeps
+  struct Find {
+    std::size_t group = 0;
+    /// What an item loads at once: packs, or elements where a pack has only one.
+    std::size_t packs_in_flight = 0;
+    std::size_t elements_in_flight = 0;
+    /// A group takes more than one tile, up to so many, once each unit has `groups_per_unit`.
+    std::size_t tiles_per_group = 0;
+    std::size_t groups_per_unit = 0;
+  } find;
+
+  struct Sweep {
+    /// On a GPU.
+    struct Tile {
+      std::size_t group = 0;
+      std::size_t registers = 0;       ///< The four-byte words of input that an item holds.
+      std::size_t prefetch_bytes = 0;  ///< How far ahead of its tile a group prefetches, if at all.
+      bool double_packs = false;       ///< Packs of 32 bytes leave fewer totals to scan.
+    } scan = {}, compaction = {}, reduce_by_key = {}, scan_by_key = {};
+    /// All the registers of an item in a single pass, so that four groups share a compute unit, or
+    /// three for elements above 8 bytes. An item with more than `most_limited_input` would spill.
+    std::size_t max_registers = 0;
+    std::size_t wide_max_registers = 0;
+    std::size_t most_limited_input = 0;
+    /// How many batches a look-back reads tile by tile, and how long it waits before it starts.
+    std::size_t near_batches = 0;
+    std::size_t pause_ns = 0;
+    std::size_t least_prefetched_bytes = 0;  ///< The least traffic for which prefetching pays.
+    std::size_t chunks_per_unit = 0;         ///< Without a single pass.
+    /// A CPU's tile stays in the first-level cache. Its packs shrink until it has `least_packs`.
+    std::size_t tile_bytes = 0;
+    std::size_t least_packs = 0;
+    /// A second launch costs a CPU more than sharing out fewer elements would save.
+    std::size_t least_chunk = 0;
+  } sweep;
 
   // SECTION segments and axes
 

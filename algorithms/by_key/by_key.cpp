@@ -1,10 +1,10 @@
-// Launches a reduction or a scan by key.
-#include <kiln/algorithms/by_key.hpp>
+// Plans and runs a reduction or a scan by key.
+#include "algorithms/by_key/by_key.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <embedded/algorithms/by_key/carry.hpp>
+#include <embedded/algorithms/by_key/common.hpp>
 #include <embedded/algorithms/by_key/cpu.hpp>
 #include <embedded/algorithms/by_key/gpu.hpp>
 #include <span>
@@ -12,8 +12,8 @@
 #include <kiln/core/error.hpp>
 
 #include "algorithms/fold/operator.hpp"
-#include "algorithms/sweep/sweep.hpp"
 #include "dsl/recording.hpp"
+#include "engine/submit.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -48,39 +48,53 @@ void refuse_swapped_operators(const char* algorithm) {
       algorithm));
 }
 
-std::size_t run_by_key(Trace& trace, std::size_t n, const ByKey& job, CallSite site) {
-  const Executor executor = executor_of(trace);
-  if (n == 0) return 0;
+SweepCall plan_by_key(const Trace& trace, std::size_t n, const ByKey& job,
+                      const DeviceTraits& device, CallSite site) {
   const bool reduce = job.form == ByKey::Form::reduce;
-  const std::size_t pair_bytes = job.key->size + job.accumulator->size;
   const bool serial = job.order == FoldOrder::serial;
-  const SweepKind kind = {
+  const bool in_packs = device.gpu && !serial;
+  const Type& place = type_of<std::uint16_t>();  // Of an element in its tile.
+  SweepKind kind = {
       .skeleton = {.name = "by_key",
-                   .sources = {embedded::by_key_carry},
-                   .types = {{"Key", job.key}, {"Acc", job.accumulator}},
+                   .sources = {embedded::by_key_common},
+                   .hooks = {{"load_key", DeclaredHook::packed_if(in_packs)},
+                             {"load", DeclaredHook::packed_if(in_packs)},
+                             {"store", DeclaredHook::packed_if(in_packs && !reduce)},
+                             "same_key",
+                             "combine",
+                             "initial",
+                             "store_key"},
+                   .types = {{"Key", job.key}, {"Acc", job.accumulator}, {"TilePlace", &place}},
                    .constants = {{"REDUCE", reduce},
-                                 {"EXCLUSIVE", job.form == ByKey::Form::exclusive_scan},
-                                 {"WIDE_ACC", job.accumulator->align > 4}},
+                                 {"EXCLUSIVE", job.form == ByKey::Form::exclusive_scan}},
                    // A key is read again for the element after it.
                    .in_place = !reduce && !writes_near_keys(trace.recording()),
                    .site = site},
       .gpu_tile = embedded::by_key_gpu,
       .cpu_tile = embedded::by_key_cpu,
-      .tuning = reduce ? reduce_by_key_tuning : scan_by_key_tuning,
-      .counted = true,
-      .carried = job.accumulator,
-      .widest_bytes = std::max(job.key->size, job.accumulator->size),
-      .held_bytes = pair_bytes,
-      .staged_bytes = reduce ? job.accumulator->size + 2 : 0,
-      .sums = !serial && sums_floats(trace),
-      .serial = serial};
-  Sweep sweep(executor, trace, n, kind);
-  if (reduce && job.room >= n) return sweep.write_and_count();
+      .needs = {.tuning = reduce ? &TuningTable::Sweep::reduce_by_key
+                                 : &TuningTable::Sweep::scan_by_key,
+                .counted = true,
+                .carried = job.accumulator,
+                .widest_bytes = std::max(job.key->size, job.accumulator->size),
+                .held_bytes = job.key->size + job.accumulator->size,
+                .staged_bytes = reduce ? job.accumulator->size + place.size : 0,
+                .sums = !serial && sums_floats(trace)},
+      .serial = serial,
+      .counts_first = reduce && job.room < n};
+  return plan_sweep(trace, n, std::move(kind), device);
+}
 
-  const std::size_t runs = reduce ? sweep.count() : 0;
-  require_room(job.algorithm, runs, job.room);
-  sweep.write();
-  return runs;
+std::size_t run_by_key(Trace& trace, std::size_t n, const ByKey& job, CallSite site) {
+  const Executor executor = executor_of(trace);
+  if (n == 0) return 0;
+  SweepCall call = plan_by_key(trace, n, job, traits_of(executor), site);
+  if (job.form != ByKey::Form::reduce) {
+    submit(executor, call);
+    return 0;
+  }
+  return submit_counted(executor, call,
+                        [&](std::size_t runs) { require_room(job.algorithm, runs, job.room); });
 }
 
 }  // namespace kiln::detail

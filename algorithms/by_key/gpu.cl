@@ -7,13 +7,13 @@ typedef union {
   // Its key is loaded again from there, which frees the keys' registers.
   struct {
     Acc values[TILE];
-    ushort starts[TILE];
+    TilePlace starts[TILE];
   } staged;
 } Tile;
 #else
 typedef struct {
   PackTotals totals;
-  DEALT_RESULTS(Acc);
+  Transposed transposed;
 } Tile;
 #endif
 
@@ -23,15 +23,25 @@ typedef struct {
   uint heads[ROWS];
 } Held;
 
+// As load_row.
+KILN_INLINE void load_key_row(KILN_PARAMS bool full, long first, uint size, uint row, Key* keys) {
+  if (full) {
+    load_key_pack(pack_start(first, row), keys);
+  } else {
+#pragma unroll
+    for (uint k = 0; k < KILN_PACK; ++k) keys[k] = load_key(clamped_index(first, size, row, k));
+  }
+}
+
 // Loads this item's packs. Of the keys it keeps only the heads, before the totals need registers.
 KILN_INLINE void read_packs(KILN_PARAMS bool full, long first, uint size, Held* held) {
   Key keys[ROWS][KILN_PACK];
   Key previous[ROWS];
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) {
-    LOAD_PACK(load_key, load_key_pack, row, keys[row]);
+    load_key_row(KILN_ARGS full, first, size, row, keys[row]);
     previous[row] = load_key(before_pack(full, first, row, size));
-    LOAD_PACK(load, load_pack, row, held->values[row]);
+    load_row(KILN_ARGS full, first, size, row, held->values[row]);
   }
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) {
@@ -63,7 +73,7 @@ KILN_INLINE Carry read_tile(KILN_PARAMS bool full, long first, uint size, Held* 
       total.value = head ? open_run(KILN_ARGS value) : k == 0 ? value : combine(total.value, value);
     }
     total.heads = popcount(held->heads[row]);
-    SLOT(&tile->totals, pack_in(row)) = total;
+    *pack_total(&tile->totals, pack_in(row)) = total;
   }
   const Partial total = scan_packs(KILN_ARGS size, &tile->totals);
   return make_carry(total.heads, total.value);
@@ -77,7 +87,7 @@ KILN_INLINE bool stage_runs(KILN_PARAMS bool full, uint size, const Held* held, 
   Partial starts[ROWS];
   barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-  for (uint row = 0; row < ROWS; ++row) starts[row] = SLOT(&tile->totals, pack_in(row));
+  for (uint row = 0; row < ROWS; ++row) starts[row] = *pack_total(&tile->totals, pack_in(row));
   if (kiln_rank() == 0) starts[0].heads = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
@@ -100,6 +110,11 @@ KILN_INLINE bool stage_runs(KILN_PARAMS bool full, uint size, const Held* held, 
   return kiln_rank() == 0 && (held->heads[0] & 1) != 0;
 }
 
+// The key of one of the tile's `runs`, or any key if there is no such run.
+KILN_INLINE Key key_of_run(KILN_PARAMS long first, uint run, uint runs, local const Tile* tile) {
+  return load_key(first + (run < runs ? tile->staged.starts[run] : 0));
+}
+
 KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n, Sweep* sweep,
                             local Tile* tile) {
   Held held;
@@ -108,8 +123,7 @@ KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n
   const bool starts_run = stage_runs(KILN_ARGS full, size, &held, tile);
   barrier(CLK_LOCAL_MEM_FENCE);
   // Each key is asked for a step ahead, the first while the tile waits for its carry.
-#define KEY_OF_RUN(k) load_key(first + ((k) < total.heads_low ? tile->staged.starts[k] : 0))
-  Key key = KEY_OF_RUN(kiln_rank());
+  Key key = key_of_run(KILN_ARGS first, kiln_rank(), total.heads_low, tile);
   Carry before;
   sweep_advance(KILN_ARGS sweep, total, &before);
   if (!sweep->write) return;
@@ -117,7 +131,7 @@ KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n
   const long runs_before = CARRY_COUNT(before);
 #pragma unroll 2
   for (uint k = kiln_rank(); k < total.heads_low; k += GROUP) {
-    const Key next = KEY_OF_RUN(k + GROUP);
+    const Key next = key_of_run(KILN_ARGS first, k + GROUP, total.heads_low, tile);
     store_key(runs_before + k, key);
     key = next;
     Acc value = tile->staged.values[k];
@@ -146,11 +160,11 @@ KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) {
     const uint count = pack_size(full, row, size);
-    if (!DEALS && count == 0) continue;
+    if (!TRANSPOSED && count == 0) continue;
     // The first element of all is a head, so the first tile's carry reaches no operator.
     Acc running = before.value;
     if (count != 0 && (row != 0 || kiln_rank() != 0)) {
-      const Partial start = SLOT(&tile->totals, pack_in(row));
+      const Partial start = *pack_total(&tile->totals, pack_in(row));
       running = (uint)start.heads != 0 ? start.value : combine(running, start.value);
     }
     Acc results[KILN_PACK];
@@ -160,7 +174,7 @@ KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n
       results[k] =
           pass_element(KILN_ARGS &running, held.heads[row] >> k & 1, held.values[row][k]);
     }
-    STORE_PACK(row, results, tile->dealt);
+    store_row(KILN_ARGS full, first, size, row, results, &tile->transposed);
   }
 }
 

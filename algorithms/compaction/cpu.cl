@@ -6,18 +6,16 @@ typedef struct {
   Item rejected[REJECTS ? TILE : 1];
 } Tile;
 
+// Writes the element at `place` behind the `total` kept ones, and behind the rejected ones.
+KILN_INLINE void stage(bool write, uint place, uint total, Item item, local Tile* tile) {
+  if (write) tile->kept[total] = item;
+  if (write && REJECTS) tile->rejected[place - total] = item;
+}
+
 // Returns how many elements of the tile are kept.
-KILN_INLINE uint sift(KILN_PARAMS bool write, long first, uint size, local Tile* tile) {
+KILN_INLINE uint stage_tile(KILN_PARAMS bool write, long first, uint size, local Tile* tile) {
   uint total = 0;
-  Item previous;
-  if (NEIGHBOURS) previous = load(first - (first != 0));
-#define SIFT(place, item, is_kept)                              \
-  do {                                                          \
-    if (write) tile->kept[total] = item;                        \
-    if (write && REJECTS) tile->rejected[(place)-total] = item; \
-    total += is_kept;                                           \
-    previous = item;                                            \
-  } while (0)
+  Item previous = NEIGHBOURS ? load(first - (first != 0)) : KILN_ZERO(Item);
   uint place = 0;
   for (; place + KILN_PACK <= size; place += KILN_PACK) {
     Item items[KILN_PACK];
@@ -26,26 +24,34 @@ KILN_INLINE uint sift(KILN_PARAMS bool write, long first, uint size, local Tile*
     uchar kept[KILN_PACK];
     keep_pack(items, kept);
 #pragma unroll
-    for (uint k = 0; k < KILN_PACK; ++k) SIFT(place + k, items[k], kept[k]);
+    for (uint k = 0; k < KILN_PACK; ++k) {
+      stage(write, place + k, total, items[k], tile);
+      total += kept[k];
+    }
 #else
 #pragma unroll
     for (uint k = 0; k < KILN_PACK; ++k) {
-      SIFT(place + k, items[k], IS_KEPT(first + place + k == 0, previous, items[k]));
+      stage(write, place + k, total, items[k], tile);
+      total += is_kept(KILN_ARGS first + place + k == 0, previous, items[k]);
+      previous = items[k];
     }
 #endif
   }
   for (; place < size; ++place) {
     const Item item = load(first + place);
-    SIFT(place, item, IS_KEPT(first + place == 0, previous, item));
+    stage(write, place, total, item, tile);
+    total += is_kept(KILN_ARGS first + place == 0, previous, item);
+    previous = item;
   }
   return total;
 }
 
-KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n, Sweep* sweep, local Tile* tile) {
-  const uint total = sweep->write ? sift(KILN_ARGS true, first, size, tile)
-                                  : sift(KILN_ARGS false, first, size, tile);
-  ulong before;
-  sweep_advance(KILN_ARGS sweep, total, &before);
+KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n, Sweep* sweep,
+                            local Tile* tile) {
+  const uint total = sweep->write ? stage_tile(KILN_ARGS true, first, size, tile)
+                                  : stage_tile(KILN_ARGS false, first, size, tile);
+  const ulong before = sweep->running;
+  sweep_pass(KILN_ARGS sweep, total);
   if (!sweep->write) return;
   for (long k = 0; k < total; ++k) store(before + k, value(tile->kept[k]));
 #if REJECTS

@@ -10,13 +10,13 @@ typedef union {
 } Tile;
 
 // Loads this item's packs. Bit k of kept[row] says whether element k of that pack stays.
-KILN_INLINE void read_packs(KILN_PARAMS bool full, long first, uint size, Item items[ROWS][KILN_PACK],
-                       uint kept[ROWS], local Tile* tile) {
+KILN_INLINE void read_packs(KILN_PARAMS bool full, long first, uint size,
+                            Item items[ROWS][KILN_PACK], uint kept[ROWS], local Tile* tile) {
   Item previous[ROWS];
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) {
-    LOAD_PACK(load, load_pack, row, items[row]);
-    if (NEIGHBOURS) previous[row] = load(before_pack(full, first, row, size));
+    load_row(KILN_ARGS full, first, size, row, items[row]);
+    previous[row] = NEIGHBOURS ? load(before_pack(full, first, row, size)) : KILN_ZERO(Item);
   }
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) {
@@ -25,17 +25,18 @@ KILN_INLINE void read_packs(KILN_PARAMS bool full, long first, uint size, Item i
 #pragma unroll
     for (uint k = 0; k < KILN_PACK; ++k) {
       if (k < count) {
-        const bool stays =
-            IS_KEPT(row == 0 && k == 0 && pack_start(first, 0) == 0, previous[row], items[row][k]);
+        const bool is_first = row == 0 && k == 0 && pack_start(first, 0) == 0;
+        const bool stays = is_kept(KILN_ARGS is_first, previous[row], items[row][k]);
         kept[row] |= (uint)stays << k;
         previous[row] = items[row][k];
       }
     }
-    SLOT(&tile->totals, pack_in(row)) = popcount(kept[row]);
+    *pack_total(&tile->totals, pack_in(row)) = popcount(kept[row]);
   }
 }
 
-KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n, Sweep* sweep, local Tile* tile) {
+KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n, Sweep* sweep,
+                            local Tile* tile) {
   Item items[ROWS][KILN_PACK];
   uint kept[ROWS];
   read_packs(KILN_ARGS full, first, size, items, kept, tile);
@@ -47,7 +48,7 @@ KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) {
     const uint pack = pack_in(row);
-    if (pack != 0) kept[row] |= SLOT(&tile->totals, pack) << 16;
+    if (pack != 0) kept[row] |= *pack_total(&tile->totals, pack) << 16;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   if (sweep->write) {

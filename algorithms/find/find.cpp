@@ -1,56 +1,59 @@
-// Launches a search for the first index at which a test holds.
-#include <kiln/algorithms/find.hpp>
+// Plans and runs a search for the first index at which a test holds.
+#include "algorithms/find/find.hpp"
 
 #include <fmt/core.h>
 
-#include <embedded/algorithms/find/find.hpp>
+#include <embedded/algorithms/find/common.hpp>
+#include <embedded/algorithms/find/cpu.hpp>
+#include <embedded/algorithms/find/gpu.hpp>
 
 #include <kiln/algorithms/bounds.hpp>
+#include <kiln/algorithms/find.hpp>
 #include <kiln/algorithms/rearrange.hpp>
 #include <kiln/core/error.hpp>
 
 #include "engine/chunks.hpp"
+#include "engine/submit.hpp"
+#include "engine/tuning.hpp"
 
 namespace kiln::detail {
-namespace {
 
-constexpr std::size_t find_group = 256;
-constexpr std::size_t find_packs_in_flight = 4;
-constexpr std::size_t find_tiles_per_group = 4;
-// Only atomics of 32 bits are found everywhere, so that is what one launch counts in.
-constexpr std::size_t find_window = std::size_t{1} << 31;
-constexpr std::uint32_t no_hit = ~std::uint32_t{0};
-
-}  // namespace
+Call plan_find(const Trace& trace, std::size_t n, std::size_t first, const DeviceTraits& device,
+               CallSite site) {
+  const TuningTable::Find tuning = tuning_for(device).find;
+  const std::size_t pack = pack_for(trace, device);
+  const std::size_t group = device.gpu ? group_for(device, tuning.group) : 1;
+  const std::size_t light_unroll = pack == 1 ? tuning.elements_in_flight : tuning.packs_in_flight;
+  const std::size_t unroll = has_loops(trace) ? 1 : light_unroll;
+  const std::size_t tile = group * unroll * pack;
+  const std::size_t chunk =
+      device.gpu ? tile * std::clamp<std::size_t>(
+                              n / tile / (tuning.groups_per_unit * device.compute_units), 1,
+                              tuning.tiles_per_group)
+                 : chunk_for(trace, device, n, tile);
+  Call call(trace, {.name = "find",
+                    .sources = {embedded::find_common,
+                                device.gpu ? embedded::find_gpu : embedded::find_cpu},
+                    .hooks = {{"holds", DeclaredHook::packed}},
+                    .types = {{"Flag", &type_of<bool>()}},
+                    .constants = {{"GROUP", group}, {"UNROLL", unroll}, {"NO_HIT", no_hit}},
+                    .pack = pack,
+                    .work = n,
+                    .sizes = {{Size::elements, n}},
+                    .site = site});
+  const std::size_t last = std::min(first + find_window, n);
+  call.launch("find", divide_up(last - first, chunk), group, first, last, chunk,
+              call.scratch(sizeof no_hit, &no_hit));
+  return call;
+}
 
 std::size_t run_find(Trace& trace, std::size_t n, CallSite site) {
   const Executor executor = executor_of(trace);
-  if (n == 0) return 0;
-  const DeviceTraits& device = traits_of(executor);
-  const std::size_t pack = pack_for(trace, device);
-  const std::size_t group = device.gpu ? group_for(device, find_group) : 1;
-  const std::size_t unroll =
-      has_loops(trace) ? 1 : find_packs_in_flight * (device.gpu && pack == 1 ? 2 : 1);
-  const std::size_t tile = group * unroll * pack;
-  const std::size_t tiles =
-      std::clamp<std::size_t>(n / tile / (16 * device.compute_units), 1, find_tiles_per_group);
-  const std::size_t chunk = group == 1 ? chunk_for(trace, device, n, tile) : tiles * tile;
-  SkeletonProgram program(executor, trace,
-                          {.name = "find",
-                           .sources = {embedded::find_find},
-                           .types = {{"Flag", &type_of<bool>()}},
-                           .constants = {{"GROUP", group}, {"UNROLL", unroll}},
-                           .pack = pack,
-                           .work = n,
-                           .sizes = {{Size::elements, n}},
-                           .site = site});
-  const StorageHandle best = allocate(executor, sizeof no_hit);
-  write_bytes(*best, 0, &no_hit, sizeof no_hit, site);
   for (std::size_t first = 0; first < n; first += find_window) {
-    const std::size_t last = std::min(first + find_window, n);
-    program.run("find", divide_up(last - first, chunk), group, first, last, chunk, *best);
+    Call call = plan_find(trace, n, first, traits_of(executor), site);
+    submit(executor, call);
     std::uint32_t hit = no_hit;
-    read_bytes(*best, 0, &hit, sizeof hit, site);
+    read_bytes(call.storage(find_result), 0, &hit, sizeof hit, site);
     if (hit != no_hit) return first + hit;
   }
   return n;

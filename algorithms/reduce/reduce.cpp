@@ -1,101 +1,135 @@
-// Launches a reduction.
-#include <kiln/algorithms/reduce.hpp>
+// Plans and runs a reduction.
+#include "algorithms/reduce/reduce.hpp"
 
 #include <fmt/core.h>
 
-#include <embedded/algorithms/reduce/reduce.hpp>
+#include <embedded/algorithms/reduce/common.hpp>
+#include <embedded/algorithms/reduce/cpu.hpp>
+#include <embedded/algorithms/reduce/gpu.hpp>
 
+#include <kiln/algorithms/reduce.hpp>
 #include <kiln/core/error.hpp>
 
 #include "algorithms/fold/operator.hpp"
 #include "engine/chunks.hpp"
 #include "engine/primitives/primitives.hpp"
-#include "runtime/exec/mailbox.hpp"
+#include "engine/submit.hpp"
+#include "engine/tuning.hpp"
 #include "runtime/exec/workspace.hpp"
 
 namespace kiln::detail {
 namespace {
 
-// Measured on an H200.
-constexpr std::size_t reduce_group = 512;
-constexpr std::size_t reduce_groups_per_unit = 4;
-// What an item may load at once, unless that is a single pack. With more, its registers crowd out
-// other groups.
-constexpr std::size_t reduce_held_bytes = 64;
 // The count of finished groups has a cache line of the workspace to itself.
 constexpr std::size_t reduce_count_bytes = 128;
-// The most floats that an item of a group adds in a row.
+// The most floats that an item of a group adds in a row, for the accuracy that cascade.hpp states.
 constexpr std::size_t reduce_longest_chain = 48;
 
+// It depends on the size and the device alone, so float results repeat.
+struct ReduceShape {
+  std::size_t pack;
+  std::size_t unroll = 1;  // The packs that an item loads at once.
+  std::size_t group = 1;
+  std::size_t groups = 0;
+  std::size_t chunk = 0;
+  CascadeShape cascade = cpu_cascade;
+};
+
+std::size_t packs_in_flight(const TuningTable::Reduce& tuning, std::size_t pack_bytes) {
+  if (tuning.unroll != 0) return tuning.unroll;
+  if (pack_bytes > tuning.held_bytes) return 1;
+  return std::clamp(tuning.held_bytes / pack_bytes, tuning.least_unroll, tuning.most_unroll);
+}
+
+ReduceShape reduce_shape(const Trace& trace, std::size_t n, const Type& accumulator,
+                         bool commutative, bool sums, const DeviceTraits& device) {
+  const TuningTable::Reduce tuning = tuning_for(device).reduce;
+  const bool heavy = has_loops(trace);
+  ReduceShape shape = {pack_for(trace, device, accumulator.size)};
+  if (device.gpu) {
+    const std::size_t element_bytes = std::max(accumulator.size, streamed_bytes(trace) / n);
+    if (!heavy) shape.unroll = packs_in_flight(tuning, shape.pack * element_bytes);
+    shape.group = group_for(device, std::min(heavy ? tuning.group / 2 : tuning.group,
+                                             device.local_memory_bytes / 2 / accumulator.size));
+  }
+  if (shape.group == 1) {
+    shape.chunk = chunk_for(trace, device, n, shape.pack);
+    shape.groups = divide_up(n, shape.chunk);
+    return shape;
+  }
+  const std::size_t tile = shape.group * shape.unroll * shape.pack;
+  const std::size_t tiles = divide_up(n, tile);
+  const std::size_t wave =
+      device.compute_units * tuning.groups_per_unit * (heavy ? tuning.heavy_waves : 1);
+  // A long float sum takes several waves of groups, which keeps each item's chain short.
+  const std::size_t summed = tile * divide_up(reduce_longest_chain, commutative ? shape.unroll : 1);
+  const std::size_t most_groups = sums ? divide_up(n, wave * summed) * wave : wave;
+  shape.chunk = divide_up(tiles, most_groups) * tile;
+  shape.groups = commutative ? std::min(tiles, most_groups) : divide_up(n, shape.chunk);
+  shape.cascade = gpu_cascade((accurate_count / summed + wave) / shape.group);
+  return shape;
+}
+
+void add_reduce_sources(Skeleton& skeleton, const ReduceShape& shape, bool sums, bool one_launch) {
+  add_warps(skeleton);
+  add_cascade(skeleton, sums, shape.cascade);
+  add_stretch(skeleton);
+  if (one_launch) {
+    add_device_sync(skeleton);
+    add_mailbox(skeleton);
+  }
+  // A GPU takes the CPU's form too if its local memory is too small for the values of a group.
+  if (shape.group > 1) add_collectives(skeleton);
+  skeleton.sources.push_back(shape.group > 1 ? embedded::reduce_gpu : embedded::reduce_cpu);
+  skeleton.sources.push_back(embedded::reduce_common);
+}
+
 }  // namespace
+
+Call plan_reduce(const Trace& trace, std::size_t n, const Type& accumulator, const Type& result,
+                 bool commutative, const DeviceTraits& device, CallSite site) {
+  const bool sums = sums_floats(trace);
+  const bool one_launch = device.device_fence;
+  const ReduceShape shape = reduce_shape(trace, n, accumulator, commutative, sums, device);
+  Call call(trace, {.name = "reduce",
+                    .sources = {},
+                    .hooks = {{"load", DeclaredHook::packed},
+                              {"combine", DeclaredHook::packed_if(commutative)},
+                              "finish"},
+                    .types = {{"Acc", &accumulator}, {"Result", &result}},
+                    .constants = {{"GROUP", shape.group},
+                                  {"UNROLL", shape.unroll},
+                                  {"COMMUTATIVE", commutative},
+                                  {"ONE_LAUNCH", one_launch},
+                                  {"COUNT_BYTES", reduce_count_bytes}},
+                    .pack = shape.pack,
+                    .planar = commutative ? &accumulator : nullptr,
+                    .work = n,
+                    .sizes = {{Size::elements, n}},
+                    .site = site});
+  add_reduce_sources(call.skeletons.front(), shape, sums, one_launch);
+
+  const MemoryId total = call.scratch(result.size);
+  const std::size_t partial_bytes = shape.groups == 1 ? 0 : shape.groups * accumulator.size;
+  const std::size_t room = one_launch ? workspace_bytes - reduce_count_bytes : 0;
+  const MemoryId partials = call.scratch(partial_bytes > room ? partial_bytes : 0);
+  if (one_launch) {
+    call.launch("reduce", shape.groups, shape.group, n, shape.chunk, partials, total,
+                call.workspace("reduce"), Posted{total, static_cast<std::uint32_t>(result.size)});
+  } else {
+    call.launch("reduce", shape.groups, shape.group, n, shape.chunk, partials, total);
+    if (partials) call.launch("reduce_partials", 1, shape.group, shape.groups, partials, total);
+  }
+  call.steps.front().bytes_moved = streamed_bytes(trace);
+  return call;
+}
 
 Span run_reduce(Trace& trace, std::size_t n, const Type& accumulator, const Type& result,
                 bool commutative, CallSite site) {
   const Executor executor = executor_of(trace);
-  const DeviceTraits& device = traits_of(executor);
-  const bool heavy = has_loops(trace);
-  const std::size_t pack = pack_for(trace, device, accumulator.size);
-  const std::size_t bytes = streamed_bytes(trace);
-  const std::size_t pack_bytes = pack * std::max(accumulator.size, bytes / n);
-  const std::size_t fitting = pack_bytes > reduce_held_bytes
-                                  ? 1
-                                  : std::clamp<std::size_t>(reduce_held_bytes / pack_bytes, 2, 4);
-  const std::size_t unroll =
-      device.gpu && !heavy ? device.tuning.value(Knob::reduce_unroll, fitting) : 1;
-  const std::size_t wanted = device.tuning.value(Knob::reduce_group, reduce_group);
-  const std::size_t group =
-      device.gpu ? group_for(device, std::min(heavy ? wanted / 2 : wanted,
-                                              device.local_memory_bytes / 2 / accumulator.size))
-                 : 1;
-  // The cut depends on the size and the device alone, so float results repeat.
-  const std::size_t tile = group * unroll * pack;
-  const std::size_t wave =
-      device.compute_units *
-      device.tuning.value(Knob::reduce_groups_per_unit, reduce_groups_per_unit) * (heavy ? 16 : 1);
-  // A long float sum takes several waves of groups, which keeps each item's chain short.
-  const bool sums = sums_floats(trace);
-  const std::size_t summed = tile * divide_up(reduce_longest_chain, commutative ? unroll : 1);
-  const std::size_t most_groups = sums ? divide_up(n, wave * summed) * wave : wave;
-  const std::size_t chunk = group == 1 ? chunk_for(trace, device, n, pack)
-                                       : divide_up(divide_up(n, tile), most_groups) * tile;
-  const std::size_t groups =
-      group > 1 && commutative ? std::min(divide_up(n, tile), most_groups) : divide_up(n, chunk);
-
-  Skeleton skeleton = {.name = "reduce",
-                       .sources = {},
-                       .types = {{"Acc", &accumulator}, {"Result", &result}},
-                       .constants = {{"GROUP", group},
-                                     {"UNROLL", unroll},
-                                     {"COMMUTATIVE", commutative},
-                                     {"ONE_LAUNCH", device.device_fence},
-                                     {"COUNT_BYTES", reduce_count_bytes}},
-                       .pack = pack,
-                       .planar = commutative ? &accumulator : nullptr,
-                       .work = n,
-                       .sizes = {{Size::elements, n}},
-                       .site = site};
-  add_cascade(skeleton, sums,
-              group == 1 ? cpu_cascade : gpu_cascade((accurate_count / summed + wave) / group));
-  add_stretch(skeleton);
-  add_collectives(skeleton);
-  add_device_sync(skeleton);
-  add_mailbox(skeleton);
-  skeleton.sources.push_back(embedded::reduce_reduce);
-  SkeletonProgram program(executor, trace, skeleton);
-  Span total = allocate_span(executor, result, 1);
-  const std::size_t partial_bytes = groups == 1 ? 0 : groups * accumulator.size;
-  const std::size_t room = device.device_fence ? workspace_bytes - reduce_count_bytes : 0;
-  const StorageHandle partials = partial_bytes > room ? allocate(executor, partial_bytes) : nullptr;
-  program.moves(bytes);
-  if (device.device_fence) {
-    const Message message = reserve_copy(*total.storage, result.size);
-    program.run("reduce", groups, group, n, chunk, partials, *total.storage,
-                workspace(executor, "reduce"), message.mailbox, message.sequence);
-    return total;
-  }
-  program.run("reduce", groups, group, n, chunk, partials, *total.storage);
-  if (groups > 1) program.run("reduce_partials", 1, group, groups, *partials, *total.storage);
-  return total;
+  Call call = plan_reduce(trace, n, accumulator, result, commutative, traits_of(executor), site);
+  submit(executor, call);
+  return {std::move(call.memories[reduce_result.number].storage), 0, 1, &result};
 }
 
 void refuse_empty(const char* algorithm) {

@@ -2,16 +2,14 @@
 
 typedef struct {
   PackTotals totals;
-  DEALT_RESULTS(Acc);
+  Transposed transposed;
 } Tile;
 
 KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n, Sweep* sweep,
                             local Tile* tile) {
   Acc values[ROWS][KILN_PACK];
 #pragma unroll
-  for (uint row = 0; row < ROWS; ++row) {
-    LOAD_PACK(load, load_pack, row, values[row]);
-  }
+  for (uint row = 0; row < ROWS; ++row) load_row(KILN_ARGS full, first, size, row, values[row]);
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) {
     Acc running = values[row][0];
@@ -21,7 +19,7 @@ KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n
       if (k < pack_size(full, row, size)) running = combine(running, value);
       values[row][k] = running;
     }
-    SLOT(&tile->totals, pack_in(row)) = running;
+    *pack_total(&tile->totals, pack_in(row)) = running;
   }
 
   const Acc total = scan_packs(KILN_ARGS size, &tile->totals);
@@ -33,10 +31,10 @@ KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n
 #pragma unroll
   for (uint row = 0; row < ROWS; ++row) {
     const uint count = pack_size(full, row, size);
-    if (!DEALS && count == 0) continue;
+    if (!TRANSPOSED && count == 0) continue;
     const bool leads = row == 0 && kiln_rank() == 0;
     Acc prefix = before;
-    if (!leads) prefix = SLOT(&tile->totals, pack_in(row));
+    if (!leads) prefix = *pack_total(&tile->totals, pack_in(row));
     if (!leads && started && count != 0) prefix = combine(before, prefix);
     Acc results[KILN_PACK];
 #pragma unroll
@@ -49,6 +47,6 @@ KILN_INLINE void sweep_tile(KILN_PARAMS bool full, long first, uint size, long n
       results[k] = k < count && (started || !leads) ? combine(prefix, within) : within;
 #endif
     }
-    STORE_PACK(row, results, tile->dealt);
+    store_row(KILN_ARGS full, first, size, row, results, &tile->transposed);
   }
 }

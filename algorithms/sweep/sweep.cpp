@@ -1,90 +1,40 @@
-// Shapes, assembles and launches a sweep.
+// Assembles a sweep's skeleton, and lays out its launches.
 #include "algorithms/sweep/sweep.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdint>
 #include <cstring>
-#include <embedded/algorithms/sweep/kernels.hpp>
-#include <embedded/algorithms/sweep/look_back.hpp>
-#include <embedded/algorithms/sweep/packs.hpp>
-#include <embedded/algorithms/sweep/state.hpp>
+#include <embedded/algorithms/sweep/chunks.hpp>
+#include <embedded/algorithms/sweep/common.hpp>
+#include <embedded/algorithms/sweep/gpu.hpp>
+#include <embedded/algorithms/sweep/gpu_look_back.hpp>
+#include <embedded/algorithms/sweep/gpu_store.hpp>
+#include <embedded/algorithms/sweep/gpu_tile.hpp>
+#include <optional>
 #include <vector>
 
 #include <kiln/core/error.hpp>
 
 #include "engine/chunks.hpp"
-#include "engine/primitives/primitives.hpp"
-#include "engine/program_key.hpp"
-#include "runtime/exec/mailbox.hpp"
+#include "engine/overlap.hpp"
+#include "engine/submit.hpp"
 #include "runtime/exec/workspace.hpp"
 
 namespace kiln::detail {
 namespace {
 
-// The ticket counter has a cache line to itself. The rest of a workspace is two halves.
-constexpr std::size_t leading_words = 16;
-constexpr std::size_t half_words = (workspace_bytes / 8 - leading_words) / 2;
+// The ticket has a cache line to itself. The rest of a workspace is two halves: see gpu.cl.
+constexpr std::size_t ticket_words = 16;
+constexpr std::size_t half_words = (workspace_bytes / 8 - ticket_words) / 2;
 
-// Of the carried value, with any padding that follows the count.
-std::size_t value_bytes_of(const SweepKind& kind) {
-  if (kind.carried == nullptr) return 0;
-  const std::size_t padding = kind.counted ? std::max<std::size_t>(kind.carried->align, 8) - 8 : 0;
-  return padding + kind.carried->size;
-}
-
-std::size_t value_words_of(const SweepKind& kind) { return divide_up(value_bytes_of(kind), 4); }
-
-std::size_t carry_bytes_of(const SweepKind& kind) {
-  return kind.counted ? 8 + 4 * value_words_of(kind) : value_bytes_of(kind);
-}
-
-// The tiles of a batch, which one warp reads.
-std::size_t batch_for(std::size_t group) { return std::min<std::size_t>(group, 32); }
-
-// How many batches are read tile by tile.
-std::size_t near_for(std::size_t group) {
-  return std::clamp<std::size_t>(group / batch_for(group) - 1, 1, sweep_near_batches);
-}
-
-// What adds up the sections of a single pass, or else the tiles of a chunk and the chunks.
-CascadeShape cascade_for(const SweepKind& kind, const DeviceTraits& device, std::size_t group,
-                         std::size_t tile) {
-  if (!kind.sums) return {};
-  const std::size_t tiles = accurate_count / tile;
-  // Each level of a prefix is a further entry to read, so they are wide.
-  if (is_single_pass(device)) return gpu_cascade(tiles / batch_for(group) / batch_for(group), 5);
-  if (group == 1) return cpu_cascade;
-  const std::size_t chunks = device.compute_units * sweep_chunks_per_unit;
-  return gpu_cascade(std::max(tiles / chunks, chunks));
-}
+constexpr Operator carry_operator("Carry", "CARRY_COMBINE(a, b)");
+constexpr Operator partial_operator("Partial", "PARTIAL_COMBINE(a, b)");
 
 DeviceTraits as_one_core(DeviceTraits device) {
   device.gpu = false;
   device.lanes = device.compute_units = 1;
   return device;
-}
-
-// The local memory of a tile on a GPU: see PackTotals, DEALT_RESULTS and Window.
-std::size_t local_bytes_of(const SweepKind& kind, const DeviceTraits& device, std::size_t group,
-                           std::size_t rows, std::size_t pack, bool deals) {
-  const std::size_t carry = carry_bytes_of(kind);
-  // Within a tile, a count has only 32 bits, unless the value's alignment asks for more.
-  const bool narrow = kind.counted && (kind.carried == nullptr || kind.carried->align <= 4);
-  const std::size_t totals = (group * rows * 33 / 32 + group) * (narrow ? carry - 4 : carry);
-  const std::size_t levels =
-      is_single_pass(device) ? cascade_for(kind, device, group, group * rows * pack).levels : 1;
-  const std::size_t window = ((near_for(group) + 1) * (batch_for(group) + 1) + 2 + levels) * carry;
-  const std::size_t dealt = kind.staged_bytes != 0 ? 0 : (deals ? group * pack : 1) * carry;
-  return std::max(totals, group * rows * pack * kind.staged_bytes) + dealt + window + 96;
-}
-
-// Packs that are stored element by element would leave gaps in each access of a warp.
-bool stores_whole_packs(const Trace& trace, const DeviceTraits& device) {
-  return std::ranges::all_of(trace.recording().resources, [&](const Resource& r) {
-    return !r.written || !r.output || is_pack_aligned(r, device);
-  });
 }
 
 // What the hooks read of buffers for each element.
@@ -96,157 +46,139 @@ std::size_t input_bytes_of(const Trace& trace) {
   return bytes;
 }
 
-}  // namespace
-
-bool is_single_pass(const DeviceTraits& device) {
-  return device.gpu && device.group_progress && device.int64_atomics;
+// Whether the kernel may write to memory that it also reads, rather than to read from a copy.
+bool may_overwrite_input(const Trace& trace, const Skeleton& skeleton) {
+  const auto& resources = trace.recording().resources;
+  return std::ranges::any_of(resources, [&](const Resource& input) {
+    const auto overwrites = [&](const Resource& output) {
+      return output.written && output.space == Resource::Space::global &&
+             output.owner == input.owner && share_bytes(span_of(input), span_of(output));
+    };
+    return input.read &&
+           (input.written || (skeleton.in_place && std::ranges::any_of(resources, overwrites)));
+  });
 }
 
-Sweep::Shape Sweep::shape_for(const Trace& trace, const DeviceTraits& device,
-                              const SweepKind& kind) {
-  if (!device.gpu) {
-    const std::size_t elements = std::max<std::size_t>(sweep_cpu_tile_bytes / kind.held_bytes, 1);
-    const std::size_t lanes = std::min(device.lanes, kind.most_lanes);
-    const std::size_t pack = std::min(lanes, std::bit_floor(divide_up(elements, 32)));
-    return {1, elements / pack, pack, 0, false, cascade_for(kind, device, 1, elements)};
-  }
-  std::size_t pack = pack_for(trace, device, kind.widest_bytes);
-  const bool doubles = kind.tuning.double_packs && pack * kind.widest_bytes <= 16;
-  if (doubles && pack > 1 && pack < 16) pack *= 2;
-  const bool deals = pack > 1 && kind.staged_bytes == 0 && !stores_whole_packs(trace, device);
-  const std::size_t pack_registers = pack * divide_up(kind.held_bytes, 4);
-  std::size_t rows = has_loops(trace) ? 1 : divide_up(kind.tuning.registers, pack_registers);
-  std::size_t group = group_for(device, kind.tuning.group);
-  while (group * rows > 1 &&
-         local_bytes_of(kind, device, group, rows, pack, deals) > device.local_memory_bytes) {
-    if (rows > 1) {
-      --rows;
-    } else {
-      group /= 2;
-    }
-  }
-  // Larger elements and long hooks would spill more than the further groups gain.
-  const bool light = !has_loops(trace) && kind.held_bytes <= 16 &&
-                     rows * pack_registers <= sweep_most_limited_input;
-  const std::size_t limit = kind.held_bytes > 8 ? sweep_wide_max_registers : sweep_max_registers;
-  const CascadeShape cascade = cascade_for(kind, device, group, group * rows * pack);
-  return {group, rows, pack, light && is_single_pass(device) ? limit : 0, deals, cascade};
-}
-
-Skeleton Sweep::assemble(const SweepKind& kind, const Shape& shape, std::size_t n,
-                         const DeviceTraits& device) {
-  Skeleton skeleton = kind.skeleton;
-  auto& sources = skeleton.sources;
-  static constexpr Operator carries("Carry", "CARRY_COMBINE(a, b)");
-  static constexpr Operator partials("Partial", "PARTIAL_COMBINE(a, b)");
+void add_look_back(Skeleton& skeleton, const SweepShape& shape, const SweepNeeds& needs,
+                   const TuningTable::Sweep& tuning, const DeviceTraits& device) {
   add_warps(skeleton);
-  add_cascade(skeleton, kind.sums, shape.cascade, carries);
-  if (is_single_pass(device)) {
-    add_device_sync(skeleton);
-    add_mailbox(skeleton);
-    sources.push_back(embedded::sweep_look_back);
-    skeleton.constants.insert(skeleton.constants.end(),
-                              {{"BATCH", batch_for(shape.group)},
-                               {"NEAR", near_for(shape.group)},
-                               {"VALUE_WORDS", value_words_of(kind)},
-                               {"LEADING_WORDS", leading_words},
-                               {"HALF_WORDS", half_words},
-                               {"PAUSE_NS", sweep_pause_ns},
-                               {"FEW_REGISTERS", shape.max_registers != 0}});
-  }
-  sources.push_back(embedded::sweep_state);
+  add_device_sync(skeleton);
+  add_prefetch(skeleton, device);
+  add_compiler_hints(skeleton);
+  add_mailbox(skeleton);
+  skeleton.sources.push_back(embedded::sweep_gpu_look_back);
+  skeleton.macros.inputs = true;
+  skeleton.constants.insert(skeleton.constants.end(),
+                            {{"BATCH", shape.batch()},
+                             {"NEAR", shape.near_batches},
+                             {"STATUS_WORDS", needs.status_words()},
+                             {"TICKET_WORDS", ticket_words},
+                             {"HALF_WORDS", half_words},
+                             {"PAUSE_NS", tuning.pause_ns},
+                             {"FEW_REGISTERS", shape.max_registers != 0}});
+}
+
+void assemble(Skeleton& skeleton, const SweepKind& kind, const SweepShape& shape,
+              const TuningTable::Sweep& tuning, const DeviceTraits& device) {
+  const SweepNeeds& needs = kind.needs;
+  const bool single_pass = is_single_pass(device);
+  auto& sources = skeleton.sources;
+  add_cascade(skeleton, needs.sums, shape.cascade, carry_operator);
+  if (single_pass) add_look_back(skeleton, shape, needs, tuning, device);
+  sources.push_back(embedded::sweep_common);
   if (device.gpu) {
-    add_collectives(skeleton, partials);
-    sources.push_back(embedded::sweep_packs);
+    add_collectives(skeleton, partial_operator);
+    sources.push_back(embedded::sweep_gpu_tile);
+    if (needs.staged_bytes == 0) sources.push_back(embedded::sweep_gpu_store);
+    skeleton.constants.insert(skeleton.constants.end(), {{"PACK_SLOTS", shape.pack_slots()},
+                                                         {"TRANSPOSED", shape.transposed()}});
   }
-  sources.insert(sources.end(),
-                 {device.gpu ? kind.gpu_tile : kind.cpu_tile, embedded::sweep_kernels});
+  sources.push_back(device.gpu ? kind.gpu_tile : kind.cpu_tile);
+  sources.push_back(single_pass ? embedded::sweep_gpu : embedded::sweep_chunks);
+  if (needs.counted) skeleton.types.push_back({"TileCount", &needs.tile_count()});
   skeleton.constants.insert(skeleton.constants.end(), {{"GROUP", shape.group},
                                                        {"ROWS", shape.rows},
-                                                       {"DEALS", shape.deals},
-                                                       {"SINGLE_PASS", is_single_pass(device)},
-                                                       {"COUNTED", kind.counted}});
+                                                       {"GPU", device.gpu},
+                                                       {"SINGLE_PASS", single_pass},
+                                                       {"COUNTED", needs.counted}});
   skeleton.pack = shape.pack;
   skeleton.max_registers = shape.max_registers;
-  skeleton.work = n;
-  skeleton.sizes = {{Size::elements, n}};
-  return skeleton;
 }
 
-Sweep::Sweep(const Executor& executor, Trace& trace, std::size_t n, const SweepKind& kind)
-    : executor_(executor),
-      one_core_(kind.serial ? std::optional(as_one_core(traits_of(executor))) : std::nullopt),
-      device_(one_core_ ? *one_core_ : traits_of(executor)),
-      n_(n),
-      shape_(shape_for(trace, device_, kind)),
-      program_(executor, trace, assemble(kind, shape_, n, device_)),
-      bytes_moved_(streamed_bytes(trace)),
-      carry_bytes_(carry_bytes_of(kind)),
-      status_words_((kind.counted ? 1 : 0) + value_words_of(kind)) {
-  if (is_single_pass(device_)) {
-    const std::size_t input_bytes = input_bytes_of(trace);
-    const bool prefetch = kind.tuning.prefetch_bytes != 0 && input_bytes != 0 &&
-                          bytes_moved_ >= sweep_least_prefetched_bytes;
-    ahead_ = prefetch ? kind.tuning.prefetch_bytes / input_bytes : n;
-    in_place_ = std::ranges::any_of(trace.recording().resources,
-                                    [](const Resource& r) { return r.read && r.changes; });
-    if (kind.counted) totals_ = allocate(executor, 8);
-    return;
-  }
-  const std::size_t tiles = divide_up(n, shape_.tile());
+}  // namespace
+
+void SweepCall::cut_into_tiles(const SweepShape& shape, const SweepNeeds& needs,
+                               const TuningTable::Sweep& tuning) {
+  const std::size_t tiles = divide_up(n_, shape.tile());
+  const std::size_t batches = tiles / shape.batch();
+  const std::size_t entries = tiles + batches + batches / shape.batch() * shape.cascade.levels;
+  const std::size_t words = entries * needs.status_words();
+  const std::size_t cleared = words > half_words ? ticket_words + words : 0;
+
+  const std::size_t input_bytes = input_bytes_of(trace);
+  const std::size_t prefetch_bytes = (tuning.*needs.tuning).prefetch_bytes;
+  const bool prefetches = prefetch_bytes != 0 && input_bytes != 0 &&
+                          streamed_bytes(trace) >= tuning.least_prefetched_bytes;
+  if (needs.counted) totals_ = scratch(sizeof(std::uint64_t));
+  once_ = {.tiles = tiles,
+           .batch_entries = static_cast<std::uint32_t>(tiles),
+           .prefix_entries = static_cast<std::uint32_t>(tiles + batches),
+           .entries = static_cast<std::uint32_t>(entries),
+           .status = cleared != 0 ? scratch(8 * cleared) : workspace("sweep"),
+           .cleared_words = cleared,
+           .ahead = prefetches ? prefetch_bytes / input_bytes : n_,
+           .in_place = may_overwrite_input(trace, skeletons.front())};
+}
+
+// The cut depends on the size and the device alone, so float results repeat.
+void SweepCall::cut_into_chunks(const SweepShape& shape, const TuningTable::Sweep& tuning,
+                                const DeviceTraits& device) {
   // The first chunk needs no total and the last gives none, so each launch has one chunk fewer.
-  std::size_t most = device_.compute_units * (device_.gpu ? sweep_chunks_per_unit : 1) + 1;
-  if (!device_.gpu && !has_loops(trace)) most = std::min(most, n / sweep_least_cpu_chunk);
-  // The cut depends on the size and the device alone, so float results repeat.
-  chunk_size_ = divide_up(tiles, most < 3 ? 1 : most) * shape_.tile();
-  chunks_ = divide_up(n, chunk_size_);
-  totals_ = allocate(executor, (1 + chunks_) * carry_bytes_);
+  std::size_t most = device.compute_units * tuning.chunks_per_unit + 1;
+  if (!device.gpu && !has_loops(trace)) most = std::min(most, n_ / tuning.least_chunk);
+  chunk_size_ = divide_up(divide_up(n_, shape.tile()), most < 3 ? 1 : most) * shape.tile();
+  chunks_ = divide_up(n_, chunk_size_);
+  totals_ = scratch((1 + chunks_) * carry_bytes_);
 }
 
-void Sweep::run_once(bool write) {
-  const std::size_t tiles = divide_up(n_, shape_.tile());
-  const std::size_t batches = tiles / batch_for(shape_.group);
-  const std::size_t entries =
-      tiles + batches + batches / batch_for(shape_.group) * shape_.cascade.levels;
-  const std::size_t words = leading_words + entries * status_words_;
-  const StorageHandle status =
-      words > leading_words + half_words ? allocate(executor_, 8 * words) : nullptr;
-  if (status) {
-    program_.run("sweep_clear", divide_up(words, shape_.group), shape_.group, *status, words);
+void SweepCall::add_single_pass(bool write) {
+  if (const std::size_t words = once_.cleared_words; words != 0) {
+    launch("sweep_clear", divide_up(words, group_), group_, once_.status, words);
   }
-  const Message message = totals_ ? reserve_copy(*totals_, 8, write) : Message{};
-  if (write) program_.moves(bytes_moved_);
-  program_.run("sweep_once", tiles, shape_.group, n_, ahead_, std::uint32_t{write},
-               std::uint32_t{in_place_},
-               status ? Argument{.memory = status.get()} : workspace(executor_, "sweep"),
-               static_cast<std::uint32_t>(entries), totals_, message.mailbox, message.sequence);
+  launch("sweep_once", once_.tiles, group_, n_, once_.ahead, std::uint32_t{write},
+         std::uint32_t{once_.in_place}, once_.status, once_.batch_entries, once_.prefix_entries,
+         once_.entries, totals_,
+         Posted{.memory = totals_, .bytes = sizeof(std::uint64_t), .awaits_kernel = write});
 }
 
-void Sweep::run_chunks(std::size_t first, std::size_t last, std::size_t writers,
-                       std::size_t reporters) {
-  if (writers == chunks_) program_.moves(bytes_moved_);
-  program_.run("sweep_chunks", last - first, shape_.group, n_, chunk_size_, first, writers,
-               reporters, *totals_);
+void SweepCall::add_chunks(std::size_t first, std::size_t last, std::size_t writers,
+                           std::size_t reporters) {
+  launch("sweep_chunks", last - first, group_, n_, chunk_size_, first, writers, reporters, totals_);
 }
 
-void Sweep::write() {
-  if (is_single_pass(device_)) return run_once(true);
-  const bool ready = counted_chunks_ || chunks_ == 1;
-  if (!ready) run_chunks(0, chunks_ - 1, 1, 0);
-  run_chunks(ready ? 0 : 1, chunks_, chunks_, chunks_);
+void SweepCall::add_steps(bool write) {
+  if (chunks_ == 0) {
+    add_single_pass(write);
+  } else if (!write) {
+    add_chunks(0, chunks_, 0, 0);
+  } else if (counts_only || chunks_ == 1) {  // Every total that a chunk needs is there.
+    add_chunks(0, chunks_, chunks_, chunks_);
+  } else {
+    add_chunks(0, chunks_ - 1, 1, 0);
+    add_chunks(1, chunks_, chunks_, chunks_);
+  }
+  if (write) steps.back().bytes_moved = streamed_bytes(trace);
+  counts_only = !write;
 }
 
-std::size_t Sweep::count() {
+std::size_t SweepCall::read_count() const {
   std::uint64_t total = 0;
-  if (is_single_pass(device_)) {
-    run_once(false);
-    read_bytes(*totals_, 0, &total, sizeof total);
+  if (chunks_ == 0 || !counts_only) {
+    read_bytes(storage(totals_), 0, &total, sizeof total);
     return total;
   }
-  run_chunks(0, chunks_, 0, 0);
-  counted_chunks_ = true;
   std::vector<std::byte> carries(chunks_ * carry_bytes_);
-  read_bytes(*totals_, carry_bytes_, carries.data(), carries.size());
+  read_bytes(storage(totals_), carry_bytes_, carries.data(), carries.size());
   for (std::size_t at = 0; at < carries.size(); at += carry_bytes_) {
     std::uint64_t part = 0;
     std::memcpy(&part, &carries[at], sizeof part);
@@ -255,11 +187,40 @@ std::size_t Sweep::count() {
   return total;
 }
 
-std::size_t Sweep::write_and_count() {
-  write();
-  std::uint64_t total = 0;
-  read_bytes(*totals_, 0, &total, sizeof total);
-  return total;
+SweepCall plan_sweep(const Trace& trace, std::size_t n, SweepKind&& kind,
+                     const DeviceTraits& device) {
+  const auto one_core = kind.serial ? std::optional(as_one_core(device)) : std::nullopt;
+  const DeviceTraits& used = one_core ? *one_core : device;
+  const TuningTable::Sweep tuning = tuning_for(used).sweep;
+  const SweepShape shape = sweep_shape(trace, kind.needs, tuning, used);
+
+  SweepCall call(trace, std::move(kind.skeleton));
+  Skeleton& skeleton = call.skeletons.front();
+  assemble(skeleton, kind, shape, tuning, used);
+  skeleton.work = n;
+  skeleton.sizes = {{Size::elements, n}};
+  call.n_ = n;
+  call.group_ = shape.group;
+  call.carry_bytes_ = kind.needs.carry_bytes();
+  if (is_single_pass(used)) {
+    call.cut_into_tiles(shape, kind.needs, tuning);
+  } else {
+    call.cut_into_chunks(shape, tuning, used);
+  }
+  call.add_steps(!kind.counts_first);
+  return call;
+}
+
+std::size_t submit_counted(const Executor& executor, SweepCall& call,
+                           FunctionRef<void(std::size_t)> check) {
+  submit(executor, call);
+  const std::size_t count = call.read_count();
+  if (call.counts_only) {
+    check(count);
+    call.add_writes();
+    submit(executor, call);
+  }
+  return count;
 }
 
 void require_room(const char* algorithm, std::size_t count, std::size_t room) {

@@ -1,14 +1,12 @@
-// The host side of a sweep, which scans, compactions and the algorithms by key all are.
+// The plan of a sweep, which scans, compactions and the algorithms by key all are.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string_view>
 
-#include "algorithms/sweep/tuning.hpp"
-#include "engine/primitives/cascade.hpp"
-#include "engine/skeleton_program.hpp"
+#include "algorithms/sweep/shape.hpp"
+#include "engine/call.hpp"
 
 namespace kiln::detail {
 
@@ -18,69 +16,63 @@ struct SweepKind {
   Skeleton skeleton;
   std::string_view gpu_tile;
   std::string_view cpu_tile;
-  SweepTuning tuning;
-  /// Whether the carry starts with a 64-bit count of the results.
-  bool counted = false;
-  /// The value that the carry holds, if any.
-  const Type* carried = nullptr;
-  /// What an item keeps of each element while its tile waits: the largest part, and all of it.
-  std::size_t widest_bytes = 0;
-  std::size_t held_bytes = 0;
-  /// The local memory that each element of a tile takes.
-  std::size_t staged_bytes = 0;
-  /// The largest pack from which the CPU form gains.
-  std::size_t most_lanes = SIZE_MAX;
-  /// Whether the carry holds a sum of floats.
-  bool sums = false;
+  SweepNeeds needs;
   /// Whether one item must take all elements in turn. It does so in the CPU form, on any device.
   bool serial = false;
+  /// Whether the output may be too small, so that the call only counts until `add_writes`.
+  bool counts_first = false;
 };
 
-/// Whether a sweep reads its input once. Otherwise it sums chunks first, and then goes over them.
-bool is_single_pass(const DeviceTraits& device);
+/// The call of a sweep, with what its later steps need to know.
+struct SweepCall : Call {
+  using Call::Call;
 
-class Sweep {
- public:
-  /// For `n >= 1` elements.
-  Sweep(const Executor& executor, Trace& trace, std::size_t n, const SweepKind& kind);
+  /// Adds the steps that write the output, once those that count have been submitted.
+  void add_writes() { add_steps(true); }
+  /// Of a counted sweep that has been submitted: waits for the number of its results.
+  [[nodiscard]] std::size_t read_count() const;
 
-  /// Queues the work that writes the output.
-  void write();
-  /// Counts the results and writes none. Waits for that.
-  std::size_t count();
-  /// Writes the output and returns the count, which it waits for.
-  std::size_t write_and_count();
+  /// Whether the latest steps only count.
+  bool counts_only = false;
 
  private:
-  struct Shape {
-    std::size_t group, rows, pack, max_registers;
-    bool deals = false;  ///< See `STORE_PACK`.
-    CascadeShape cascade = {};
-    [[nodiscard]] std::size_t tile() const { return group * rows * pack; }
+  friend SweepCall plan_sweep(const Trace&, std::size_t, SweepKind&&, const DeviceTraits&);
+
+  struct SinglePass {
+    std::size_t tiles = 0;
+    /// Where the batches' and the prefixes' status starts, after the tiles', and where it ends.
+    std::uint32_t batch_entries = 0, prefix_entries = 0, entries = 0;
+    MemoryId status = {};
+    std::size_t cleared_words = 0;  ///< Zero for the workspace, which needs no clearing.
+    std::size_t ahead = 0;          ///< How far groups prefetch, in elements.
+    bool in_place = false;
   };
 
-  static Shape shape_for(const Trace& trace, const DeviceTraits& device, const SweepKind& kind);
-  static Skeleton assemble(const SweepKind& kind, const Shape& shape, std::size_t n,
-                           const DeviceTraits& device);
-  void run_once(bool write);
-  void run_chunks(std::size_t first, std::size_t last, std::size_t writers, std::size_t reporters);
+  void cut_into_tiles(const SweepShape& shape, const SweepNeeds& needs,
+                      const TuningTable::Sweep& tuning);
+  void cut_into_chunks(const SweepShape& shape, const TuningTable::Sweep& tuning,
+                       const DeviceTraits& device);
+  void add_steps(bool write);
+  void add_single_pass(bool write);
+  void add_chunks(std::size_t first, std::size_t last, std::size_t writers, std::size_t reporters);
 
-  Executor executor_;
-  std::optional<DeviceTraits> one_core_;  ///< What a serial sweep takes its device to be.
-  const DeviceTraits& device_;
-  std::size_t n_;
-  Shape shape_;
-  SkeletonProgram program_;
-  std::size_t bytes_moved_;
-  std::size_t carry_bytes_;
-  std::size_t status_words_;  ///< Of one entry, in a single pass.
-  std::size_t ahead_ = 0;     ///< In elements.
-  bool in_place_ = false;
+  std::size_t n_ = 0;
+  std::size_t group_ = 1;
+  std::size_t carry_bytes_ = 0;
+  MemoryId totals_ = {};
+  SinglePass once_ = {};
+  std::size_t chunks_ = 0;  ///< Zero in a single pass.
   std::size_t chunk_size_ = 0;
-  std::size_t chunks_ = 0;
-  bool counted_chunks_ = false;
-  StorageHandle totals_;
 };
+
+/// For `n >= 1` elements.
+SweepCall plan_sweep(const Trace& trace, std::size_t n, SweepKind&& kind,
+                     const DeviceTraits& device);
+
+/// Submits a counted sweep, and returns its count. If it counts first, `check` gets the count
+/// before anything is written, and may throw.
+std::size_t submit_counted(const Executor& executor, SweepCall& call,
+                           FunctionRef<void(std::size_t)> check);
 
 /// Throws unless an output of `room` elements holds `count` results.
 void require_room(const char* algorithm, std::size_t count, std::size_t room);

@@ -1,7 +1,7 @@
 // A cascade folds a long series in order, but in short chains, since a float sum loses a little in
-// each link. It counts like an odometer: a level joins up to LEVEL_SIZE values and then passes its total
-// up, and the last level takes whatever reaches it. It needs no identity and no subtraction, so it
-// suits any associative operator, and infinities behave as in a plain sum.
+// each link. It counts like an odometer: a level joins up to LEVEL_SIZE values and then passes its
+// total up, and the last level takes whatever reaches it. It needs no identity and no subtraction,
+// so it suits any associative operator, and infinities behave as in a plain sum.
 
 #define LEVEL_SIZE (1u << LEVEL_BITS)
 

@@ -2,6 +2,7 @@
 //   Acc load(long i);  Acc combine(Acc, Acc);  void store(long i, Acc);  Acc initial(), if SEEDED.
 // An EXCLUSIVE scan is always SEEDED.
 
+typedef Acc Loaded;
 typedef Acc Carry;
 #define CARRY_COMBINE(a, b) combine(a, b)
 typedef Acc Partial;

@@ -4,9 +4,7 @@
 // the batch's total. BATCH batches make a section, whose last tile publishes the prefix: the levels
 // of a cascade over all sections so far. A tile joins one prefix, the batches after that, and the
 // tiles after those. The grouping follows from the tile's number alone, so the bits of a float
-// repeat, and no chain is long. Follows fold/cascade.cl.
-
-#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+// repeat, and no chain is long.
 
 // What a group has read.
 typedef struct {
@@ -18,65 +16,54 @@ typedef struct {
   Carry own_batch;
 } Window;
 
+// The status has an entry for each tile, then for each batch, then for each level of each prefix.
 typedef struct {
   uint tile;
-  global ulong* status;  // Of each tile, then of each batch, then of each level of each prefix.
-  uint entries;          // How many those are.
+  global ulong* status;
+  uint batch_entries;   // Where those of the batches start.
+  uint prefix_entries;  // Where those of the prefixes start.
+  uint entries;         // How many there are in all.
   local Window* window;
-} Chain;
+} LookBack;
 
-// A status is a Carry cut into words: the count, if it is COUNTED, and then VALUE_WORDS of 32 bits.
-// Each is stored once, in one atomic write with the bit READY, so a reader that finds that bit in
-// all of them needs no fence.
-#define STATUS_WORDS (COUNTED + VALUE_WORDS)
+// An entry is a Carry cut into STATUS_WORDS: the count, if it is COUNTED, and then 32 bits of the
+// value in each. A word is stored once, in one atomic write with the bit READY, so a reader that
+// finds that bit in all of them needs no fence.
 #define READY (1UL << 63)
 
 typedef union {
-  uint words[2 * COUNTED + VALUE_WORDS];
+  uint words[COUNTED + STATUS_WORDS];
   Carry carry;
 } CarryWords;
 
-#if KILN_PTX
-ulong read_word(global ulong* at) {
-  ulong word;
-  __asm__ volatile("ld.volatile.global.u64 %0, [%1];" : "=l"(word) : "l"(at) : "memory");
-  return word;
-}
-void write_word(global ulong* at, ulong word) {
-  __asm__ volatile("st.volatile.global.u64 [%0], %1;" : : "l"(at), "l"(word) : "memory");
-}
-// The readers of a batch are one warp, so the two levels are read at the same time.
-#define batch_barrier() __asm__ volatile("bar.warp.sync %0;" : : "r"(kiln_warp_mask()) : "memory")
-#else
-ulong read_word(global ulong* at) { return atom_add(at, 0); }
-void write_word(global ulong* at, ulong word) { atom_xchg(at, word); }
-#define batch_barrier() barrier(CLK_LOCAL_MEM_FENCE)
-#endif
-
 // Word w of all entries lies together, so that a batch is read in coalesced accesses.
-#define STATUS_WORD(chain, entry, w) ((chain)->status + (w) * (long)(chain)->entries + (entry))
-#define BATCH_ENTRY(batch) ((uint)get_num_groups(0) + (batch))
-#define PREFIX_ENTRY(section) (BATCH_ENTRY((uint)get_num_groups(0) / BATCH) + (section) * LEVELS)
+KILN_INLINE global ulong* status_word(const LookBack* state, uint entry, uint w) {
+  return state->status + w * (long)state->entries + entry;
+}
 
-KILN_INLINE void write_status(const Chain* chain, uint entry, Carry carry) {
+KILN_INLINE uint prefix_entry(const LookBack* state, uint section, uint level) {
+  return state->prefix_entries + section * LEVELS + level;
+}
+
+KILN_INLINE void write_status(const LookBack* state, uint entry, Carry carry) {
   CarryWords cut = {{0}};
   cut.carry = carry;
 #pragma unroll
   for (uint w = 0; w < STATUS_WORDS; ++w) {
     const ulong bits =
         COUNTED && w == 0 ? upsample(cut.words[COUNTED], cut.words[0]) : cut.words[COUNTED + w];
-    write_word(STATUS_WORD(chain, entry, w), READY | bits);
+    kiln_publish64(status_word(state, entry, w), READY | bits);
   }
 }
 
-KILN_INLINE void await_status(const Chain* chain, uint entry, local Carry* carry) {
+KILN_INLINE void await_status(const LookBack* state, uint entry, local Carry* carry) {
   CarryWords cut;
   ulong ready;
   do {
     ready = READY;
 #pragma unroll
     for (uint w = 0; w < STATUS_WORDS; ++w) {
-      const ulong word = read_word(STATUS_WORD(chain, entry, w));
+      const ulong word = kiln_poll64(status_word(state, entry, w));
       cut.words[w == 0 ? 0 : COUNTED + w] = (uint)word;
       if (COUNTED && w == 0) cut.words[COUNTED] = (word & ~READY) >> 32;
       ready &= word;
@@ -102,8 +89,8 @@ KILN_INLINE Levels prefix_in(local const Window* window) {
 }
 
 // By one item of a section's last tile, which has read the batches before `far` as such.
-KILN_INLINE void publish_prefix(KILN_PARAMS const Chain* chain, uint far) {
-  local const Window* window = chain->window;
+KILN_INLINE void publish_prefix(KILN_PARAMS const LookBack* state, uint far) {
+  local const Window* window = state->window;
   Carry total = window->own_batch;
 #pragma unroll
   for (int part = NEAR - 2; part >= 0; --part) total = CARRY_COMBINE(window->of_tiles[part], total);
@@ -114,50 +101,50 @@ KILN_INLINE void publish_prefix(KILN_PARAMS const Chain* chain, uint far) {
   add_to_levels(KILN_ARGS &prefix, section, total);
 #pragma unroll
   for (uint level = 0; level < LEVELS; ++level) {
-    write_status(chain, PREFIX_ENTRY(section) + level, prefix.at[level]);
+    write_status(state, prefix_entry(state, section, level), prefix.at[level]);
   }
 }
 
 // Sets `*before` to the total of all earlier tiles, if there are any. `own` is this tile's.
-KILN_INLINE void look_back(KILN_PARAMS const Chain* chain, Carry own, Carry* before) {
-  local Window* window = chain->window;
+KILN_INLINE void look_back(KILN_PARAMS const LookBack* state, Carry own, Carry* before) {
+  local Window* window = state->window;
   const uint item = kiln_rank();
-  const uint batch = chain->tile / BATCH;
-#if KILN_PTX
+  const uint batch = state->tile / BATCH;
   // The nearest tiles are never ready yet, and asking for them would only slow their writes.
-  if (chain->tile != 0) __asm__ volatile("nanosleep.u32 %0;" : : "r"(PAUSE_NS));
-#endif
+  if (state->tile != 0) kiln_pause(PAUSE_NS);
 
   // The NEAR newest batches are read tile by tile, which saves waiting for their last tiles.
+  // One warp reads each, and its first lane folds it.
   const uint far = batch - min(batch, NEAR - 1u);
-  const uint near = chain->tile - far * BATCH;
-  if (item < near) await_status(chain, far * BATCH + item, &window->tiles[item]);
-  batch_barrier();
+  const uint near = state->tile - far * BATCH;
+  if (item < near) await_status(state, far * BATCH + item, &window->tiles[item]);
+  kiln_warp_barrier();
   if (item % BATCH == 0 && item <= near) {
     Carry total = own;
     if (item < near) {
       total = fold_carries(KILN_ARGS window->tiles + item, min(near - item, (uint)BATCH));
       window->of_tiles[item / BATCH] = total;
     }
-    if (chain->tile % BATCH == BATCH - 1 && item + BATCH > near) {
+    if (state->tile % BATCH == BATCH - 1 && item + BATCH > near) {
       if (item < near) total = CARRY_COMBINE(total, own);
-      write_status(chain, BATCH_ENTRY(batch), total);
+      write_status(state, state->batch_entries + batch, total);
       window->own_batch = total;
     }
   }
 
+  // Meanwhile the next warp reads the prefix of the earlier sections, and the batches after it.
   const uint sections = far / BATCH;
   const uint batches = far % BATCH;
   const uint reader = (item - NEAR * BATCH) % GROUP;
   if (reader < BATCH) {
 #pragma unroll 1
     for (uint k = reader + (sections != 0 ? 0 : LEVELS); k < LEVELS + batches; k += BATCH) {
-      const uint entry =
-          k < LEVELS ? PREFIX_ENTRY(sections - 1) + k : BATCH_ENTRY(sections * BATCH + k - LEVELS);
-      await_status(chain, entry, &window->far[k]);
+      const uint entry = k < LEVELS ? prefix_entry(state, sections - 1, k)
+                                    : state->batch_entries + (sections * BATCH + k - LEVELS);
+      await_status(state, entry, &window->far[k]);
     }
   }
-  batch_barrier();
+  kiln_warp_barrier();
   if (reader == 0 && far != 0) {
     Carry total = KILN_ZERO(Carry);
     if (batches != 0) total = fold_carries(KILN_ARGS window->far + LEVELS, batches);
@@ -171,7 +158,7 @@ KILN_INLINE void look_back(KILN_PARAMS const Chain* chain, Carry own, Carry* bef
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  if (item == 0 && (chain->tile + 1) % (BATCH * BATCH) == 0) publish_prefix(KILN_ARGS chain, far);
+  if (item == 0 && (state->tile + 1) % (BATCH * BATCH) == 0) publish_prefix(KILN_ARGS state, far);
   if (far != 0) *before = window->of_far;
 #pragma unroll
   for (uint part = 0; part < NEAR; ++part) {

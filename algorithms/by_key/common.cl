@@ -5,6 +5,8 @@
 //   Acc initial(), if EXCLUSIVE;  void store_key(long run, Key), if REDUCE.
 // With REDUCE, `store` receives the total of each run; else the prefix of each element.
 
+typedef Acc Loaded;
+
 // Padding would be copied through the stack, so these two structs avoid it for the usual types.
 typedef struct {
   uint heads_low, heads_high;  // First, where the host looks for the count.
@@ -13,11 +15,7 @@ typedef struct {
 
 // A Carry within one tile.
 typedef struct {
-#if WIDE_ACC
-  ulong heads;
-#else
-  uint heads;
-#endif
+  TileCount heads;
   Acc value;
 } Partial;
 

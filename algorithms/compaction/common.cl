@@ -4,16 +4,21 @@
 //   void store_rejected(long j, Out), if REJECTS.
 // `value` runs only on elements that are stored.
 
+typedef Item Loaded;
+
 typedef ulong Carry;
 #define CARRY_COMBINE(a, b) ((a) + (b))
 #define CARRY_COUNT(carry) (carry)
 #define CARRY_SEED 0
 
-typedef uint Partial;
+typedef TileCount Partial;
 #define PARTIAL_COMBINE(a, b) ((a) + (b))
 
+// `previous` is the element before `item`, unless that is the first of all.
+KILN_INLINE bool is_kept(KILN_PARAMS bool is_first, Item previous, Item item) {
 #if NEIGHBOURS
-#define IS_KEPT(is_first, previous, item) ((is_first) || !repeats(previous, item))
+  return is_first || !repeats(previous, item);
 #else
-#define IS_KEPT(is_first, previous, item) keep(item)
+  return keep(item);
 #endif
+}

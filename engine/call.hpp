@@ -114,9 +114,9 @@ struct Call {
 
   Trace trace;  ///< The hooks, and the buffers that they read and write.
   /// Nearly always one. All are built before any step runs, so that a failure changes nothing.
-  SmallVector<Skeleton, 1> skeletons;
-  SmallVector<CallMemory, 6> memories;
-  SmallVector<Step, 2> steps;
+  SmallVector<Skeleton, 2> skeletons;
+  SmallVector<CallMemory, 8> memories;
+  SmallVector<Step, 16> steps;
   /// Adds the steps, where they depend on the form or on the built kernel. It may go by its
   /// parameters alone, so a planner leaves it what it needs in `extents`.
   void (*lay_out)(Call&, const Built&, const DeviceTraits&) = nullptr;

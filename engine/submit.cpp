@@ -58,7 +58,7 @@ void queue_launch(const Executor& executor, const Call& call, const Step& step,
 }  // namespace
 
 void submit(const Executor& executor, Call& call) {
-  SmallVector<SkeletonProgram, 1> programs;
+  SmallVector<SkeletonProgram, 2> programs;
   for (const Skeleton& skeleton : call.skeletons) {
     programs.emplace_back(executor, call.trace, skeleton);
   }

@@ -1,6 +1,8 @@
 // The tuning table: one column for each class of device.
 #include "engine/tuning.hpp"
 
+#include "engine/primitives/primitives.hpp"
+
 namespace kiln::detail {
 namespace {
 
@@ -23,7 +25,26 @@ constexpr TuningTable gpu_table = {
 
     // SECTION histograms
 
-    // SECTION sorts
+    // The first two rows of tiles were measured with 2^28 elements, and the others scaled.
+    .sorts = {.tiles = {{{4, {256, 36, 80}, {384, 21, 80}, {256, 17, 48}, {256, 11, 40}},
+                         {8, {256, 18, 80}, {256, 18, 80}, {256, 9}, {256, 9}},
+                         {16, {256, 9, 80}, {256, 9, 80}, {256, 5}, {256, 5}},
+                         {32, {256, 12, 80}, {256, 12, 80}, {256, 3}, {256, 3}},
+                         {0, {256, 12, 80}, {256, 12, 80}, {256, 1}, {256, 1}}}},
+              .merged_tiles = 4,
+              .gpu_radix = {.largest_held = 16,
+                            .look_back_tiles = 4,
+                            .groups_per_unit = 4,
+                            .histogram_bytes = 32 << 10,
+                            .narrow_loads = 16,
+                            .wide_loads = 8,
+                            .most_conflicts = 8},
+              .gpu_merge = {.split_group = 64,
+                            .few_tiles_per_unit = 16,
+                            .few_tiles_group = 8,
+                            .few_tiles_ways = 8,
+                            .fused_tiles_per_unit = 16,
+                            .fused_ways = 32}},
 };
 
 // Measured on PoCL, or derived from common cache sizes.
@@ -42,13 +63,44 @@ constexpr TuningTable cpu_table = {
 
     // SECTION histograms
 
-    // SECTION sorts
+    .sorts = {.cpu_radix = {.cache_bytes = 1 << 20,
+                            .insertion_keys = 24,
+                            .digit_bits = 12,
+                            .spare_bits = 4,
+                            .block_keys = 128,
+                            .batch_keys = 8,
+                            .partitioned_from = 1 << 16,
+                            .bins = 8192,
+                            .samples_per_bucket = 16,
+                            .buckets_per_cache = 8,
+                            .least_buckets_per_unit = 8,
+                            .most_buckets = 512,
+                            .least_chunk = 1 << 14,
+                            .chunks_per_unit = 4},
+              .cpu_merge = {.tile_bytes = 64 << 10, .least_tile = 64, .first_run = 4}},
 };
+
+// The sorts of a GPU that runs them without warp instructions. Not measured: the tiles fit 32 KiB
+// of local memory.
+constexpr TuningTable::Sorts portable_sorts = [] {
+  TuningTable::Sorts sorts = gpu_table.sorts;
+  sorts.tiles = {{{4, {256, 12}, {256, 12}, {256, 7}, {256, 7}},
+                  {8, {256, 6}, {256, 6}, {256, 7}, {256, 7}},
+                  {16, {256, 3}, {256, 3}, {256, 5}, {256, 5}},
+                  {32, {256, 12}, {256, 12}, {256, 3}, {256, 3}},
+                  {0, {256, 12}, {256, 12}, {256, 1}, {256, 1}}}};
+  sorts.merged_tiles = 1;
+  sorts.gpu_radix.most_conflicts = 0;
+  sorts.gpu_merge.few_tiles_per_unit = 0;
+  sorts.gpu_merge.few_tiles_ways = 2;
+  return sorts;
+}();
 
 // A simulator runs the GPU's forms to find races, and takes very long over large tiles.
 constexpr TuningTable simulator_table = [] {
   TuningTable table = gpu_table;
-  // SECTION sorts
+  table.sorts = portable_sorts;
+  table.sorts.gpu_radix.most_conflicts = gpu_table.sorts.gpu_radix.most_conflicts;
   return table;
 }();
 
@@ -65,7 +117,14 @@ TuningTable tuning_for(const DeviceTraits& device) {
 
   // SECTION sweeps
 
-  // SECTION sorts
+  if (device.gpu && !device.simulated && !has_native_warps(device)) {
+    table.sorts = portable_sorts;
+  }
+  // kiln-tune sorts and merges four-byte keys without values.
+  measured(Knob::sort_group, table.sorts.tiles[0].radix_keys.group);
+  measured(Knob::sort_items, table.sorts.tiles[0].radix_keys.items);
+  measured(Knob::merge_items, table.sorts.tiles[0].merge_keys.items);
+  measured(Knob::sort_buckets, table.sorts.cpu_radix.most_buckets);
 
   return table;
 }

@@ -11,7 +11,7 @@
 #include <kiln/algorithms/shuffle.hpp>
 #include <kiln/dsl/control.hpp>
 
-#include "algorithms/sort/tuning.hpp"
+#include "engine/tuning.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -69,8 +69,10 @@ Value<bool> has_partner(const IndexValue& own, IndexTest ties_own, const IndexVa
 }
 
 Bracket bracket_of(std::size_t rank, std::size_t size) {
-  const std::size_t samples = selection_samples(size);
-  if (samples == 0) return {};
+  constexpr TuningTable::Selection tuning = TuningTable::selection;
+  if (size < tuning.sampled_from) return {};
+  const std::size_t samples =
+      std::clamp(size / tuning.elements_per_sample, tuning.least_samples, tuning.most_samples);
   const double share = static_cast<double>(rank) / static_cast<double>(size);
   const double middle = share * static_cast<double>(samples);
   // Four standard deviations, and room for the skew near either end.

@@ -1,10 +1,15 @@
 // Checks a sort's arguments and chooses its method.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include <kiln/core/error.hpp>
 
+#include "algorithms/sort/merge/merge.hpp"
+#include "algorithms/sort/radix/radix.hpp"
 #include "algorithms/sort/sorts.hpp"
 #include "engine/overlap.hpp"
+#include "engine/submit.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -24,13 +29,38 @@ void note_sorted(Trace& trace, const Span& span) {
 
 }  // namespace
 
-SortArrays::SortArrays(const Executor& executor, const SortJob& job, bool with_spares)
-    : has_values(job.values.type != nullptr),
-      keys(job.keys),
-      values(has_values ? job.values : Span{nullptr, 0, 0, keys.type}),
-      spare_keys(with_spares ? allocate_span(executor, *keys.type, keys.count) : keys),
-      spare_values(values) {
-  if (has_values && with_spares) spare_values = allocate_span(executor, *values.type, keys.count);
+const TuningTable::Sorts::Tiles& tiles_for(const TuningTable::Sorts& tuning, PairBytes pair) {
+  return *std::ranges::find_if(tuning.tiles, [&](const TuningTable::Sorts::Tiles& row) {
+    return row.bytes == 0 || row.bytes >= std::max(pair.key, pair.value);
+  });
+}
+
+SortArrays::SortArrays(Call& call, const SortJob& job, bool with_spares)
+    : call_(call),
+      job_(job),
+      keys_(call.writes(job.keys)),
+      values_(call.writes(job.values)),
+      spare_keys_(call.scratch(with_spares ? job.keys.bytes() : 0)),
+      spare_values_(call.scratch(with_spares ? job.keys.count * pair_bytes(job).value : 0)) {}
+
+void SortArrays::copy_from_spares() {
+  call_.copy(spare_keys_, keys_);
+  if (spare_values_) call_.copy(spare_values_, values_);
+}
+
+std::size_t least_radix_keys(const DeviceTraits& device, PairBytes pair) {
+  if (!device.gpu) return 2;
+  const TuningTable::Sorts tuning = tuning_for(device).sorts;
+  return tuning.merged_tiles * merge_tile(device, tuning, pair).size() + 1;
+}
+
+Call plan_sort(const Trace& trace, const SortJob& job, const DeviceTraits& device,
+               std::uint64_t tokens) {
+  if (job.bits == nullptr || job.keys.count < least_radix_keys(device, pair_bytes(job))) {
+    return plan_merge_sort(trace, job, device, tokens);
+  }
+  return device.gpu ? plan_gpu_radix_sort(trace, job, device)
+                    : plan_cpu_radix_sort(trace, job, device);
 }
 
 void run_sort(Trace& trace, const SortJob& job) {
@@ -43,14 +73,7 @@ void run_sort(Trace& trace, const SortJob& job) {
         "clone() of one of them.");
   }
   if (job.keys.count < 2) return;
-  const DeviceTraits& device = traits_of(executor);
-  if (job.bits == nullptr || job.keys.count < least_radix_keys(device, pair_bytes(job))) {
-    merge_sort(executor, trace, job);
-  } else if (device.gpu) {
-    radix_sort_gpu(executor, trace, job);
-  } else {
-    radix_sort_cpu(executor, trace, job);
-  }
+  submit(executor, plan_sort(trace, job, traits_of(executor), fresh_merge_tokens()));
 }
 
 void require_index_room(std::size_t count, std::uint64_t largest) {

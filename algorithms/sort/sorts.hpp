@@ -1,28 +1,19 @@
-// The ways to sort, between which run_sort chooses, and what they share.
+// Plans a sort, and holds what its methods share.
 #pragma once
+
+#include <cstdint>
 
 #include <kiln/algorithms/sort.hpp>
 
-#include "algorithms/sort/tuning.hpp"
-#include "engine/chunks.hpp"
+#include "engine/call.hpp"
+#include "engine/tuning.hpp"
 
 namespace kiln::detail {
 
-/// A job's arrays, and a spare of each. Where there are no values, they have the keys' type and
-/// no storage.
-struct SortArrays {
-  SortArrays(const Executor& executor, const SortJob& job, bool with_spares);
-
-  /// Queues a kernel whose first parameters are common.cl's ARRAY_PARAMS.
-  template <class... Own>
-  void run(SkeletonProgram& program, std::string_view kernel, std::size_t groups,
-           std::size_t group_size, Own&&... own) const {
-    program.run(kernel, groups, group_size, *keys.storage, keys.first, *spare_keys.storage,
-                values.storage, values.first, spare_values.storage, keys.count, own...);
-  }
-
-  bool has_values;
-  Span keys, values, spare_keys, spare_values;
+/// The sizes of a key and of its value, which is zero if there is none.
+struct PairBytes {
+  std::size_t key;
+  std::size_t value = 0;
 };
 
 inline PairBytes pair_bytes(const SortJob& job) {
@@ -34,8 +25,42 @@ inline std::size_t pass_bytes(const SortJob& job) {
   return 2 * job.keys.count * (pair_bytes(job).key + pair_bytes(job).value);
 }
 
-void radix_sort_gpu(const Executor& executor, Trace& trace, const SortJob& job);
-void radix_sort_cpu(const Executor& executor, Trace& trace, const SortJob& job);
-void merge_sort(const Executor& executor, Trace& trace, const SortJob& job);
+/// The kernels' type `Item`: that of the values, or of the keys if there are none.
+inline const Type* item_type(const SortJob& job) {
+  return job.values.type != nullptr ? job.values.type : job.keys.type;
+}
+
+/// A GPU's tiles for keys and values of these sizes.
+const TuningTable::Sorts::Tiles& tiles_for(const TuningTable::Sorts& tuning, PairBytes pair);
+
+/// A job's arrays among the memories of its call, and a spare of each.
+class SortArrays {
+ public:
+  SortArrays(Call& call, const SortJob& job, bool with_spares);
+
+  /// Adds a launch of a kernel whose first parameters are common.cl's ARRAY_PARAMS.
+  template <class... Own>
+  Step& launch(std::string_view kernel, std::size_t groups, std::size_t group_size,
+               const Own&... own) {
+    return call_.launch(kernel, groups, group_size, keys_, job_.keys.first, spare_keys_, values_,
+                        job_.values.first, spare_values_, job_.keys.count, own...);
+  }
+  /// Adds the steps that copy the spares over the job's arrays.
+  void copy_from_spares();
+
+  [[nodiscard]] MemoryId keys() const { return keys_; }
+
+ private:
+  Call& call_;
+  const SortJob& job_;
+  MemoryId keys_, values_, spare_keys_, spare_values_;
+};
+
+/// Fewer keys are sorted sooner by merging, which takes fewer launches.
+std::size_t least_radix_keys(const DeviceTraits& device, PairBytes pair);
+
+/// Sorts two or more keys, by the method that suits them. `tokens` is from `fresh_merge_tokens`.
+Call plan_sort(const Trace& trace, const SortJob& job, const DeviceTraits& device,
+               std::uint64_t tokens);
 
 }  // namespace kiln::detail

@@ -10,7 +10,8 @@
 
 #include <kiln/kiln.hpp>
 
-#include "algorithms/sort/tuning.hpp"
+#include "algorithms/sort/merge/merge.hpp"
+#include "algorithms/sort/radix/radix.hpp"
 #include "tests/support/executors.hpp"
 #include "tests/support/random.hpp"
 
@@ -100,9 +101,9 @@ template <class Body>
 void with_every_split(const Body& body) {
   on_cpu_and_gpu(body);
   if (kiln::test::simulated()) return;
-  const bool alone = kiln::detail::traits_of(kiln::default_executor()).device_fence;
+  const bool fused = kiln::detail::traits_of(kiln::default_executor()).device_fence;
   INFO("form: the other way to split");
-  body(alone ? looking_back() : never_waiting());
+  body(fused ? looking_back() : never_waiting());
 }
 
 /// Calls `body(Executor&)` in every form that a sort has.
@@ -115,7 +116,7 @@ void in_every_form(const Body& body) {
   body(kiln::test::simulated() ? looking_back() : never_waiting());
 }
 
-/// A size of many tiles, at which a CPU deals keys into buckets.
+/// A size of many tiles, at which a CPU partitions keys into buckets.
 inline std::size_t many() { return sized(150'001, 4000); }
 
 /// 0, 1, either side of each tile of the executor's sorts, and above a million.
@@ -123,8 +124,9 @@ inline std::vector<std::size_t> sizes_for(const Executor& executor, std::size_t 
                                           std::size_t value_bytes = 0) {
   const auto& device = kiln::detail::traits_of(executor);
   const kiln::detail::PairBytes pair = {key_bytes, value_bytes};
-  const std::size_t merged = kiln::detail::merge_shape(device, pair).size();
-  const std::size_t ranked = kiln::detail::gpu_radix_shape(device, pair, 4).tile.size();
+  const auto tuning = kiln::detail::tuning_for(device).sorts;
+  const std::size_t merged = kiln::detail::merge_tile(device, tuning, pair).size();
+  const std::size_t ranked = device.gpu ? kiln::detail::radix_tile(device, tuning, pair).size() : 1;
   if (kiln::test::simulated()) return {0, 1, 30, device.gpu ? std::max(merged, ranked) + 41 : 700};
   std::set<std::size_t> all = {0, 1, 2, 24, 25, 1000, many()};
   if (device.max_group_size > 1) all.insert(1'100'001);

@@ -1,12 +1,12 @@
 // Sorts plain one-byte keys on a GPU without moving any: their counts say all about the result.
 //
-// Follows radix_plan.cl.
+// Follows gpu_plan.cl.
 
 // Each item writes aligned blocks of 16 keys.
-GROUP_KERNEL void radix_fill(KILN_PARAMS global uchar* keys, long first, long n,
-                             const global Plan* plan) {
+kernel KILN_LIMITED_GROUP(GROUP) void radix_fill(KILN_PARAMS global uchar* keys, long first, long n,
+                             global uint* plan) {
   local long starts[RADIX + 1];
-  EACH_DIGIT(d) starts[d] = plan->starts[0][d];
+  EACH_DIGIT(d) starts[d] = starts_of(plan, 0)[d];
   if (get_local_id(0) == 0) starts[RADIX] = n;
   barrier(CLK_LOCAL_MEM_FENCE);
 

@@ -1,9 +1,9 @@
 // The merge path: how many of a merge's first results come from its first input.
 //
-// Follows common.cl.
+// Follows primitives/compiler.cl and sort/common.cl.
 // Hook: bool less(Key, Key), or with BY_BITS the radix sort's radix_key.
-// Constants: GROUP (a power of two), ITEMS (results for each work-item), SORTING, and
-// SPLIT_GROUP, the largest group of merge_split.
+// Constants: GROUP (a power of two), ITEMS (results for each work-item), and SORTING: whether this
+// is the merge sort rather than a merge.
 //
 // If `less` is no strict order, neighbouring splits may contradict each other, and following them
 // would lose some elements and double others. Every step checks for that, and then leaves its
@@ -22,32 +22,55 @@ typedef struct {
   long out;
 } Stretch;
 
-// Where the runs come from and where results go. A merge sort (SORTING) goes back and forth between
-// its arrays and their spares. A merge goes through the hooks
+// A MergeIo says where the two runs come from and where results go. MERGE_PARAMS are what a kernel
+// needs to make one, with `n`, the number of results, and `width`: see merge_around.
+#if SORTING
+
+// A merge sort goes back and forth between its arrays and their spares.
+typedef struct {
+  Pairs in, out;
+} MergeIo;
+
+#define MERGE_PARAMS ARRAY_PARAMS, uint from_spare, long width
+#define MERGE_ARGS ARRAY_ARGS, from_spare, width
+
+KILN_INLINE MergeIo io_between(Pairs in, Pairs out) {
+  const MergeIo io = {in, out};
+  return io;
+}
+
+KILN_INLINE MergeIo io_of(KILN_PARAMS MERGE_PARAMS) {
+  const Arrays arrays = arrays_of(ARRAY_ARGS);
+  return io_between(side_of(arrays, from_spare), side_of(arrays, !from_spare));
+}
+
+KILN_INLINE Key first_key_at(KILN_PARAMS MergeIo io, long i) { return io.in.keys[i]; }
+KILN_INLINE Key second_key_at(KILN_PARAMS MergeIo io, long i) { return io.in.keys[i]; }
+
+KILN_INLINE void put(KILN_PARAMS MergeIo io, long position, bool second, long source, Key key) {
+  io.out.keys[position] = key;
+  if (VALUES) io.out.values[position] = io.in.values[source];
+}
+
+#else
+
+// A merge needs nothing but its hooks:
 //   Key load_first(long), Key load_second(long),
 //   void emit(long position, bool second, long source, Key key), which needs `source` if VALUES.
-#if SORTING
-#define MERGE_PARAMS KILN_PARAMS ARRAY_PARAMS, uint from_spare, long width
-#define MERGE_SETUP                                 \
-  const Pairs in = either(from_spare, SPARE, HOME); \
-  const Pairs out = either(from_spare, HOME, SPARE)
-#define RUN_PARAMS KILN_PARAMS Pairs in, Pairs out,
-#define RUN_ARGS KILN_ARGS in, out,
-#define FIRST_KEY(i) in.keys[i]
-#define SECOND_KEY(i) in.keys[i]
-#define EMIT(position, second, source, key)               \
-  do {                                                    \
-    out.keys[position] = key;                             \
-    if (VALUES) out.values[position] = in.values[source]; \
-  } while (false)
-#else
-#define MERGE_PARAMS KILN_PARAMS long n, long width
-#define MERGE_SETUP
-#define RUN_PARAMS KILN_PARAMS
-#define RUN_ARGS KILN_ARGS
-#define FIRST_KEY(i) load_first(i)
-#define SECOND_KEY(i) load_second(i)
-#define EMIT(position, second, source, key) emit(position, second, source, key)
+typedef int MergeIo;
+
+#define MERGE_PARAMS long n, long width
+#define MERGE_ARGS n, width
+
+KILN_INLINE MergeIo io_of(KILN_PARAMS MERGE_PARAMS) { return 0; }
+
+KILN_INLINE Key first_key_at(KILN_PARAMS MergeIo io, long i) { return load_first(i); }
+KILN_INLINE Key second_key_at(KILN_PARAMS MergeIo io, long i) { return load_second(i); }
+
+KILN_INLINE void put(KILN_PARAMS MergeIo io, long position, bool second, long source, Key key) {
+  emit(position, second, source, key);
+}
+
 #endif
 
 KILN_INLINE Stretch neighbouring_runs(long begin, long width, long n) {
@@ -72,16 +95,16 @@ KILN_INLINE long length_of(Stretch s) { return s.first_end - s.first + s.second_
 // How many of the first `diagonal` results of `s` come from its first run. Whatever `less` answers,
 // it reads only within the runs and the result is a possible one. Each round waits for memory once,
 // and cuts the range into `ways` parts.
-KILN_INLINE long split_of(RUN_PARAMS Stretch s, long diagonal, int ways) {
+KILN_INLINE long split_of(KILN_PARAMS MergeIo io, Stretch s, long diagonal, int ways) {
   long low = max(diagonal - (s.second_end - s.second), 0L);
   long high = min(diagonal, s.first_end - s.first);
   while (low < high) {
     const long part = (ulong)(high - low) / ways + 1;
     int passed = 0;
-    UNROLL for (int k = 1; k < ways; ++k) {
+    KILN_UNROLL for (int k = 1; k < ways; ++k) {
       const long probe = min(low + k * part, high) - 1;
-      const Key first = FIRST_KEY(s.first + probe);
-      const Key second = SECOND_KEY(s.second + diagonal - 1 - probe);
+      const Key first = first_key_at(KILN_ARGS io, s.first + probe);
+      const Key second = second_key_at(KILN_ARGS io, s.second + diagonal - 1 - probe);
       passed += !less(second, first);
     }
     low = min(low + passed * part, high);
@@ -90,27 +113,18 @@ KILN_INLINE long split_of(RUN_PARAMS Stretch s, long diagonal, int ways) {
   return low;
 }
 
-// Finds the split at the start of each tile. Groups overlap by one tile, to check each split
-// against the next. A contradiction is noted by storing `token`, which is new for each launch, so
+// Whether no tile could have these splits at its start and its end.
+KILN_INLINE bool contradict(long split, long next_split) {
+  return (ulong)(next_split - split) > TILE;
+}
+
+// The kernel merge_split finds the split at the start of each tile, and checks it against that of
+// the next tile. A contradiction is noted by storing `token`, which is new for each launch, so
 // that nothing needs clearing. It takes the place of the first split, which is always zero.
-kernel void merge_split(MERGE_PARAMS, global long* splits, long token, uint few) {
-  MERGE_SETUP;
-  local long found[SPLIT_GROUP + 1];
-  const int stride = SPLIT_GROUP > 1 ? get_local_size(0) - 1 : 1;
-  const int id = get_local_id(0);
-  const long tile = get_group_id(0) * stride + id;
-  const Stretch whole = merge_around(min(tile, (n - 1) / TILE), width, n);
-  const long length = length_of(whole);
-  const long diagonal = min(tile * TILE - whole.out, length);
-  const long split = KILN_PTX && few ? split_of(RUN_ARGS whole, diagonal, 8)
-                                     : split_of(RUN_ARGS whole, diagonal, 2);
-  found[id] = split;
-  if (SPLIT_GROUP == 1) found[1] = split_of(RUN_ARGS whole, min(diagonal + TILE, length), 2);
-  barrier(CLK_LOCAL_MEM_FENCE);
-  if (id < stride && diagonal < length) {
-    if (tile != 0) splits[tile] = split;
-    if (diagonal + TILE < length && (ulong)(found[id + 1] - split) > TILE) splits[0] = token;
-  }
+KILN_INLINE void store_split(global long* splits, long token, long tile, long split,
+                             bool contradicted) {
+  if (tile != 0) splits[tile] = split;
+  if (contradicted) splits[0] = token;
 }
 
 // What makes the results of `s` from `begin` to `end`, given the splits there.

@@ -3,30 +3,15 @@
 // A few passes, from the least digit up, order the keys by enough of their leading bits that few
 // still tie. Each run of those is then sorted in turn, by insertion or in the same way.
 //
-// Follows common.cl.
-// Types: Bits (unsigned), Count (unsigned, and holds the number of keys).
-// Hook: Bits radix_key(Key).
-// Constants: CACHED (keys that fit in a core's cache), DIGIT_BITS (of the widest digit),
-// SHORT_RUN (the most keys that are sorted by insertion),
-// PREFETCH (whether the compiler has __builtin_prefetch).
+// Follows cpu_block.cl. Constants:
+//   CACHED      the keys that fit in a core's cache
+//   DIGIT_BITS  of the widest digit
+//   SPARE_BITS  sorted on beyond the bits that it takes to number the keys, so that few of them tie
+//   SHORT_RUN   the most keys that are sorted by insertion
 
 #define MOST_PASSES 2
-// Beyond the bits that it takes to number the keys, so that few of them tie.
-#define SPARE_BITS 4
 // A longer run has digits of four bits or more, and each level takes at least one digit.
 #define MOST_LEVELS (2 * sizeof(Bits))
-
-// Keys are taken in blocks. Their digits are worked out first, in a loop that can be vectorised.
-#define BLOCK 128
-#define EACH_BLOCK(first, size, begin, end) \
-  for (long first = begin, size; (size = min(end - first, (long)BLOCK)) > 0; first += BLOCK)
-
-// The hardware follows far fewer streams of writes than there are buckets.
-#if PREFETCH
-#define PREFETCH_NEXT_LINE(pointer) __builtin_prefetch((const void*)((uintptr_t)(pointer) + 64), 1)
-#else
-#define PREFETCH_NEXT_LINE(pointer)
-#endif
 
 // Keys from `begin` to `end` that are in the order of (bits - low) >> shift.
 typedef struct {
@@ -34,8 +19,6 @@ typedef struct {
   Bits low;
   uint shift;
 } Level;
-
-KILN_INLINE uint bit_width(ulong x) { return 64 - clz(x); }
 
 // `to` may be `from`.
 KILN_INLINE void insertion_sort(KILN_PARAMS Pairs from, Pairs to, long count) {
@@ -53,44 +36,6 @@ KILN_INLINE void insertion_sort(KILN_PARAMS Pairs from, Pairs to, long count) {
 #if VALUES
     to.values[place] = value;
 #endif
-  }
-}
-
-// A batch reads all its indices before it stores through any, so that no read of an index waits for
-// the address of an earlier store.
-#define BATCH 8
-#define IN_BATCH(k) _Pragma("unroll") for (int k = 0; k < BATCH; ++k)
-
-// Adds one to `counts[digit]` for each of `size` digits.
-KILN_INLINE void count_block(const uint* digits, long size, Count* counts) {
-  long i = 0;
-  for (; i + BATCH <= size; i += BATCH) {
-    uint own[BATCH];
-    IN_BATCH(k) own[k] = digits[i + k];
-    IN_BATCH(k) ++counts[own[k]];
-  }
-  for (; i < size; ++i) ++counts[digits[i]];
-}
-
-// Moves each of `size` pairs to the next place of its digit. With `far`, `to` is not in the cache.
-KILN_INLINE void scatter_block(const uint* digits, long size, Count* next, Pairs from, Pairs to,
-                               bool far) {
-  long i = 0;
-  for (; i + BATCH <= size; i += BATCH) {
-    Count places[BATCH];
-    IN_BATCH(k) places[k] = digits[i + k];
-    IN_BATCH(k) places[k] = next[places[k]]++;
-    IN_BATCH(k) {
-      to.keys[places[k]] = from.keys[i + k];
-      if (VALUES) to.values[places[k]] = from.values[i + k];
-      if (far) PREFETCH_NEXT_LINE(to.keys + places[k]);
-      if (far && VALUES) PREFETCH_NEXT_LINE(to.values + places[k]);
-    }
-  }
-  for (; i < size; ++i) {
-    const Count place = next[digits[i]]++;
-    to.keys[place] = from.keys[i];
-    if (VALUES) to.values[place] = from.values[i];
   }
 }
 
@@ -157,15 +102,19 @@ KILN_INLINE Level order_leading_bits(KILN_PARAMS Pairs home, Pairs spare, bool a
   return level;
 }
 
+KILN_INLINE bool tie(KILN_PARAMS const global Key* keys, long i, long j, const Level* level) {
+  return (Bits)(radix_key(keys[i]) - level->low) >> level->shift ==
+         (Bits)(radix_key(keys[j]) - level->low) >> level->shift;
+}
+
 // Moves the level's `begin` past its next run of two or more keys that tie, and returns the run's
 // length, or zero if none is left.
 KILN_INLINE long next_run(KILN_PARAMS const global Key* keys, Level* level) {
-#define LEADING(i) ((Bits)(radix_key(keys[i]) - level->low) >> level->shift)
   long first = level->begin;
-  while (first + 1 < level->end && LEADING(first) != LEADING(first + 1)) ++first;
+  while (first + 1 < level->end && !tie(KILN_ARGS keys, first, first + 1, level)) ++first;
   if (first + 1 >= level->end) return 0;
   long end = first + 2;
-  while (end < level->end && LEADING(end) == LEADING(first)) ++end;
+  while (end < level->end && tie(KILN_ARGS keys, end, first, level)) ++end;
   level->begin = end;
   return end - first;
 }

@@ -64,14 +64,14 @@ struct TuningTable {
     } gpu_radix = {};
 
     struct CpuRadix {
-      std::size_t cache_bytes = 0;      ///< Of one core.
-      std::size_t insertion_keys = 0;   ///< Up to this many are sorted by insertion.
-      std::size_t digit_bits = 0;       ///< Of the widest digit.
-      std::size_t spare_bits = 0;       ///< Sorted on beyond those that number the keys.
-      std::size_t block_keys = 0;       ///< Whose digits are worked out in one loop.
-      std::size_t batch_keys = 0;       ///< Whose digits are read before any counter is written.
+      std::size_t cache_bytes = 0;       ///< Of one core.
+      std::size_t insertion_keys = 0;    ///< Up to this many are sorted by insertion.
+      std::size_t digit_bits = 0;        ///< Of the widest digit.
+      std::size_t spare_bits = 0;        ///< Sorted on beyond those that number the keys.
+      std::size_t block_keys = 0;        ///< Whose digits are worked out in one loop.
+      std::size_t batch_keys = 0;        ///< Whose digits are read before any counter is written.
       std::size_t partitioned_from = 0;  ///< Fewer keys make one bucket.
-      std::size_t bins = 0;             ///< The ranges of keys from which buckets are put together.
+      std::size_t bins = 0;  ///< The ranges of keys from which buckets are put together.
       std::size_t samples_per_bucket = 0;
       std::size_t buckets_per_cache = 0;
       std::size_t least_buckets_per_unit = 0;

@@ -117,7 +117,7 @@ class Operator {
 inline constexpr Operator combine_hook("Acc", "combine(a, b)");
 
 enum class GroupSize {
-  fixed,  ///< The constant `GROUP`, or else `KILN_GROUP_SIZE`: a power of two, in dimension 0.
+  fixed,  ///< `GROUP`, or else `KILN_GROUP_SIZE`, in dimension 0: a power of two, or whole warps.
   any,    ///< Known at run time, in up to three dimensions. Ranks are linear local ids.
 };
 

@@ -53,8 +53,8 @@ struct MergeShape {
   std::size_t tiles;
   std::size_t split_group = 1;  // Of the kernel merge_split.
   bool few = false;             // Whether that is bound by latency, rather than by its reads.
-  bool may_fuse = false;        // Whether the device can run merge_fused, which needs no such kernel.
-  bool fused = false;           // Whether it runs at this size.
+  bool may_fuse = false;  // Whether the device can run merge_fused, which needs no such kernel.
+  bool fused = false;     // Whether it runs at this size.
 };
 
 // Completes a skeleton that has its name, hooks and types. One program serves all sizes.
@@ -138,7 +138,8 @@ Call plan_merge(const Trace& trace, const MergeJob& job, const DeviceTraits& dev
   const TuningTable::Sorts tuning = tuning_for(device).sorts;
   const std::size_t n = job.first_count + job.second_count;
   // An element's source is tracked as a sort tracks its value.
-  const MergeShape shape(device, tuning, {job.key->size, job.tracks_sources ? job.key->size : 0}, n);
+  const MergeShape shape(device, tuning, {job.key->size, job.tracks_sources ? job.key->size : 0},
+                         n);
   Call call(trace, with_merges({.name = "merge",
                                 .sources = {},
                                 .hooks = {"load_first", "load_second", "less", "emit"},

@@ -81,7 +81,8 @@ TEST_CASE("a GPU's radix sort looks back only where groups make progress") {
 TEST_CASE("no sweep has more keys than a status word can count") {
   constexpr std::size_t n = std::size_t{5} << 29;
   const Call call = plan(by_bits<Word>(n), made_up_gpu(true));
-  const std::size_t tile = call.skeletons[0].constant("GROUP") * call.skeletons[0].constant("ITEMS");
+  const std::size_t tile =
+      call.skeletons[0].constant("GROUP") * call.skeletons[0].constant("ITEMS");
   std::size_t tiles = 0;
   for (const Step& step : call.steps) {
     if (step.kernel != "radix_sweep") continue;

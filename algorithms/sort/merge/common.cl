@@ -39,7 +39,7 @@ KILN_INLINE MergeIo io_between(Pairs in, Pairs out) {
   return io;
 }
 
-KILN_INLINE MergeIo io_of(KILN_PARAMS MERGE_PARAMS) {
+KILN_INLINE MergeIo io_of(MERGE_PARAMS) {
   const Arrays arrays = arrays_of(ARRAY_ARGS);
   return io_between(side_of(arrays, from_spare), side_of(arrays, !from_spare));
 }
@@ -62,7 +62,7 @@ typedef int MergeIo;
 #define MERGE_PARAMS long n, long width
 #define MERGE_ARGS n, width
 
-KILN_INLINE MergeIo io_of(KILN_PARAMS MERGE_PARAMS) { return 0; }
+KILN_INLINE MergeIo io_of(MERGE_PARAMS) { return 0; }
 
 KILN_INLINE Key first_key_at(KILN_PARAMS MergeIo io, long i) { return load_first(i); }
 KILN_INLINE Key second_key_at(KILN_PARAMS MergeIo io, long i) { return load_second(i); }

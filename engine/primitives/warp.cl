@@ -1,6 +1,10 @@
 // An item's place in its group and its warp, and the operations of a warp that need no operator.
 // primitives.hpp has the table of all primitives.
 
+#ifndef KILN_ANY_GROUP
+#define KILN_ANY_GROUP 0
+#endif
+
 #if KILN_ANY_GROUP
 #define KILN_GROUP_SIZE ((uint)(get_local_size(0) * get_local_size(1) * get_local_size(2)))
 #define KILN_WARP KILN_FULL_WARP

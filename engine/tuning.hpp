@@ -27,15 +27,118 @@ struct TuningTable {
     std::size_t tally_bytes = 0;
   } launch;
 
-  // SECTION shapes
+  /// Element-wise work on a shape. Sizes of code are in units of `size_of`.
+  struct Tiles {
+    std::size_t group = 0;
+    std::size_t span = 0;  ///< The most items in a row of the group.
+    /// What one item copies: so many bytes, but at most so many elements and so much code.
+    std::size_t bytes_per_item = 0;
+    std::size_t most_depth = 0;
+    std::size_t most_item_size = 0;
+    /// With fewer rows than this for each of those elements, an item takes them along its row.
+    std::size_t least_rows_per_depth = 0;
+    /// The elements that an item loads together at an edge, if their code is at most this large.
+    std::size_t batch = 0;
+    std::size_t most_batch_size = 0;
+    /// A transposed tile in local memory: its bytes, and its most elements.
+    std::size_t transposed_bytes = 0;
+    std::size_t most_transposed = 0;
+    std::size_t band_bytes = 0;  ///< The width of a CPU's transposed tile: a cache line.
+    std::size_t thin_side = 0;   ///< A transposed tile spans the whole of an axis up to this long.
+    std::size_t least_aligned_packs = 0;  ///< In a row of this many, packs start at a multiple.
+    /// The flat form runs where tiles would cover more than so many times the shape,
+    std::size_t most_cover = 0;
+    /// and where a plane has fewer light elements than cost as much to divide as an item to start.
+    std::size_t least_plane = 0;
+  } tiles;
+
+  /// The same on a GPU, once the shape is known.
+  struct Blocks {
+    /// The rows or planes of an item's block, and the size of its code.
+    std::size_t most_depth = 0;
+    std::size_t most_size = 0;
+    /// A deep block needs so many of its kind along its axis, and so many for each compute unit.
+    std::size_t least_per_axis = 0;
+    std::size_t least_per_unit = 0;
+    /// The items in a row of a group: fewer where they share the rows above and below them.
+    std::size_t deep_span = 0;
+    std::size_t flat_span = 0;
+    /// The box must be so many times its border, or the border costs more than the blocks gain.
+    std::size_t least_box_per_border = 0;
+    std::size_t most_cover = 0;  ///< How many times the box its groups may cover.
+  } blocks;
 
   // SECTION reductions
 
   // SECTION sweeps
 
-  // SECTION segments and axes
+  /// Segmented reductions. A GPU shares out segments by their mean length.
+  struct Segments {
+    std::size_t small_group = 0;
+    std::size_t group = 0;
+    std::size_t shared_length = 0;  ///< From here on, a segment takes a small group, not one item.
+    std::size_t long_length = 0;    ///< From here on, it takes a whole one.
+    /// The same, with so many segments for each compute unit that small groups fill the device.
+    std::size_t long_among_many = 0;
+    std::size_t many_per_unit = 0;
+    /// Below this length, and with so many segments, the short ones are left to single items.
+    std::size_t mixed_length = 0;
+    std::size_t mixed_per_unit = 0;
+    std::size_t longest_alone = 0;  ///< Among short segments, a longer one takes its item's group.
+    std::size_t longest_sum_alone = 0;  ///< The same for a float sum, whose chain must be short.
+    std::size_t least_block_bits = 0;   ///< Of the blocks that long segments are cut into.
+    std::size_t groups_per_unit = 0;    ///< On a CPU.
+    /// The values that an item of a group folds at a time: more of narrow ones, in a small group.
+    std::size_t stretch = 0;
+    std::size_t narrow_stretch = 0;
+    std::size_t level_bits = 0;  ///< Of a group's `CascadeShape`.
+    std::size_t sum_stretch_alone = 0;  ///< The floats that a lone item adds in a row.
+    /// In the single pass: the items of a work-group that is made of small groups, the most
+    /// work-groups that check offsets, the most offsets that one of their items checks, and how
+    /// often an item polls a status word before it makes that check itself.
+    std::size_t stacked_items = 0;
+    std::size_t most_checkers = 0;
+    std::size_t most_checked = 0;
+    std::size_t most_polls = 0;
+  } segments;
 
-  // SECTION histograms
+  /// Reductions and scans along an axis.
+  struct Axes {
+    std::size_t group = 0;
+    std::size_t most_neighbours = 0;  ///< The neighbouring lines that neighbouring items take.
+    std::size_t groups_per_unit = 0;  ///< Lines are cut into parts until there are so many.
+    /// A scan that is cut reads its input twice, so it puts up with fewer.
+    std::size_t scan_groups_per_unit = 0;
+    std::size_t least_share = 0;  ///< The elements of a line that make an item worth its start.
+    /// A GPU loads rows in packs of so many elements, if those have at most so many bytes.
+    std::size_t pack = 0;
+    std::size_t most_packed_bytes = 0;
+    /// A short row gets items enough to read this many neighbours, a sector of floats, at once,
+    /// as long as each has a few loads to make.
+    std::size_t sector = 0;
+    std::size_t least_loads = 0;
+    /// An item's loads that are under way together: their bytes, and the most of them.
+    std::size_t bytes_in_flight = 0;
+    std::size_t most_in_flight = 0;
+    std::size_t most_packs_in_flight = 0;
+    /// The running totals of a CPU's item stay in its own cache, and long rows are read unbroken.
+    std::size_t block_bytes = 0;
+    std::size_t least_chunk = 0;    ///< All the elements of a CPU's item.
+    std::size_t longest_chain = 0;  ///< The floats in a row that a CPU adds without a cascade.
+  } axes;
+
+  struct Histogram {
+    std::size_t group = 0;
+    std::size_t loads_in_flight = 0;  ///< For each item, of four elements or of one pack.
+    std::size_t groups_per_unit = 0;
+    /// The most counters that a bin has, so that equal samples do not wait for each other.
+    std::size_t copies = 0;
+    std::size_t local_words = 0;  ///< For all of them on a GPU, unless the bins need more.
+    /// A CPU has several only up to this many bins, while they all fit its first-level cache.
+    std::size_t most_copied_bins = 0;
+    std::size_t table_alignment = 0;  ///< In counters, so that no two tables share a cache line.
+    std::size_t least_chunk = 0;      ///< The samples that make a CPU's item worth its start.
+  } histogram;
 
   // SECTION sorts
 };

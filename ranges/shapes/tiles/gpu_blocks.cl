@@ -3,23 +3,20 @@
 // neighbouring planes, or rows. A stencil's loads that they have in common are made once. The first
 // BORDER_GROUPS take the rest of the shape, one place for each item, so that no warp runs both forms.
 
-#define START(outer, row) (((long)(outer) * ROWS + (row)) * WIDTH)
-#define PLACE(outer, row, column) START(outer, row) + (column), START(outer, row), outer, row, 0
-#define CALL(hook, place) hook(place)
-#define CALL_WITH(hook, place, x) hook(place, x)
-
 #if !EDGES
 #define load load_inner
 #endif
 // With INSIDE, the box has hooks of its own.
 #if !INSIDE
-#define box_get_pack load_inner_pack
-#define box_put_pack store_pack
+#define box_load_pack load_inner_pack
+#define box_store_pack store_pack
 #endif
 
 #define BOX_OUTERS (OUTER_HIGH - OUTER_LOW)
 #define BOX_ROWS (ROW_HIGH - ROW_LOW)
 #define BOX_WIDTH (COLUMN_HIGH - COLUMN_LOW)
+
+KILN_INLINE long row_start(long outer, long row) { return (outer * ROWS + row) * WIDTH; }
 
 // The coordinate number `k` among those that lie outside the box.
 KILN_INLINE uint outside(uint k, uint low, uint length) { return k < low ? k : k + length; }
@@ -44,8 +41,9 @@ KILN_INLINE void run_border(KILN_PARAMS uint k) {
     row = ROW_LOW + end / ends % BOX_ROWS;
     column = outside(end % ends, COLUMN_LOW, BOX_WIDTH);
   }
-  const Item value = CALL(load, PLACE(outer, row, column));
-  CALL_WITH(store, PLACE(outer, row, column), value);
+  const long start = row_start(outer, row);
+  const Item value = load(start + column, start, outer, row, 0);
+  store(start + column, start, outer, row, 0, value);
 }
 
 // The items of a group stand in rows of SPAN. ACROSS groups cover a row, and DOWN of those a plane.
@@ -63,14 +61,14 @@ kernel KILN_GROUP(GROUP) void blocks(KILN_PARAMS uint unused) {
   const uint row = ROW_LOW + line * (THROUGH_PLANES ? 1 : DEPTH);
   const uint outer = OUTER_LOW + tile / ACROSS / DOWN * (THROUGH_PLANES ? DEPTH : 1);
   if (column - COLUMN_LOW >= BOX_WIDTH || row >= ROW_HIGH) return;
-  const long first = START(outer, row);
+  const long first = row_start(outer, row);
 #pragma unroll
   for (int e = 0; e < DEPTH; ++e) {
     const long planes = THROUGH_PLANES ? e : 0, rows = THROUGH_PLANES ? 0 : e;
-    const long start = first + START(planes, rows);
-    const long i = first + column + START(planes, rows);
+    const long start = first + row_start(planes, rows);
+    const long i = first + column + row_start(planes, rows);
     Item values[KILN_PACK];
-    box_get_pack(i, start, outer + planes, row + rows, 0, values);
-    box_put_pack(i, start, outer + planes, row + rows, 0, values);
+    box_load_pack(i, start, outer + planes, row + rows, 0, values);
+    box_store_pack(i, start, outer + planes, row + rows, 0, values);
   }
 }

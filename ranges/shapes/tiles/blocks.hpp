@@ -5,7 +5,7 @@
 
 namespace kiln::detail {
 
-/// Turns the skeleton of tiles.cl into that of blocks.cl, if that is faster. It then has the
+/// Turns the skeleton of gpu.cl into that of gpu_blocks.cl, if that is faster. It then has the
 /// constant GROUPS. The program's first two hooks are `load_inner` and `store`.
 bool use_blocks(Skeleton& skeleton, LoweredProgram& program, const DeviceTraits& device);
 

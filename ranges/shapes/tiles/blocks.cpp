@@ -1,25 +1,16 @@
 // Chooses the block that each item takes, and the box that whole blocks fill.
-#include "ranges/shapes/blocks.hpp"
+#include "ranges/shapes/tiles/blocks.hpp"
 
-#include <embedded/ranges/shapes/blocks.hpp>
+#include <embedded/ranges/shapes/tiles/gpu_blocks.hpp>
 #include <map>
 
 #include "dsl/optimise/linear.hpp"
 #include "engine/chunks.hpp"
 #include "engine/elementwise/forms.hpp"
+#include "engine/tuning.hpp"
 
 namespace kiln::detail {
 namespace {
-
-// Measured on an H100. The size of a block's code is in units of `size_of`.
-constexpr std::size_t most_block_depth = 4;
-constexpr std::size_t most_block_size = 5000;
-// The items in a row of a group: fewer where they share the rows above and below them.
-constexpr std::size_t deep_span = 32;
-constexpr std::size_t flat_span = 256;
-constexpr std::size_t least_blocks_per_unit = 2048;
-// Beyond one part in this many, the places outside the box cost more than the blocks gain.
-constexpr std::size_t least_box_per_border = 3;
 
 struct BoxAxis {
   std::size_t extent;
@@ -52,6 +43,7 @@ std::size_t reach_of(std::span<const LoweredHook> hooks) {
 }  // namespace
 
 bool use_blocks(Skeleton& skeleton, LoweredProgram& program, const DeviceTraits& device) {
+  const TuningTable::Blocks tuning = tuning_for(device).blocks;
   const Facts& facts = program.facts;
   const auto known = [&](const LaunchSize& given) { return facts[given.size].is_literal(); };
   const std::size_t volume = facts[Size::elements].value;
@@ -82,9 +74,9 @@ bool use_blocks(Skeleton& skeleton, LoweredProgram& program, const DeviceTraits&
   const std::size_t plane = row.extent * column.extent;
   const bool through_planes = reach >= plane && outer.extent > 1;
   BoxAxis& deep = through_planes ? outer : row;
-  std::size_t depth = reach >= column.extent && !cost.has_loops ? most_block_depth : 1;
-  while (depth > 1 && (depth * pack * cost.size > most_block_size || deep.inner() < 8 * depth ||
-                       volume / pack / depth < least_blocks_per_unit * device.compute_units)) {
+  std::size_t depth = reach >= column.extent && !cost.has_loops ? tuning.most_depth : 1;
+  while (depth > 1 && (depth * pack * cost.size > tuning.most_size || deep.inner() < tuning.least_per_axis * depth ||
+                       volume / pack / depth < tuning.least_per_unit * device.compute_units)) {
     depth /= 2;
   }
   if (pack == 1 && depth == 1 && !inside && !is_heavy(cost)) return false;
@@ -97,21 +89,24 @@ bool use_blocks(Skeleton& skeleton, LoweredProgram& program, const DeviceTraits&
   const std::size_t lines = row.inner() / (through_planes ? 1 : depth);
   const std::size_t packs = column.high / pack;
   const std::size_t span =
-      std::min({std::max(depth > 1 ? deep_span : flat_span, group / std::bit_ceil(lines)),
+      std::min({std::max(depth > 1 ? tuning.deep_span : tuning.flat_span, group / std::bit_ceil(lines)),
                 std::bit_ceil(packs), group});
   const std::size_t across = divide_up(packs, span);
   const std::size_t down = divide_up(lines, group / span);
   const std::size_t tiles = across * down * outer.inner() / (through_planes ? depth : 1);
-  if (box < least_box_per_border * (volume - box) || 2 * box < tiles * group * pack * depth)
+  if (box < tuning.least_box_per_border * (volume - box) || tuning.most_cover * box < tiles * group * pack * depth)
     return false;
 
   const std::size_t border_groups = divide_up(volume - box, group);
   if (inside) {
-    inside->hooks[0].hook.name = "box_get";
-    inside->hooks[1].hook.name = "box_put";
+    skeleton.hooks.insert(skeleton.hooks.end(), {{"box_load", DeclaredHook::packed}, {"box_store", DeclaredHook::packed}});
+    inside->hooks[0].hook.name = "box_load";
+    inside->hooks[1].hook.name = "box_store";
     program.hooks.insert(program.hooks.end(), inside->hooks.begin(), inside->hooks.end());
+  } else {
+    skeleton.hooks = {{"load_inner", DeclaredHook::packed}, {"store", DeclaredHook::packed}, "load"};
   }
-  skeleton.sources = {embedded::shapes_blocks};
+  skeleton.sources = {embedded::shapes_tiles_gpu_blocks};
   skeleton.pack = pack;
   skeleton.constants = {{"GROUPS", border_groups + tiles},
                         {"BORDER_GROUPS", border_groups},

@@ -21,12 +21,12 @@ typedef struct {
   long rows, middles, width;  // Of the whole shape.
   long outer, middle;         // The tile's plane.
   long top, left;
-} Tile;
+} GroupTile;
 
-KILN_INLINE Tile tile_of_group(TILE_PARAMS) {
+KILN_INLINE GroupTile tile_of_group(TILE_PARAMS) {
   const uint number = first_group + get_group_id(0);
   const uint plane = number / across / down;
-  Tile tile;
+  GroupTile tile;
   tile.rows = rows;
   tile.middles = middles;
   tile.width = width;
@@ -39,21 +39,21 @@ KILN_INLINE Tile tile_of_group(TILE_PARAMS) {
 }
 
 // The flat index of a row's first column. Rows and columns count from the plane's corner.
-KILN_INLINE long row_start(Tile tile, long row) {
+KILN_INLINE long tile_row_start(GroupTile tile, long row) {
   return ((tile.outer * tile.rows + row) * tile.middles + tile.middle) * tile.width;
 }
 
-KILN_INLINE Item load_at(KILN_PARAMS Tile tile, long row, long column) {
-  const long start = row_start(tile, row);
+KILN_INLINE Item tile_load(KILN_PARAMS GroupTile tile, long row, long column) {
+  const long start = tile_row_start(tile, row);
   return load(start + column, start, tile.outer, row, tile.middle);
 }
 
-KILN_INLINE Item load_inner_at(KILN_PARAMS Tile tile, long row, long column) {
-  const long start = row_start(tile, row);
+KILN_INLINE Item tile_load_inner(KILN_PARAMS GroupTile tile, long row, long column) {
+  const long start = tile_row_start(tile, row);
   return load_inner(start + column, start, tile.outer, row, tile.middle);
 }
 
-KILN_INLINE void store_at(KILN_PARAMS Tile tile, long row, long column, Item value) {
-  const long start = row_start(tile, row);
+KILN_INLINE void tile_store(KILN_PARAMS GroupTile tile, long row, long column, Item value) {
+  const long start = tile_row_start(tile, row);
   store(start + column, start, tile.outer, row, tile.middle, value);
 }

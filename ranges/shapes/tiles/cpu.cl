@@ -7,15 +7,15 @@
 #define SINGLY
 #endif
 
-KILN_INLINE void copy_inner_pack(KILN_PARAMS Tile tile, long row, long column) {
-  const long start = row_start(tile, row);
+KILN_INLINE void copy_inner_pack(KILN_PARAMS GroupTile tile, long row, long column) {
+  const long start = tile_row_start(tile, row);
   Item values[KILN_PACK];
   load_inner_pack(start + column, start, tile.outer, row, tile.middle, values);
   store_pack(start + column, start, tile.outer, row, tile.middle, values);
 }
 
 kernel KILN_GROUP(1) void tiles(KILN_PARAMS TILE_PARAMS, INTERIOR_PARAMS) {
-  const Tile tile = tile_of_group(TILE_ARGS);
+  const GroupTile tile = tile_of_group(TILE_ARGS);
   const long right = min(tile.left + tile_width, width);
   for (long row = tile.top; row < min(tile.top + tile_rows, rows); ++row) {
     const bool inside =
@@ -31,11 +31,11 @@ kernel KILN_GROUP(1) void tiles(KILN_PARAMS TILE_PARAMS, INTERIOR_PARAMS) {
 #endif
 #if EDGES && (LIGHT || KILN_PACK == 1)
       SINGLY for (; !early && column < inner_end; ++column) {
-        store_at(KILN_ARGS tile, row, column, load_inner_at(KILN_ARGS tile, row, column));
+        tile_store(KILN_ARGS tile, row, column, tile_load_inner(KILN_ARGS tile, row, column));
       }
 #endif
       SINGLY for (const long end = early ? min(column_low, right) : right; column < end; ++column) {
-        store_at(KILN_ARGS tile, row, column, load_at(KILN_ARGS tile, row, column));
+        tile_store(KILN_ARGS tile, row, column, tile_load(KILN_ARGS tile, row, column));
       }
     }
   }

@@ -16,7 +16,7 @@
 #define BOX_ROWS (ROW_HIGH - ROW_LOW)
 #define BOX_WIDTH (COLUMN_HIGH - COLUMN_LOW)
 
-KILN_INLINE long row_start(long outer, long row) { return (outer * ROWS + row) * WIDTH; }
+KILN_INLINE long shape_row_start(long outer, long row) { return (outer * ROWS + row) * WIDTH; }
 
 // The coordinate number `k` among those that lie outside the box.
 KILN_INLINE uint outside(uint k, uint low, uint length) { return k < low ? k : k + length; }
@@ -41,7 +41,7 @@ KILN_INLINE void run_border(KILN_PARAMS uint k) {
     row = ROW_LOW + end / ends % BOX_ROWS;
     column = outside(end % ends, COLUMN_LOW, BOX_WIDTH);
   }
-  const long start = row_start(outer, row);
+  const long start = shape_row_start(outer, row);
   const Item value = load(start + column, start, outer, row, 0);
   store(start + column, start, outer, row, 0, value);
 }
@@ -61,12 +61,12 @@ kernel KILN_GROUP(GROUP) void blocks(KILN_PARAMS uint unused) {
   const uint row = ROW_LOW + line * (THROUGH_PLANES ? 1 : DEPTH);
   const uint outer = OUTER_LOW + tile / ACROSS / DOWN * (THROUGH_PLANES ? DEPTH : 1);
   if (column - COLUMN_LOW >= BOX_WIDTH || row >= ROW_HIGH) return;
-  const long first = row_start(outer, row);
+  const long first = shape_row_start(outer, row);
 #pragma unroll
   for (int e = 0; e < DEPTH; ++e) {
     const long planes = THROUGH_PLANES ? e : 0, rows = THROUGH_PLANES ? 0 : e;
-    const long start = first + row_start(planes, rows);
-    const long i = first + column + row_start(planes, rows);
+    const long start = first + shape_row_start(planes, rows);
+    const long i = first + column + shape_row_start(planes, rows);
     Item values[KILN_PACK];
     box_load_pack(i, start, outer + planes, row + rows, 0, values);
     box_store_pack(i, start, outer + planes, row + rows, 0, values);

@@ -9,21 +9,21 @@ typedef Item StagedRow[TILE_WIDTH + 1];
 KILN_INLINE uint row_in_tile(bool down, uint e) { return down ? e % TILE_ROWS : e / TILE_WIDTH; }
 KILN_INLINE uint column_in_tile(bool down, uint e) { return down ? e / TILE_ROWS : e % TILE_WIDTH; }
 
-KILN_INLINE bool is_whole(Tile tile) {
+KILN_INLINE bool tile_is_whole(GroupTile tile) {
   return tile.top + TILE_ROWS <= tile.rows && tile.left + TILE_WIDTH <= tile.width;
 }
 
-KILN_INLINE void load_element(KILN_PARAMS Tile tile, bool whole, uint e, local StagedRow* staged) {
+KILN_INLINE void load_staged(KILN_PARAMS GroupTile tile, bool whole, uint e, local StagedRow* staged) {
   const uint r = row_in_tile(LOADS_DOWN, e), c = column_in_tile(LOADS_DOWN, e);
   if (whole || (tile.top + r < tile.rows && tile.left + c < tile.width)) {
-    staged[r][c] = load_at(KILN_ARGS tile, tile.top + r, tile.left + c);
+    staged[r][c] = tile_load(KILN_ARGS tile, tile.top + r, tile.left + c);
   }
 }
 
-KILN_INLINE void store_element(KILN_PARAMS Tile tile, bool whole, uint e, local StagedRow* staged) {
+KILN_INLINE void store_staged(KILN_PARAMS GroupTile tile, bool whole, uint e, local StagedRow* staged) {
   const uint r = row_in_tile(STORES_DOWN, e), c = column_in_tile(STORES_DOWN, e);
   if (whole || (tile.top + r < tile.rows && tile.left + c < tile.width)) {
-    store_at(KILN_ARGS tile, tile.top + r, tile.left + c, staged[r][c]);
+    tile_store(KILN_ARGS tile, tile.top + r, tile.left + c, staged[r][c]);
   }
 }
 
@@ -31,20 +31,20 @@ kernel KILN_GROUP(GROUP) void tiles(KILN_PARAMS TILE_PARAMS) {
   local StagedRow staged[TILE_ROWS];
   const uint item = get_local_id(0);
   const uint area = TILE_ROWS * TILE_WIDTH;
-  const Tile tile = tile_of_group(TILE_ARGS);
-  if (LIGHT && is_whole(tile)) {
+  const GroupTile tile = tile_of_group(TILE_ARGS);
+  if (LIGHT && tile_is_whole(tile)) {
 #pragma unroll 16
-    for (uint k = 0; k < area; k += GROUP) load_element(KILN_ARGS tile, true, k + item, staged);
+    for (uint k = 0; k < area; k += GROUP) load_staged(KILN_ARGS tile, true, k + item, staged);
   } else {
 #pragma unroll 1
-    for (uint k = 0; k < area; k += GROUP) load_element(KILN_ARGS tile, false, k + item, staged);
+    for (uint k = 0; k < area; k += GROUP) load_staged(KILN_ARGS tile, false, k + item, staged);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (LIGHT && is_whole(tile)) {
+  if (LIGHT && tile_is_whole(tile)) {
 #pragma unroll 16
-    for (uint k = 0; k < area; k += GROUP) store_element(KILN_ARGS tile, true, k + item, staged);
+    for (uint k = 0; k < area; k += GROUP) store_staged(KILN_ARGS tile, true, k + item, staged);
   } else {
 #pragma unroll 1
-    for (uint k = 0; k < area; k += GROUP) store_element(KILN_ARGS tile, false, k + item, staged);
+    for (uint k = 0; k < area; k += GROUP) store_staged(KILN_ARGS tile, false, k + item, staged);
   }
 }

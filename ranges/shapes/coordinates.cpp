@@ -108,10 +108,6 @@ Term near_offset(const Term& offset, std::int64_t extent, EdgeRule rule) {
 
 }  // namespace
 
-void copy_terms(std::span<const Term> from, std::span<Term> to) {
-  std::ranges::copy(from, to.begin());
-}
-
 CoordinateList split_index(const Term& index, AnyExtents extents) {
   CoordinateList coordinates;
   if (find_noted(index, extents, coordinates)) return coordinates;

@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "ranges/hooks.hpp"
 #include "ranges/shapes/coordinates.hpp"
 
 namespace kiln::detail {
@@ -51,12 +52,5 @@ class Walk {
 void trace_flat_load(Trace& trace, std::string_view name, const Type& type, Loader load);
 /// Records `void store(long i, T value)`.
 void trace_flat_store(Trace& trace, const Type& type, Storer store);
-
-/// The scalars of one element.
-class LeafList : public SmallVector<Term, 8> {
- public:
-  explicit LeafList(const Type& type) { resize(type.leaves.size()); }
-  std::span<Term> all() { return {data(), size()}; }
-};
 
 }  // namespace kiln::detail

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <utility>
 
-#include <kiln/ranges/elements.hpp>
+#include <kiln/ranges/any_range.hpp>
 
 namespace kiln::detail {
 

@@ -3,7 +3,9 @@
 
 #include <concepts>
 #include <cstddef>
+#include <tuple>
 #include <type_traits>
+#include <utility>
 
 #include <kiln/core/access.hpp>
 #include <kiln/dsl/reference.hpp>
@@ -61,7 +63,20 @@ concept ReducibleRange = DeviceRange<R> || detail::Filtered<R>;  // Pass a Buffe
 template <class R>
 concept OutputRange = detail::Spanned<R> || detail::Stores<R>;  // Only Buffers can be written.
 
+/// A device range with extents, whose elements lie in row-major order.
+template <class R>
+concept ShapedRange = DeviceRange<R> && requires(const std::remove_cvref_t<R>& r) {
+  r.detail_extents();
+};
+
 namespace detail {
+
+/// The number of axes, which is zero for anything without a shape.
+template <class R>
+inline constexpr std::size_t rank_of = 0;
+template <ShapedRange R>
+inline constexpr std::size_t rank_of<R> = std::tuple_size_v<
+    std::remove_cvref_t<decltype(std::declval<const std::remove_cvref_t<R>&>().detail_extents())>>;
 
 template <class R>
 inline constexpr bool is_view = false;

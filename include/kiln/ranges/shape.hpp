@@ -9,26 +9,11 @@
 
 #include <kiln/ranges/placement.hpp>
 
-namespace kiln {
-
-/// A device range with extents, whose elements lie in row-major order.
-template <class R>
-concept ShapedRange = DeviceRange<R> && requires(const std::remove_cvref_t<R>& r) {
-  r.detail_extents();
-};
-
-namespace detail {
+namespace kiln::detail {
 
 template <std::size_t N>
 using Extents = std::array<std::size_t, N>;
 using AnyExtents = std::span<const std::size_t>;
-
-/// Zero for anything without a shape.
-template <class R>
-inline constexpr std::size_t rank_of = 0;
-template <ShapedRange R>
-inline constexpr std::size_t rank_of<R> = std::tuple_size_v<
-    std::remove_cvref_t<decltype(std::declval<const std::remove_cvref_t<R>&>().detail_extents())>>;
 
 template <class... X>
 concept AnyShaped = (ShapedRange<X> || ...);
@@ -56,8 +41,6 @@ Term flat_index(std::span<const Term> coordinates, AnyExtents extents);
 using Loader = FunctionRef<void(const IndexValue&, std::span<Term>)>;
 using Storer = FunctionRef<void(const IndexValue&, std::span<const Term>)>;
 
-void copy_terms(std::span<const Term> from, std::span<Term> to);
-
 /// Stores what it loads at each index of a shape, in tiles if either side needs coordinates.
 void run_shaped(AnyExtents extents, const Type& type, Loader load, Storer store, CallSite site);
 /// Runs `body` at each index of a shape. Overlap is not resolved.
@@ -80,5 +63,4 @@ void assign_shaped(AnyExtents extents, Out& out, const F& element, CallSite site
 template <class F, class... X>
 auto shaped_expression(F f, X&&... operands);
 
-}  // namespace detail
-}  // namespace kiln
+}  // namespace kiln::detail

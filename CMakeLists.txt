@@ -40,7 +40,8 @@ kiln_add_library(kiln kiln dsl codegen runtime/exec engine ranges algorithms ker
                  EXCEPT distributed/mpi)
 target_include_directories(kiln PUBLIC $<BUILD_INTERFACE:${KILN_FORWARDING_DIR}>)
 target_link_libraries(kiln PUBLIC kiln_ocl Boost::headers)
-target_include_directories(kiln SYSTEM PRIVATE ${KILN_JSON_INCLUDE_DIR} ${KILN_XXHASH_INCLUDE_DIR})
+target_include_directories(kiln SYSTEM PRIVATE ${KILN_JSON_INCLUDE_DIR} ${KILN_XXHASH_INCLUDE_DIR}
+                           ${KILN_RANGE_V3_INCLUDE_DIR})
 set_source_files_properties(runtime/exec/built_program.cpp PROPERTIES
   COMPILE_DEFINITIONS KILN_VERSION="${PROJECT_VERSION}")
 # g++ 13 sees an overflow that is not there in the sprintf of fmt 9.

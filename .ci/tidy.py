@@ -24,8 +24,9 @@ def run(*command):
 
 
 def family(file):
-    """The folder that a file is linted with. The small folders of the algorithms count as one."""
-    return root / "algorithms/*" if file.parent.parent == root / "algorithms" else file.parent
+    """The folder that a file is linted with. The small folders of these layers count as one."""
+    layer = file.relative_to(root).parts[0]
+    return root / layer if layer in ("engine", "ranges", "algorithms") else file.parent
 
 
 def groups():
@@ -34,7 +35,8 @@ def groups():
         words = shlex.split(entry["command"])
         flags_of[Path(entry["file"]).resolve()] = tuple(words[1 : words.index("-o")])
     # For the files that scripts compile, and not the build.
-    plain = ("-std=c++20", "-Wall", "-Wextra", "-Werror", f"-I{root}", f"-I{root}/include")
+    plain = ("-std=c++20", "-Wall", "-Wextra", "-Werror", f"-I{root}", f"-I{root}/include",
+             f"-I{build}/include")
 
     found = defaultdict(list)
     for name in run("git", "-C", root, "ls-files", "-co", "--exclude-standard", "*.cpp").stdout.split():

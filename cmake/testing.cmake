@@ -2,10 +2,10 @@
 find_program(KILN_OCLGRIND oclgrind)
 set(KILN_TEST_SCRIPTS ${PROJECT_SOURCE_DIR}/tests/support)
 
-# Registers a test that only says why it cannot run here.
+# Registers a test that only says why it cannot run here. .ci/complete looks for its label.
 function(kiln_skip_test name reason)
   add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "SKIPPED ${name}: ${reason}")
-  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "^SKIPPED")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "^SKIPPED" LABELS left_out)
 endfunction()
 
 # Registers a command that runs on a device, away from the user's cache and debugging settings.

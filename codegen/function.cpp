@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <range/v3/view/enumerate.hpp>
 
 #include <algorithm>
 #include <set>
@@ -136,8 +137,7 @@ std::string windowed_body(const HookCode& hook, const Frame& frame, Symbols& sym
                           const Windows& windows, std::size_t lanes) {
   std::string before = frame.prologue;
   std::string after;
-  for (std::size_t k = 0; k < windows.list.size(); ++k) {
-    const Window& window = windows.list[k];
+  for (const auto& [k, window] : ranges::views::enumerate(windows.list)) {
     const Type& type = *symbols.recording.resources[window.resource].type;
     const std::string name = window_name(windows, k, symbols);
     const std::string start = start_of(window, hook, symbols);
@@ -275,8 +275,7 @@ PrintedFunction print_pack(const HookCode& hook, const std::string& scalar_name,
 PrintedFunction print_from_planes(const Type& type, std::size_t lanes, Symbols& symbols) {
   std::string loads;
   std::string stores;
-  for (std::size_t k = 0; k < type.leaves.size(); ++k) {
-    const Leaf& leaf = type.leaves[k];
+  for (const auto& [k, leaf] : ranges::views::enumerate(type.leaves)) {
     const Text plane = {fmt::format("t{}", k), leaf.kind, lanes};
     loads += fmt::format("  const {} {} = {};\n", value_type(leaf.kind, lanes), plane.source,
                          load_text(plane_of("pack", leaf, lanes), lanes).source);

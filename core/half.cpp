@@ -23,6 +23,11 @@ unsigned magnitude_bits(T magnitude) {
   return ((exponent - least_exponent) << fraction_bits) + static_cast<unsigned>(significand);
 }
 
+template <class T>
+std::uint16_t nearest_bits(T value) {
+  return (std::signbit(value) ? sign_bit : 0) | magnitude_bits(std::fabs(value));
+}
+
 float magnitude_of(unsigned bits) {
   if (bits > infinity_bits) return std::numeric_limits<float>::quiet_NaN();
   if (bits == infinity_bits) return std::numeric_limits<float>::infinity();
@@ -33,12 +38,9 @@ float magnitude_of(unsigned bits) {
 
 }  // namespace
 
-half::half(float value)
-    : bits_((std::signbit(value) ? sign_bit : 0) | magnitude_bits(std::fabs(value))) {}
+half::half(float value) : bits_(nearest_bits(value)) {}
 
-std::uint16_t half::nearest(long double value) {
-  return (std::signbit(value) ? sign_bit : 0) | magnitude_bits(std::fabs(value));
-}
+std::uint16_t half::nearest(long double value) { return nearest_bits(value); }
 
 half::operator float() const {
   return std::copysign(magnitude_of(bits_ & ~sign_bit), (bits_ & sign_bit) != 0 ? -1.0f : 1.0f);

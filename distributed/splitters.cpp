@@ -3,6 +3,9 @@
 // the windows to the two pivots that are nearest to the cut.
 #include "distributed/splitters.hpp"
 
+#include <range/v3/view/enumerate.hpp>
+#include <range/v3/view/zip.hpp>
+
 #include <algorithm>
 #include <cstring>
 #include <random>
@@ -102,20 +105,19 @@ class Selection {
       const std::vector<Window>& windows = windows_[member - team_.rank()];
       std::vector<std::size_t> own;
       std::vector<std::int64_t> indices;
-      for (std::size_t p = 0; p < pivots_.size(); ++p) {
-        const Window& window = windows[pivots_[p].cut];
-        if (!window.holds(pivots_[p].place)) continue;
+      for (const auto& [p, pivot] : ranges::views::enumerate(pivots_)) {
+        const Window& window = windows[pivot.cut];
+        if (!window.holds(pivot.place)) continue;
         own.push_back(p);
-        indices.push_back(static_cast<std::int64_t>(window.index_of(pivots_[p].place)));
+        indices.push_back(static_cast<std::int64_t>(window.index_of(pivot.place)));
       }
       if (own.empty()) return;
       const std::size_t size = steps_.key.size;
       std::vector<std::byte> bytes(own.size() * size);
       const SortSteps::Indices wanted(executor_of(team_, member), indices, site_);
       read_span(steps_.keys_at(member, wanted), bytes.data(), site_);
-      for (std::size_t k = 0; k < own.size(); ++k) {
-        std::memcpy(reinterpret_cast<std::byte*>(keys.data()) + own[k] * size, &bytes[k * size],
-                    size);
+      for (const auto& [k, p] : ranges::views::enumerate(own)) {
+        std::memcpy(reinterpret_cast<std::byte*>(keys.data()) + p * size, &bytes[k * size], size);
       }
     });
     add_up(team_, keys);
@@ -166,13 +168,12 @@ class Selection {
       }
     }
     // The chosen pivots themselves leave the windows, so the rounds end under any comparator.
-    for (std::size_t local = 0; local < windows_.size(); ++local) {
-      for (std::size_t cut = 0; cut < cuts(); ++cut) {
-        Window& window = windows_[local][cut];
+    for (auto&& [windows, counts] : ranges::views::zip(windows_, before)) {
+      for (auto&& [cut, window] : ranges::views::enumerate(windows)) {
         if (const std::size_t p = left[cut]; p != none) {
-          window.begin = before[local][p] + (window.holds(pivots_[p].place) ? 1 : 0);
+          window.begin = counts[p] + (window.holds(pivots_[p].place) ? 1 : 0);
         }
-        if (right[cut] != none) window.end = std::max(window.begin, before[local][right[cut]]);
+        if (right[cut] != none) window.end = std::max(window.begin, counts[right[cut]]);
       }
     }
   }

@@ -76,11 +76,11 @@ class HaloPlanner {
                               begin - partition_.offset(member), end - begin});
     for (std::size_t row = (first_row + rows_.count - above % rows_.count) % rows_.count;
          missing != 0; row = 0) {
-      const std::size_t run = std::min(missing, rows_.count - row);
-      plan_fetch(moves, partition_, row * rows_.length, run * rows_.length, member,
+      const std::size_t fetched = std::min(missing, rows_.count - row);
+      plan_fetch(moves, partition_, row * rows_.length, fetched * rows_.length, member,
                  pieces.halo_size);
-      pieces.halo_size += run * rows_.length;
-      missing -= run;
+      pieces.halo_size += fetched * rows_.length;
+      missing -= fetched;
     }
   }
 

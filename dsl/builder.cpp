@@ -42,7 +42,7 @@ Kind operand_kind(const Node& node, Kind type, std::size_t position) {
 [[gnu::noinline]] Term converted(const Term& x, Kind to) {
   Recording* r = active_recording;
   if (r != nullptr && (x.node != 0 || !x.baked)) {
-    return {.node = r->operand(x, to), .run = current_run, .kind = to};
+    return {.node = r->operand(x, to), .activation = current_activation, .kind = to};
   }
   return {.bits = host_bits(x, to), .kind = to, .baked = x.baked};
 }
@@ -64,9 +64,10 @@ std::uint64_t host_bits(const Term& x, Kind to) {
 }
 
 Term convert(const Term& x, Kind to) {
-  // Most conversions only copy a value of this run.
-  if (x.node == 0 || x.run != current_run || x.kind != to || x.variable) return converted(x, to);
-  return {.node = x.node, .run = x.run, .kind = to};
+  // Most conversions only copy a value of this activation.
+  if (x.node == 0 || x.activation != current_activation || x.kind != to || x.variable)
+    return converted(x, to);
+  return {.node = x.node, .activation = x.activation, .kind = to};
 }
 
 Term operate(Op op, Kind type, std::initializer_list<Term> operands) {
@@ -114,12 +115,12 @@ void Cell::assign(const Term& value) {
   if (link_ == Link::element) return store(value);
   if (term_.variable) {
     Recording& r = recording_for("A kiln::Var from a traced lambda");
-    r.check_alive(term_.run);
+    r.check_alive(term_.activation);
     r.record(
         {.op = Op::assign, .kind = term_.kind, .in = {term_.node, r.operand(value, term_.kind)}});
     return;
   }
-  if (home_ != current_run) {
+  if (home_ != current_activation) {
     refuse(
         "A value was assigned inside a body, but declared outside it, so the change would be lost. "
         "Declare it as a kiln::Var<T>, inside the outermost lambda.");
@@ -135,7 +136,8 @@ void Cell::assign(const Term& value) {
 void Cell::follow(const Term& before, const Term& after) {
   if (before.node == after.node && before.bits == after.bits) return;
   Recording* r = active_recording;
-  const bool is_callers = r != nullptr && r->frames.size() > 1 && home_ == r->frames.end()[-2].run;
+  const bool is_callers =
+      r != nullptr && r->frames.size() > 1 && home_ == r->frames.end()[-2].activation;
   if (!is_callers || term_.variable || link_ == Link::element) return assign(after);
   // The function's other paths still start from this value.
   r->outdated.emplace_back(this, home_);

@@ -51,20 +51,6 @@ void explore_under(Recording& r, Id opener, Body body, const BodyOrigin& origin)
   explore_body(r, {}, body, origin, noted ? passes_under(r, opener) : Passes{});
 }
 
-void repeat(Body body, const BodyOrigin& origin) {
-  if (Recording* r = active_recording) {
-    r->record({.op = Op::begin_loop});
-    r->has_loops = true;
-    const Depth depth(r->loops);
-    explore_body(*r, {}, body, origin, {.several = true});
-    r->record({.op = Op::end});
-    return;
-  }
-  run_host_loop([&] {
-    while (true) body();
-  });
-}
-
 // `test` and `body` are the scopes of a loop_while.
 bool never_ends(const Recording& r, Id test, Id body) {
   const Node& first = r.tape[test + 1];
@@ -81,7 +67,7 @@ Term literal(std::uint64_t bits) { return {.bits = bits, .kind = Kind::u64, .bak
 void run_function(std::span<Term> results, Body body, const BodyOrigin& origin) {
   if (Recording* r = active_recording) {
     take_results(*r, explore_body(*r, results, body, origin, {}), results);
-    for (; !r->outdated.empty() && r->outdated.back().second == current_run;
+    for (; !r->outdated.empty() && r->outdated.back().second == current_activation;
          r->outdated.pop_back()) {
       r->outdated.back().first->mark_stale();
     }
@@ -108,7 +94,9 @@ void run_for(const Term& first, const Term& last, Kind type, FunctionRef<void(co
                                   .in = {r->operand(first, type), r->operand(last, type)}});
     r->has_loops = true;
     const Depth depth(r->loops);
-    const auto pass = [&] { body({.node = counter, .run = current_run, .kind = type}); };
+    const auto pass = [&] {
+      body({.node = counter, .activation = current_activation, .kind = type});
+    };
     explore_under(*r, counter, pass, origin);
     r->record({.op = Op::end});
     return;
@@ -122,7 +110,19 @@ void run_for(const Term& first, const Term& last, Kind type, FunctionRef<void(co
   });
 }
 
-void run_loop(Body body) { repeat(body, {}); }
+void run_loop(Body body, const BodyOrigin& origin) {
+  if (Recording* r = active_recording) {
+    r->record({.op = Op::begin_loop});
+    r->has_loops = true;
+    const Depth depth(r->loops);
+    explore_body(*r, {}, body, origin, {.several = true});
+    r->record({.op = Op::end});
+    return;
+  }
+  run_host_loop([&] {
+    while (true) body();
+  });
+}
 
 void run_while(FunctionRef<Term()> condition, Body body, const BodyOrigin& origin) {
   const auto pass = [&] {
@@ -141,7 +141,7 @@ void run_while(FunctionRef<Term()> condition, Body body, const BodyOrigin& origi
           "kiln::Var<T>.");
     }
   };
-  repeat(pass, origin);
+  run_loop(pass, origin);
 }
 
 void run_break() {
@@ -169,10 +169,10 @@ Term count_steps(const Term& first, const Term& last, const Term& step, Kind typ
       operate(Op::subtract, count, {operate(Op::subtract, count, {high, low}), literal(1)});
   const Term later =
       operate(Op::divide, count, {span, operate(Op::select, count, {moves, stride, literal(1)})});
-  const Term runs =
+  const Term any =
       operate(Op::bit_and, Kind::boolean, {moves, operate(Op::less, type, {low, high})});
   return operate(Op::select, count,
-                 {runs, operate(Op::add, count, {later, literal(1)}), literal(0)});
+                 {any, operate(Op::add, count, {later, literal(1)}), literal(0)});
 }
 
 void run_host_gradient(std::span<const Term> arguments, std::span<Term> slopes,

@@ -3,6 +3,9 @@
 //
 // At a corner, all operations take the side that the first seed leads to as it grows. Where that
 // seed decides nothing, the next one does.
+#include <range/v3/view/enumerate.hpp>
+#include <range/v3/view/reverse.hpp>
+
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
@@ -116,8 +119,7 @@ class Direction {
     if (node.op == Op::select) return derive_select(node, sides.turns, out);
     if (node.op == Op::variable || node.op == Op::read) return code_.append(out, with_slopes(node));
     Id sum = 0;
-    for (std::size_t k = 0; k < node.in.size(); ++k) {
-      const Id x = node.in[k];
+    for (const auto& [k, x] : ranges::views::enumerate(node.in)) {
       if (!moves(x) || !has_slope(node, k)) continue;
       const Id part = chain(code_, out, id, {k, slope_of(x), tame_.contains(x), sides.way_out});
       sum = sum == 0 ? part
@@ -169,10 +171,10 @@ class Corners {
   std::array<Id, 2> way_out(const Node& node, Corner corner) {
     const Id second = corner == Corner::first_is_zero ? node.in[0] : node.in[1];
     std::array<Id, 2> way = {};
-    for (auto direction = directions_.rbegin(); direction != directions_.rend(); ++direction) {
-      if (!direction->moves(node.in[0]) && !direction->moves(second)) continue;
-      const Formula a = of(direction->slope_of(node.in[0]));
-      const Formula b = of(direction->slope_of(second));
+    for (auto& direction : ranges::views::reverse(directions_)) {
+      if (!direction.moves(node.in[0]) && !direction.moves(second)) continue;
+      const Formula a = of(direction.slope_of(node.in[0]));
+      const Formula b = of(direction.slope_of(second));
       if (way[0] == 0) {
         way = {a.id, b.id};
         continue;

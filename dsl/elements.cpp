@@ -90,15 +90,13 @@ Cell::Cell(const Term& value, Kind kind, const Place* place, std::size_t leaf)
     : term_(value), place_(place), leaf_(static_cast<std::uint16_t>(leaf)), link_(Link::element) {
   term_.kind = kind;
   if (value.node == 0) {
-    term_.run = host_stores;
+    stores_before_load() = host_stores;
   } else {
-    term_.bits = value.node;
+    first_load() = value.node;
   }
 }
 
-// What was loaded holds until a store, a barrier or the edge of a body. On the host, the term's run
-// is the number of stores that came before the load. In a trace, its bits are the first load's
-// node.
+// What was loaded holds until a store, a barrier or the edge of a body.
 Term Cell::read_element() const {
   if (link_ == Link::stale) {
     if (active_recording != nullptr) active_recording->used_stale = true;
@@ -107,7 +105,7 @@ Term Cell::read_element() const {
         "a kiln::Var<T>, or have the function return the new value.");
   }
   if (term_.node == 0) {
-    if (std::exchange(term_.run, host_stores) != host_stores) {
+    if (std::exchange(stores_before_load(), host_stores) != host_stores) {
       if (const std::shared_ptr<void> owner = place_->owner.lock()) {
         const std::size_t offset = place_->offset + place_->type->leaves[leaf_].offset;
         place_->read(owner.get(), offset, &term_.bits, size_of(term_.kind));
@@ -116,14 +114,14 @@ Term Cell::read_element() const {
     return {.bits = term_.bits, .kind = term_.kind};
   }
   Recording& r = recording_for("A reference from a traced lambda");
-  if (term_.run != current_run || term_.node < r.frames.back().last_effect) {
+  if (term_.activation != current_activation || term_.node < r.frames.back().last_effect) {
     r.check_alive(home_);
-    Node again = r.tape[term_.bits];
-    again.in[1] = static_cast<Id>(term_.bits);
+    Node again = r.tape[first_load()];
+    again.in[1] = static_cast<Id>(first_load());
     term_.node = r.record(again);
-    term_.run = current_run;
+    term_.activation = current_activation;
   }
-  return {.node = term_.node, .run = term_.run, .kind = term_.kind};
+  return {.node = term_.node, .activation = term_.activation, .kind = term_.kind};
 }
 
 Place Cell::place(const char* complaint) const {

@@ -17,8 +17,8 @@ constexpr std::string_view explicit_forms =
     "kiln::loop_while in place of a for or while on traced values, or move branches into a "
     "kiln::function.";
 
-// Threads draw run numbers in blocks, so that none mistakes another's value for its own.
-std::uint32_t next_run() {
+// Threads number their activations in blocks, so that none mistakes another's value for its own.
+std::uint32_t next_activation() {
   constexpr std::uint32_t block = 1 << 12;
   static std::atomic<std::uint32_t> blocks = 0;
   static constinit thread_local std::uint32_t last = block - 1;
@@ -114,19 +114,19 @@ class ActiveFrame {
   ~ActiveFrame() {
     recording_.frames.pop_back();
     recording_.elements.rewind(elements_);
-    current_run = outer_run_;
+    current_activation = outer_activation_;
   }
 
-  void start_run() {
+  void start_activation() {
     Recording::Frame& frame = recording_.frames.back();
-    frame.run = current_run = next_run();
+    frame.activation = current_activation = next_activation();
     frame.decided = frame.bodies = frame.last_effect = 0;
     recording_.elements.rewind(elements_);
   }
 
  private:
   Recording& recording_;
-  std::uint32_t outer_run_ = current_run;
+  std::uint32_t outer_activation_ = current_activation;
   ElementStack::Mark elements_ = recording_.elements.mark();
 };
 
@@ -181,7 +181,7 @@ Id explore(Recording& r, std::span<Term> results, Body body, std::uint16_t slope
   ActiveFrame frame(r);
   r.record({.op = Op::scope, .leaf = slopes});
   for (std::size_t paths = 1;; ++paths) {
-    frame.start_run();
+    frame.start_activation();
     r.cursor = scope + 1;
     run_path(r, results, body);
     if (!open_next_path(r)) break;
@@ -196,7 +196,7 @@ Id explore(Recording& r, std::span<Term> results, Body body, std::uint16_t slope
 Id explore_path(Recording& r, std::span<Term> results, Body body, const Path& path) {
   ActiveFrame frame(r);
   const Id scope = r.record({.op = Op::scope});
-  frame.start_run();
+  frame.start_activation();
   r.frames.back().only = &path;
   run_path(r, results, body);
   r.decisions.resize(r.frames.back().first_decision);

@@ -32,8 +32,9 @@ std::size_t find_or_add(std::vector<T>& items, T item, const Same& same) {
 
 // The node that reaches the place's `k`-th scalar.
 [[gnu::always_inline]] inline Node access(Recording& r, Op op, const Place& place, std::size_t k) {
-  if (place.resource.run == 0) r.fail("Only an element of a buffer or an array can be stored to.");
-  r.check_alive(place.resource.run);
+  if (place.resource.activation == 0)
+    r.fail("Only an element of a buffer or an array can be stored to.");
+  r.check_alive(place.resource.activation);
   Resource& resource = r.resources[place.resource.number];
   if (op == Op::load) {
     resource.read = true;
@@ -62,7 +63,7 @@ ResourceId use_resource(Resource resource) {
   const bool known = same != r.resources.end() && !resource.distinct;
   return {known ? static_cast<std::uint32_t>(same - r.resources.begin())
                 : add_resource(r, std::move(resource)),
-          current_run};
+          current_activation};
 }
 
 ResourceId declare_array(Resource::Space space, const Type& type, std::size_t count) {
@@ -76,12 +77,12 @@ ResourceId declare_array(Resource::Space space, const Type& type, std::size_t co
     number = add_resource(r, {.space = space, .type = &type, .count = count, .distinct = true});
   }
   r.record({.op = Op::declare, .imm = number});
-  return {static_cast<std::uint32_t>(number), current_run};
+  return {static_cast<std::uint32_t>(number), current_activation};
 }
 
 Term count_of(ResourceId resource) {
   Recording& r = recording_for("This array");
-  r.check_alive(resource.run);
+  r.check_alive(resource.activation);
   return r.value({.op = Op::count, .kind = Kind::i64, .imm = resource.number});
 }
 
@@ -98,7 +99,7 @@ Place locate(ResourceId resource, const Term& index, CallSite site) {
 
 Place locate_in_range(ResourceId resource, const Term& index) {
   Recording& r = recording_for("A device range's element");
-  if (index.node != 0) r.check_alive(index.run);
+  if (index.node != 0) r.check_alive(index.activation);
   if (r.tape[index.node].op == Op::index) return {.resource = resource, .index = index};
   return locate(resource, index, CallSite::unknown());
 }

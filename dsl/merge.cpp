@@ -1,5 +1,7 @@
 // Rejoins the arms of a native branch. Each arm holds all the code after the branch, so without
 // this a series of n ifs would print as 2^n paths.
+#include <range/v3/view/zip.hpp>
+
 #include <algorithm>
 #include <map>
 #include <span>
@@ -51,9 +53,7 @@ std::size_t shared_tail(const Code& code, const Sequence& yes, const Sequence& n
     const Id t = no[no.size() - k];
     if (!same_shape(code, code[s], code[t]) || !of_yes.allows(s, t) || !of_no.allows(t, s)) break;
     if (!is_value(code[s].op) && of_yes.used(s)) --unmatched_non_values;
-    for (std::size_t i = 0; i < code[s].in.size(); ++i) {
-      const Id x = code[s].in[i];
-      const Id y = code[t].in[i];
+    for (const auto& [x, y] : ranges::views::zip(code[s].in, code[t].in)) {
       if (x == y) continue;
       of_no.note(y, x);
       if (of_yes.note(x, y) && !is_value(code[x].op)) ++unmatched_non_values;
@@ -136,8 +136,8 @@ void emit_meeting_arms(Code& code, Id condition, std::span<const Id> yes, std::s
       code.append(assignments, {.op = Op::assign, .kind = kind, .in = {variable, join.*value}});
       join.*value = code.append(reads, {.op = Op::read, .kind = kind, .in = {variable}});
     }
-    const Id runs = code.append(out, {.op = Op::bit_or, .in = {taken, meet}});
-    code.append(out, {.op = Op::begin_if, .in = {runs}});
+    const Id needed = code.append(out, {.op = Op::bit_or, .in = {taken, meet}});
+    code.append(out, {.op = Op::begin_if, .in = {needed}});
     out.insert(out.end(), arm.begin(), arm.end());
     out.insert(out.end(), assignments.begin(), assignments.end());
     code.append(out, {.op = Op::end});
@@ -154,22 +154,22 @@ void merge_branch(Code& code, Id condition, const Sequence& yes, const Sequence&
                   Sequence& out) {
   const std::size_t length = shared_tail(code, yes, no);
   const auto tail = std::span(yes).last(length);
-  const auto twin = std::span(no).last(length);
+  const auto other_tail = std::span(no).last(length);
   const std::unordered_set<Id> in_tail(tail.begin(), tail.end());
 
   std::vector<Join> joins;
   std::map<std::pair<Id, Id>, Id> joined;
-  for (std::size_t k = 0; k < length; ++k) {
+  for (const auto& [s, t] : ranges::views::zip(tail, other_tail)) {
     for (std::size_t i = 0; i < Node{}.in.size(); ++i) {
-      const Id x = code[tail[k]].in[i];
-      const Id y = code[twin[k]].in[i];
+      const Id x = code[s].in[i];
+      const Id y = code[t].in[i];
       if (x == y || in_tail.contains(x)) continue;
       const auto [entry, added] = joined.try_emplace({x, y});
       if (added) {
         entry->second = code.add({});
         joins.push_back({x, y, entry->second});
       }
-      code[tail[k]].in[i] = entry->second;
+      code[s].in[i] = entry->second;
     }
   }
 

@@ -222,8 +222,8 @@ Passes passes_under(const Recording& r, Id opener) {
   if (node.op == Op::begin_if) return {.none = first.value_or(0) == 0};
   const auto last = first ? known_bits(r, node.in[1], budget) : std::nullopt;
   if (!first || !last) return {.none = true, .several = true};
-  const bool runs = evaluate({.op = Op::less}, node.kind, {*first, *last}) != 0;
-  return {.none = !runs, .several = runs && ((*last - *first) & all_bits_of(node.kind)) > 1};
+  const bool entered = evaluate({.op = Op::less}, node.kind, {*first, *last}) != 0;
+  return {.none = !entered, .several = entered && ((*last - *first) & all_bits_of(node.kind)) > 1};
 }
 
 Id explore_body(Recording& r, std::span<Term> results, Body body, const BodyOrigin& origin,

@@ -14,7 +14,7 @@
 
 namespace kiln::detail {
 
-constinit thread_local std::uint32_t current_run = 0;
+constinit thread_local std::uint32_t current_activation = 0;
 constinit thread_local Recording* active_recording = nullptr;
 
 namespace {
@@ -33,9 +33,9 @@ bool holds(const Recording& r, std::size_t slot, std::uint64_t bits, Kind kind) 
   std::size_t key = frame.place;
   boost::hash_combine(key, frame.decided);
   boost::hash_combine(key, origin);
-  std::size_t in_this_run = key;
-  boost::hash_combine(in_this_run, frame.run);
-  boost::hash_combine(key, r.occurrences[in_this_run]++);
+  std::size_t in_this_activation = key;
+  boost::hash_combine(in_this_activation, frame.activation);
+  boost::hash_combine(key, r.occurrences[in_this_activation]++);
   boost::hash_combine(key, kind);
   boost::hash_combine(key, bits);
   const auto [entry, added] = r.shared_slots.try_emplace(key, fresh);
@@ -112,7 +112,7 @@ Id Recording::recorded_operand(const Term& x, Kind kind) {
                    .kind = kind,
                    .imm = slot_for(*this, {bits, x.origin, kind, x.temporary})});
   }
-  check_alive(x.run);
+  check_alive(x.activation);
   Id id = x.variable ? record({.op = Op::read, .kind = x.kind, .in = {x.node}}) : x.node;
   if (x.kind == kind) return id;
   // A half converts through float, but a double would be rounded twice on that way.

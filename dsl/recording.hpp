@@ -50,7 +50,14 @@ struct ExternalCall {
   std::vector<std::uint32_t> handles;
 };
 
-struct AxisUse;
+/// What tracing finds out about one axis of a launch.
+struct AxisUse {
+  bool used = false;
+  /// Whether the hook being traced runs only within [low, high), which a stencil may then narrow.
+  bool interior = false;
+  std::int64_t low = 0;
+  std::int64_t high = 0;
+};
 
 /// One coordinate of a flat index that shaped views have made. Those of one index lie in order.
 struct NotedCoordinate {
@@ -95,9 +102,9 @@ struct Recording {
 
   /// A body that is being run.
   struct Frame {
-    std::uint32_t run;
+    std::uint32_t activation;
     std::size_t first_decision;
-    std::size_t decided;         ///< How many decisions this run has passed.
+    std::size_t decided;         ///< How many decisions it has passed.
     std::uint64_t place;         ///< Equal for the copies of this body on different paths.
     std::uint32_t bodies;        ///< Entered since the last decision.
     Id last_effect = 0;          ///< Loads before this may be stale.
@@ -109,7 +116,7 @@ struct Recording {
   std::vector<Frame> frames;
   std::vector<NotedCoordinate> coordinates;  ///< By index.
   std::vector<NotedBody> user_bodies;
-  /// Arguments that the functions being run have changed, with the runs that own them.
+  /// Arguments that the functions being run have changed, with the activations that own them.
   std::vector<std::pair<Cell*, std::uint32_t>> outdated;
   Probe* probe = nullptr;  ///< Set if this recording is one.
   ElementStack elements;
@@ -141,21 +148,21 @@ struct Recording {
     added.imm = node.imm;
     return cursor++;
   }
-  /// Records a node and returns it as a term of the current run.
+  /// Records a node and returns it as a term of the current activation.
   [[gnu::always_inline]] Term value(const Node& node) {
-    return {.node = record(node), .run = current_run, .kind = node.kind};
+    return {.node = record(node), .activation = current_activation, .kind = node.kind};
   }
   /// The node that holds the present value of `x` as `kind`.
   Id operand(const Term& x, Kind kind) {
     if (x.node == 0 || x.variable || x.kind != kind) return recorded_operand(x, kind);
-    check_alive(x.run);
+    check_alive(x.activation);
     return x.node;
   }
-  /// Throws unless `run` is still going.
-  void check_alive(std::uint32_t run) {
-    if (run == current_run) return;
+  /// Throws unless `activation` is still going.
+  void check_alive(std::uint32_t activation) {
+    if (activation == current_activation) return;
     for (const Frame& frame : frames) {
-      if (frame.run == run) return;
+      if (frame.activation == activation) return;
     }
     fail_escaped();
   }

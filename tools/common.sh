@@ -8,14 +8,21 @@ build=${KILN_BUILD_DIR:-$root/build}
 jobs=${KILN_JOBS:-$(nproc)}
 
 library_packages=(g++ cmake ninja-build opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd
-  libboost-dev libfmt-dev libxxhash-dev nlohmann-json3-dev libstb-dev libexif-dev)
+  libboost-dev libfmt-dev libxxhash-dev librange-v3-dev nlohmann-json3-dev libstb-dev libexif-dev)
 # shellcheck disable=SC2034
 test_packages=("${library_packages[@]}" catch2 libeigen3-dev libclblast-dev
-  libsuitesparse-dev librange-v3-dev libopenmpi-dev openmpi-bin ocl-icd-opencl-dev)
+  libsuitesparse-dev libopenmpi-dev openmpi-bin ocl-icd-opencl-dev)
 # Debian 13 has no Oclgrind, and the tests that need it then say that they were skipped.
 grep -qsx VERSION_CODENAME=trixie /etc/os-release || test_packages+=(oclgrind)
 # shellcheck disable=SC2034
 bench_packages=("${library_packages[@]}" libtbb-dev libhwy-dev ocl-icd-opencl-dev)
+
+# skip_step REASON: ends a step of .ci/run that this machine cannot run in full.
+skipped_status=77
+skip_step() {
+  echo "SKIPPED: $1"
+  exit $skipped_status
+}
 
 # Installs those of the given Debian or Ubuntu packages that are missing, saying which first.
 need_packages() {

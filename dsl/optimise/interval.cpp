@@ -59,14 +59,14 @@ Interval reduced(Interval x, Kind kind) {
 bool orders(Interval x, Kind kind) { return kind != Kind::u64 || x.low >= 0; }
 
 Interval comparison(Op op, Interval a, Interval b) {
-  const auto verdict = [](bool always, bool never) { return Interval{always, !never}; };
+  const auto truth = [](bool always, bool never) { return Interval{always, !never}; };
   const bool same = a.is_point() && a == b;
   const bool apart = a.high < b.low || b.high < a.low;
   switch (op) {
-    case Op::equal: return verdict(same, apart);
-    case Op::not_equal: return verdict(apart, same);
-    case Op::less: return verdict(a.high < b.low, a.low >= b.high);
-    case Op::less_equal: return verdict(a.high <= b.low, a.low > b.high);
+    case Op::equal: return truth(same, apart);
+    case Op::not_equal: return truth(apart, same);
+    case Op::less: return truth(a.high < b.low, a.low >= b.high);
+    case Op::less_equal: return truth(a.high <= b.low, a.low > b.high);
     case Op::greater: return comparison(Op::less, b, a);
     default: return comparison(Op::less_equal, b, a);
   }

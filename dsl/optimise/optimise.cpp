@@ -1,6 +1,8 @@
 // Puts the facts into a function, and runs the passes that make use of them.
 #include "dsl/optimise/optimise.hpp"
 
+#include <range/v3/view/enumerate.hpp>
+
 #include <algorithm>
 #include <optional>
 
@@ -30,9 +32,9 @@ std::optional<std::uint64_t> step_of(const std::vector<Node>& entries) {
   // The products must not overflow where the entries themselves do not.
   const auto size = static_cast<std::uint32_t>(step) >> 31 != 0 ? -step & mask : step & mask;
   if (size > INT32_MAX / entries.size()) return std::nullopt;
-  for (std::size_t k = 0; k < entries.size(); ++k) {
-    const bool in_line = entries[k].imm == ((entries[0].imm + k * step) & mask);
-    if (entries[k].op != Op::constant || !in_line) return std::nullopt;
+  for (const auto& [k, entry] : ranges::views::enumerate(entries)) {
+    const bool in_line = entry.imm == ((entries[0].imm + k * step) & mask);
+    if (entry.op != Op::constant || !in_line) return std::nullopt;
   }
   return step;
 }

@@ -1,4 +1,6 @@
 // Keeps a specialised function from rounding differently from the general one.
+#include <range/v3/view/reverse.hpp>
+
 #include <algorithm>
 
 #include "dsl/optimise/optimise.hpp"
@@ -123,9 +125,9 @@ void mark_slots_behind_floats(const Code& code, Liberty liberty, std::vector<boo
   }
   for (bool changed = true; changed;) {
     changed = false;
-    for (auto at = code.order.rbegin(); at != code.order.rend(); ++at) {
-      const Node& node = code[*at];
-      if (!needed[node.op == Op::assign ? node.in[0] : *at]) continue;
+    for (const Id id : ranges::views::reverse(code.order)) {
+      const Node& node = code[id];
+      if (!needed[node.op == Op::assign ? node.in[0] : id]) continue;
       for (std::size_t k = touches_memory(node.op) ? 1 : 0; k < node.in.size(); ++k) {
         changed = raise(needed, node.in[k]) || changed;
       }

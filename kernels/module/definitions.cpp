@@ -1,6 +1,8 @@
 // Lists what a text may expand to, by trying each region that defines one of its macros both ways.
 #include "kernels/module/definitions.hpp"
 
+#include <range/v3/view/reverse.hpp>
+
 #include <algorithm>
 
 #include "kernels/module/lines.hpp"
@@ -47,12 +49,12 @@ std::vector<Definitions::Outcome> Definitions::outcomes(std::string_view text,
       const auto known = changes_.find(name);
       if (known == changes_.end()) return nullptr;
       std::size_t pops = 0;
-      for (auto change = known->second.rbegin(); change != known->second.rend(); ++change) {
-        const bool defines = change->kind == Change::Kind::define;
-        const bool sets = defines || change->kind == Change::Kind::undefine;
-        if ((sets && pops != 0) || !entered(change->region)) continue;
-        if (sets) return defines ? &change->definition : nullptr;
-        if (change->kind == Change::Kind::pop) {
+      for (const Change& change : ranges::views::reverse(known->second)) {
+        const bool defines = change.kind == Change::Kind::define;
+        const bool sets = defines || change.kind == Change::Kind::undefine;
+        if ((sets && pops != 0) || !entered(change.region)) continue;
+        if (sets) return defines ? &change.definition : nullptr;
+        if (change.kind == Change::Kind::pop) {
           ++pops;
         } else if (pops != 0) {
           --pops;

@@ -43,7 +43,7 @@ Term quotient(const Term& x, std::uint64_t divisor, std::uint64_t bound) {
 bool find_noted(const Term& index, AnyExtents extents, CoordinateList& coordinates) {
   if (index.node == 0 || !tracing()) return false;
   Recording& r = *active_recording;
-  r.check_alive(index.run);
+  r.check_alive(index.activation);
   const auto& notes = r.coordinates;
   const auto after = std::ranges::upper_bound(notes, index.node, {}, &NotedCoordinate::index);
   if (after == notes.begin()) return false;
@@ -53,8 +53,9 @@ bool find_noted(const Term& index, AnyExtents extents, CoordinateList& coordinat
   if (!std::ranges::equal(group, extents, {}, &NotedCoordinate::extent)) return false;
   for (const NotedCoordinate& note : group) {
     if (note.own != nullptr) note.own->used = true;
-    coordinates.push_back(
-        {{.node = note.node, .run = current_run, .kind = Kind::i64}, note.own, note.shift});
+    coordinates.push_back({{.node = note.node, .activation = current_activation, .kind = Kind::i64},
+                           note.own,
+                           note.shift});
   }
   return true;
 }

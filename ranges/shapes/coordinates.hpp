@@ -10,15 +10,6 @@
 
 namespace kiln::detail {
 
-/// What tracing finds out about one axis of a launch.
-struct AxisUse {
-  bool used = false;
-  /// Whether the hook being traced runs only within [low, high), which a stencil may then narrow.
-  bool interior = false;
-  std::int64_t low = 0;
-  std::int64_t high = 0;
-};
-
 struct Coordinate {
   Term value;
   /// If not null, the value is the launch's own coordinate on this axis plus a number in `shift`.

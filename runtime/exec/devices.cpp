@@ -3,6 +3,9 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/enumerate.hpp>
+#include <range/v3/view/map.hpp>
 
 #include <kiln/exec/executor.hpp>
 #include <kiln/ocl/loader.hpp>
@@ -55,10 +58,7 @@ std::vector<ocl::Device> devices() {
   }
   std::stable_sort(scored.begin(), scored.end(),
                    [](const auto& a, const auto& b) { return a.first > b.first; });
-  std::vector<ocl::Device> ranked;
-  ranked.reserve(scored.size());
-  for (auto& [score, device] : scored) ranked.push_back(std::move(device));
-  return ranked;
+  return ranges::to_vector(ranges::views::values(scored));
 }
 
 ocl::Device default_device() {
@@ -75,9 +75,9 @@ ocl::Device default_device() {
   if (choice.empty()) return all.front();
 
   std::string listing;
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    if (is_named(all[i], i, choice)) return all[i];
-    listing += fmt::format("\n  {}: {}", i, ocl::to_string(all[i]));
+  for (const auto& [i, device] : ranges::views::enumerate(all)) {
+    if (is_named(device, i, choice)) return device;
+    listing += fmt::format("\n  {}: {}", i, ocl::to_string(device));
   }
   throw UsageError(
       fmt::format("KILN_DEVICE is \"{}\", which matches no device. Set it to gpu, cpu, an index or "

@@ -71,7 +71,7 @@ void Monitor::publish(Pending& pending) {
     pending.activity.name = pending.name;
     for (const auto& tally : pending.tallies) tally->add(pending.activity, duration);
     if (timeline_ == nullptr) return;
-    // One offset for the whole run keeps slices from overlapping.
+    // One offset for the whole process keeps slices from overlapping.
     if (!clock_offset_) clock_offset_ = pending.queued_at - static_cast<std::int64_t>(times.queued);
     timeline_->add_slice(track_, pending.activity,
                          static_cast<std::int64_t>(times.started) + *clock_offset_, duration);

@@ -41,7 +41,7 @@ void Pool::count_use(std::size_t bytes) {
 
 Pool::BySize::iterator Pool::best_fit(std::size_t size) {
   const auto fit = by_size_.lower_bound(size);
-  if (fit == by_size_.end() || fit->first - size > (crowded_ ? size : 0)) return by_size_.end();
+  if (fit == by_size_.end() || fit->first - size > (loose_fit_ ? size : 0)) return by_size_.end();
   // The newest block of a size is the likeliest to be in a cache.
   return std::prev(by_size_.upper_bound(fit->first));
 }
@@ -56,7 +56,7 @@ Block Pool::take(std::size_t bytes) {
   }
   // The new block will serve the next smaller size too.
   if (auto it = by_size_.lower_bound(size);
-      crowded_ && it != by_size_.begin() && (--it)->first >= size / 2) {
+      loose_fit_ && it != by_size_.begin() && (--it)->first >= size / 2) {
     outgrown = remove(it);
   }
   lock.unlock();
@@ -75,7 +75,7 @@ void Pool::give(Block block, bool reusable) noexcept {
   used_bytes_ -= size;
   if (!reusable || size > limit_ || block.id <= last_disowned_) return;
   const std::size_t bound = std::max(idle_per_peak * peak_bytes_, least_idle_bound);
-  if (idle_bytes_ + size > bound && !exact_sizes_) crowded_ = true;
+  if (idle_bytes_ + size > bound && !exact_sizes_) loose_fit_ = true;
   freed = evict_down_to(std::min(limit_, bound) - size);
   best_effort([&] {
     Blocks one;
@@ -106,7 +106,7 @@ void Pool::trim() {
   Blocks freed;
   const std::lock_guard lock(mutex_);
   freed = evict_down_to(0);
-  crowded_ = false;
+  loose_fit_ = false;
 }
 
 void Pool::disown_used() {

@@ -27,7 +27,7 @@ struct Block {
 /// A block can be reused while work on it is still queued, because the queue runs in order.
 ///
 /// Idle blocks take at most `limit()` bytes, and at most three times the peak in use, or 8 MiB. A
-/// pool that has once met the second bound is *crowded*: a block then serves any size from half its
+/// pool that has once met the second bound fits loosely: a block then serves any size from half its
 /// own, so that a loop over many sizes still settles on a few blocks.
 class Pool {
  public:
@@ -68,7 +68,7 @@ class Pool {
   mutable std::mutex mutex_;
   Blocks idle_;     ///< Oldest first.
   BySize by_size_;  ///< Oldest first within one size.
-  bool crowded_ = false;
+  bool loose_fit_ = false;
   std::uint64_t last_disowned_ = 0;  ///< A block's id.
   std::size_t limit_;
   std::size_t allocations_ = 0;

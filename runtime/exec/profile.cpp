@@ -2,6 +2,8 @@
 #include <kiln/exec/profile.hpp>
 
 #include <fmt/core.h>
+#include <range/v3/range/conversion.hpp>
+#include <range/v3/view/map.hpp>
 
 #include <algorithm>
 
@@ -64,11 +66,8 @@ void Tally::add(const Activity& activity, std::int64_t nanoseconds) {
 }
 
 std::vector<Profile::Row> Tally::rows() const {
-  std::vector<Profile::Row> rows;
   const std::lock_guard lock(mutex_);
-  rows.reserve(rows_.size());
-  for (const auto& [key, row] : rows_) rows.push_back(row);
-  return rows;
+  return ranges::to_vector(ranges::views::values(rows_));
 }
 
 }  // namespace detail

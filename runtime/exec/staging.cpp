@@ -169,7 +169,7 @@ void Staging::trim() {
 }
 
 bool Staging::share_out(std::size_t bytes,
-                        FunctionRef<void(Relay&, std::size_t, std::size_t)> run) {
+                        FunctionRef<void(Relay&, std::size_t, std::size_t)> move_pieces) {
   const bool small = bytes <= small_piece;
   if (!small && bytes < large_transfer) return false;
   const std::size_t piece = small ? small_piece : large_piece;
@@ -181,37 +181,37 @@ bool Staging::share_out(std::size_t bytes,
   std::size_t first = piece;
   for (auto it = std::next(loan.relays.begin()); it != loan.relays.end(); ++it, first += piece) {
     // With both policies, a share for which no thread can be started runs in `get`.
-    others.push_back(
-        std::async(std::launch::async | std::launch::deferred, run, std::ref(*it), first, step));
+    others.push_back(std::async(std::launch::async | std::launch::deferred, move_pieces,
+                                std::ref(*it), first, step));
   }
-  run(loan.relays.front(), 0, step);
+  move_pieces(loan.relays.front(), 0, step);
   for (std::future<void>& other : others) other.get();
   return true;
 }
 
 void Staging::write(const ocl::Queue& queue, const ocl::RawBuffer& to, std::size_t offset,
                     const std::byte* source, std::size_t bytes) {
-  const auto run = [&](Relay& relay, std::size_t first, std::size_t step) {
+  const auto move_pieces = [&](Relay& relay, std::size_t first, std::size_t step) {
     for (std::size_t at = first; at < bytes; at += step) {
       relay.write(queue, to, offset + at, source + at, std::min(relay.piece(), bytes - at));
       if (bytes > relay.piece()) queue.flush();
     }
   };
   // A small write is staged on every device, since the caller then need not wait for the queue.
-  if ((bytes <= small_piece || !host_memory_) && share_out(bytes, run)) return;
+  if ((bytes <= small_piece || !host_memory_) && share_out(bytes, move_pieces)) return;
   queue.write_bytes(to, offset, source, bytes, ocl::no_event);
 }
 
 void Staging::read(const ocl::Queue& queue, const ocl::RawBuffer& from, std::size_t offset,
                    std::byte* target, std::size_t bytes) {
-  const auto run = [&](Relay& relay, std::size_t first, std::size_t step) {
+  const auto move_pieces = [&](Relay& relay, std::size_t first, std::size_t step) {
     if (bytes <= relay.piece()) {
       relay.read(queue, from, offset, target, bytes);
     } else {
       relay.read_pieces(queue, from, offset, target, bytes, first, step);
     }
   };
-  if (!host_memory_ && share_out(bytes, run)) return;
+  if (!host_memory_ && share_out(bytes, move_pieces)) return;
   queue.read_bytes(from, offset, target, bytes, ocl::no_event);
 }
 

@@ -41,9 +41,10 @@ class Staging {
   class Loan;
   using Relays = std::list<Relay>;
 
-  /// Calls `run(relay, first, step)` for each of several relays at once; it moves the pieces at
-  /// `first`, `first + step` and so on. False if the transfer is left to the driver.
-  bool share_out(std::size_t bytes, FunctionRef<void(Relay&, std::size_t, std::size_t)> run);
+  /// Calls `move_pieces(relay, first, step)` for each of several relays at once; it moves the
+  /// pieces at `first`, `first + step` and so on. False if the transfer is left to the driver.
+  bool share_out(std::size_t bytes,
+                 FunctionRef<void(Relay&, std::size_t, std::size_t)> move_pieces);
 
   const ocl::Context context_;
   const ocl::Device device_;

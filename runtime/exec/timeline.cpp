@@ -1,4 +1,4 @@
-// Streams trace events to a file, so that a long run holds none of them in memory.
+// Streams trace events to a file, so that a long-lived process holds none of them in memory.
 #include "runtime/exec/timeline.hpp"
 
 #include <fmt/core.h>

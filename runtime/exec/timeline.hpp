@@ -32,7 +32,7 @@ inline std::int64_t host_time() {
   return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
-/// Any thread may write to it. A failed write loses the slice, never the run.
+/// Any thread may write to it. A failed write loses the slice, and is no error.
 class Timeline {
  public:
   /// The one timeline of the process that writes to `file`; it is never destroyed. Throws

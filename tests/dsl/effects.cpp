@@ -67,9 +67,9 @@ class Author {
   }
 
   // The same shape, with other choices here and there.
-  Node twin(Node original) {
+  Node variant_of(Node original) {
     if (below(4) == 0) original.pick = below(840);
-    for (Node& part : original.parts) part = twin(part);
+    for (Node& part : original.parts) part = variant_of(part);
     return original;
   }
 
@@ -82,7 +82,7 @@ class Author {
     const Node body = block(depth + 1);
     if (k == 13) return node(Node::repeat, {expression(2), body});
     return node(k == 12 ? Node::explicit_branch : Node::branch,
-                {expression(1), body, below(3) == 0 ? block(2) : twin(body)});
+                {expression(1), body, below(3) == 0 ? block(2) : variant_of(body)});
   }
 
   std::mt19937_64 engine_;

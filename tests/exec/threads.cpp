@@ -1,5 +1,5 @@
 // One executor under many threads, and the lives of executors. Catch2 is not safe for threads, so
-// each one returns its verdict.
+// each one returns whether it passed.
 #include <atomic>
 #include <future>
 #include <latch>

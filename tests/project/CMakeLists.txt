@@ -1,5 +1,6 @@
 # Tests of the project as a whole, and of the test scripts themselves.
 add_test(NAME layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers.sh ${PROJECT_SOURCE_DIR})
+add_test(NAME layers.self COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/layers-self-test.sh)
 
 # .ci/packages tries the other ways of consuming Kiln.
 if(KILN_INSTALL)

@@ -1,6 +1,8 @@
 kiln_add_test(views SOURCES views.cpp overlap.cpp moves.cpp OCLGRIND "[races]")
 kiln_add_misuse_test(views misuse.cpp)
 
+kiln_add_test(host_ranges SOURCES host_ranges.cpp)
+
 kiln_add_test(shapes SOURCES shapes.cpp OCLGRIND "[races]")
 kiln_mark_slow(shapes.oclgrind)
 

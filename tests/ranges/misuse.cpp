@@ -1,4 +1,5 @@
 // Mistakes with views and shapes that must not compile, and what the compiler then says.
+#include <range/v3/range/access.hpp>
 #include <vector>
 
 #include <kiln/kiln.hpp>
@@ -17,6 +18,8 @@ void misuse(kiln::Buffer<float>& x, const kiln::Buffer<int>& fixed, std::vector<
   kiln::lower_bound(fixed, fixed, x);      // error: Positions are integers
   (void)(x | views::transpose);            // error: views::transpose needs a shape
   (void)(u | views::block({1}, {1}));      // error: one number for each axis
+
+  ranges::begin(x);  // error: Use map() or to_vector()
 
   const auto all = x.view();
   all = std::move(all);  // error: deleted

@@ -22,25 +22,25 @@ struct Accessor {
 /// `KILN_STRUCT(Body, mass, pos, vel);` lists every data member of a struct, at most 64, which a
 /// device then holds with the host's layout. It stands in the struct's namespace or the global one.
 ///
-/// It declares two functions: the members as Hana accessors, and a twin of the struct whose members
-/// have the types that `Forms` gives them, which is what a lambda sees.
+/// It declares two functions: the members as Hana accessors, and the traced struct that a lambda
+/// sees, whose members have the same names and the types that `Forms` gives them.
 #define KILN_STRUCT(Struct, ...)                                                                   \
   [[maybe_unused]] constexpr auto kiln_detail_accessors(::kiln::detail::Tag<Struct>) {             \
     return ::boost::hana::make_basic_tuple(                                                        \
         KILN_DETAIL_MEMBERS(KILN_DETAIL_ACCESSOR, Struct, __VA_ARGS__));                           \
   }                                                                                                \
   template <class Forms>                                                                           \
-  auto kiln_detail_twin(::kiln::detail::Tag<Struct>, Forms) {                                      \
-    struct Twin {                                                                                  \
-      explicit Twin(typename Forms::Source& kiln_source)                                           \
+  auto kiln_detail_traced_struct(::kiln::detail::Tag<Struct>, Forms) {                             \
+    struct KilnTraced {                                                                            \
+      explicit KilnTraced(typename Forms::Source& kiln_source)                                     \
           : KILN_DETAIL_MEMBERS(KILN_DETAIL_INITIALISE, Struct, __VA_ARGS__) {}                    \
       KILN_DETAIL_MEMBERS(KILN_DETAIL_DECLARE, Struct, __VA_ARGS__)                                \
       static constexpr auto detail_pointers() {                                                    \
         return ::boost::hana::make_basic_tuple(                                                    \
-            KILN_DETAIL_MEMBERS(KILN_DETAIL_POINTER, Twin, __VA_ARGS__));                          \
+            KILN_DETAIL_MEMBERS(KILN_DETAIL_POINTER, KilnTraced, __VA_ARGS__));                    \
       }                                                                                            \
     };                                                                                             \
-    return ::kiln::detail::Tag<Twin>{};                                                            \
+    return ::kiln::detail::Tag<KilnTraced>{};                                                      \
   }                                                                                                \
   template <class KilnSelf>                                                                        \
   constexpr auto kiln_detail_has_more(::kiln::detail::Tag<Struct>, KilnSelf*)                      \

@@ -1,4 +1,4 @@
-// Short vectors. Their arithmetic is in <kiln/dsl/vec.hpp>.
+// Short vectors, as element types. The traced language adds their arithmetic.
 #pragma once
 
 #include <cstddef>

@@ -26,7 +26,7 @@ void scatter_from(Host& host, Out& out, std::optional<Root> root, CallSite site)
         require_same_size("copy", std::ranges::size(host), out.size());
         source = std::ranges::data(host);
       } else {
-        for (auto&& element : host) between.push_back(static_cast<T>(element));
+        between = read_host_elements<T>(host);
         require_same_size("copy", between.size(), out.size());
         source = between.data();
       }
@@ -38,12 +38,24 @@ void scatter_from(Host& host, Out& out, std::optional<Root> root, CallSite site)
 /// Collective, since counting the elements of a view runs users' code.
 template <class Host>
 std::size_t size_of_host(const Team& team, Host& host, std::optional<Root> root) {
-  return size_of_host_range(team, root,
-                            [&] { return static_cast<std::size_t>(std::ranges::distance(host)); });
+  return size_of_host_range(team, root, [&] { return host_size(host); });
 }
 
 template <class R, class T>
-concept CountableInput = HostInput<R, T> && std::ranges::forward_range<R&>;
+concept CountableInput = HostInput<R, T> && Countable<R>;
+
+template <class R, class T>
+concept SinglePassInput = HostInput<R, T> && !Countable<R>;
+
+/// Collective: the elements of the root's host range, or else of each process's own.
+template <class T, class Host>
+auto read_once(const Team& team, Host& host, std::optional<Root> root) {
+  std::vector<Addressable<T>> elements;
+  team.collectively([&] {
+    if (holds_host_range(team, root)) elements = read_host_elements<T>(host);
+  });
+  return elements;
+}
 
 }  // namespace detail
 
@@ -82,6 +94,13 @@ class Distributed : public detail::DistributedMembers<Distributed<T>, T> {
       : Distributed(team, detail::size_of_host(team, host, root)) {
     detail::scatter_from(host, *this, root, site);
   }
+  /// The same two, for a range whose size shows only once it has been read.
+  template <detail::SinglePassInput<T> R>
+  Distributed(const Team& team, R&& host, Site site = {})
+      : Distributed(team, detail::read_once<T>(team, host, std::nullopt), site) {}
+  template <detail::SinglePassInput<T> R>
+  Distributed(const Team& team, R&& host, Root root, Site site = {})
+      : Distributed(team, detail::read_once<T>(team, host, root), root, site) {}
 
   /// The elements of a device range, such as an `iota`. Each member computes its own.
   template <DeviceRange R>
@@ -230,7 +249,7 @@ class Distributed : public detail::DistributedMembers<Distributed<T>, T> {
 };
 
 template <detail::HostRange R, class... Rest>
-Distributed(const Team&, R&&, Rest...) -> Distributed<std::ranges::range_value_t<R&>>;
+Distributed(const Team&, R&&, Rest...) -> Distributed<detail::HostValue<R>>;
 template <DeviceRange R>
 Distributed(const Team&, const R&) -> Distributed<detail::RangeValue<R>>;
 template <class R>

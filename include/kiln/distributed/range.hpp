@@ -164,7 +164,7 @@ void gather_into(
     agree_after(partition.team(), [&] {
       if (!holds_host_range(partition.team(), root)) return;
       make_room();
-      require_same_size("copy", in.size(), std::ranges::distance(host));
+      if constexpr (Countable<Host>) require_same_size("copy", in.size(), host_size(host));
       if constexpr (ContiguousOf<Host, T>) {
         target = std::ranges::data(host);
       } else {
@@ -175,10 +175,8 @@ void gather_into(
     const auto source = [&](std::size_t m) { return stored_as<T>(in.detail_part(m), site); };
     gather_parts(partition, source, target, root, site);
     agree_after(partition.team(), [&] {
-      auto next = std::ranges::begin(host);
-      for (const auto& element : between) {
-        *next = static_cast<T>(element);
-        ++next;
+      if constexpr (!ContiguousOf<Host, T>) {
+        if (holds_host_range(partition.team(), root)) write_host_elements<T>(between, host);
       }
     });
   });

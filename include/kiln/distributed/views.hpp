@@ -13,13 +13,16 @@ namespace kiln {
 namespace detail {
 
 /// Where the operators and functions of expressions lead if an operand is distributed.
-template <class F, class... X>
-auto expression_of_parts(F f, X&&... operands) {
-  const auto of_parts = [f = std::move(f)](const auto&... parts) {
-    return expression(f, parts...);
-  };
-  return partwise("An expression", of_parts, std::forward<X>(operands)...);
-}
+template <class... X>
+requires(InParts<X> || ...) struct PartsExpression<X...> {
+  template <class F>
+  static auto make(F f, X&&... operands) {
+    const auto of_parts = [f = std::move(f)](const auto&... parts) {
+      return expression(f, parts...);
+    };
+    return partwise("An expression", of_parts, std::forward<X>(operands)...);
+  }
+};
 
 /// Whether the view `V` of `Part` is made of transforms alone, which do not look at positions.
 template <class V, class Part>

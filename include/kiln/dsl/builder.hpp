@@ -14,17 +14,18 @@
 
 namespace kiln::detail {
 
-/// A run is one call of one body on one path. This is the innermost, or zero outside any trace.
-extern constinit thread_local std::uint32_t current_run;
+/// An activation is one call of one body on one path. This is the number of the innermost, or zero
+/// outside any trace.
+extern constinit thread_local std::uint32_t current_activation;
 
-inline bool tracing() { return current_run != 0; }
+inline bool tracing() { return current_activation != 0; }
 
 /// One scalar: a recorded node, or a host value.
 struct Term {
   std::uint64_t bits = 0;        ///< The host value, if there is no node.
   const void* origin = nullptr;  ///< Where the host value lay.
   std::uint32_t node = 0;
-  std::uint32_t run = 0;  ///< The run that recorded the node.
+  std::uint32_t activation = 0;  ///< The one that recorded the node.
   Kind kind = Kind::boolean;
   bool baked = false;      ///< The host value becomes a literal, not an argument.
   bool temporary = false;  ///< The host value was an rvalue.
@@ -45,7 +46,7 @@ std::uint64_t host_bits(const Term& x, Kind to);
 
 struct Place;
 
-/// A C++ object that holds a scalar. It knows the run that made it, which alone may rebind it.
+/// A C++ object that holds a scalar. Only the activation that made it may rebind it.
 class Cell {
  public:
   struct AsVariable {};
@@ -93,10 +94,15 @@ class Cell {
 
  private:
   [[nodiscard]] Term read_element() const;
+  // An element keeps two numbers in the members of its term that it has no other use for.
+  /// On the host: how many stores this thread had made when the element was last loaded.
+  [[nodiscard]] std::uint32_t& stores_before_load() const { return term_.activation; }
+  /// In a trace: the node of the element's first load.
+  [[nodiscard]] std::uint64_t& first_load() const { return term_.bits; }
 
   mutable Term term_;  // Of an element: what was last loaded.
   const Place* place_ = nullptr;
-  std::uint32_t home_ = current_run;
+  std::uint32_t home_ = current_activation;
   std::uint16_t leaf_ = 0;
   Link link_ = Link::none;
 };
@@ -125,7 +131,7 @@ void run_for(const Term& first, const Term& last, Kind type, FunctionRef<void(co
              const BodyOrigin& origin = {});
 void run_while(FunctionRef<Term()> condition, Body body, const BodyOrigin& origin);
 /// Repeats `body` until it breaks.
-void run_loop(Body body);
+void run_loop(Body body, const BodyOrigin& origin = {});
 void run_break();
 
 /// Fills `slopes` with the derivative of what `body` returns by each of `arguments`, which it is

@@ -35,7 +35,7 @@ auto invoke(const F& f, X&... x) {
   }
 }
 
-/// Each run gets its own copies of the arguments, which it may change.
+/// Each activation gets its own copies of the arguments, which it may change.
 template <class F, class... X>
 auto invoke_on_copies(const F& f, X... x) {
   return detail::invoke(traceable(f), x...);

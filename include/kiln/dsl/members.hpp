@@ -70,13 +70,14 @@ struct Members : PositionalMembers<T, R> {
 };
 
 template <KilnStruct T, Role R>
-struct Members<T, R> : decltype(kiln_detail_twin(Tag<T>{}, Forms<R>{}))::type {
-  using detail_twin = typename decltype(kiln_detail_twin(Tag<T>{}, Forms<R>{}))::type;
-  explicit Members(LeafSource& source) : detail_twin(source) {}
+struct Members<T, R> : decltype(kiln_detail_traced_struct(Tag<T>{}, Forms<R>{}))::type {
+  using detail_traced_struct =
+      typename decltype(kiln_detail_traced_struct(Tag<T>{}, Forms<R>{}))::type;
+  explicit Members(LeafSource& source) : detail_traced_struct(source) {}
 
   template <std::size_t I>
   static auto& detail_member(auto& self) {
-    return self.*boost::hana::at_c<I>(detail_twin::detail_pointers());
+    return self.*boost::hana::at_c<I>(detail_traced_struct::detail_pointers());
   }
 };
 

@@ -42,10 +42,10 @@ struct Resource {
   std::int16_t twin = -1;
 };
 
-/// A resource of the current trace, and the run within which it may be used.
+/// A resource of the current trace, and the activation within which it may be used.
 struct ResourceId {
   std::uint32_t number = 0;
-  std::uint32_t run = 0;
+  std::uint32_t activation = 0;
 };
 
 /// Finds or adds a resource that outlives the trace.

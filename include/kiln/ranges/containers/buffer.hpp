@@ -68,6 +68,10 @@ class Buffer : public detail::Contiguous<T, A, detail::without_writing(A)> {
       : Base(detail::with_host_elements<T>(host, [&](const void* data, std::size_t n) {
           return upload(executor, data, n, site);
         })) {}
+  /// The same from two iterators.
+  template <detail::HostInputIterator<T> I>
+  explicit Buffer(I first, I last, Site site = {})
+      : Buffer(detail::Between<I>{first, last}, site) {}
 
   Buffer(detail::ListOf<T> list, Site site = {}) : Buffer(default_executor(), list, site) {}
   Buffer(const Executor& executor, detail::ListOf<T> list, Site site = {})
@@ -127,6 +131,10 @@ class Buffer : public detail::Contiguous<T, A, detail::without_writing(A)> {
     return this->span_.storage ? detail::native_of(*this->span_.storage) : nullptr;
   }
 
+  // For `ranges::to` alone.
+  friend detail::NominalIterator<T> begin(Buffer&) { return detail::refuse_iteration<T>(); }
+  friend detail::NominalIterator<T> end(Buffer&) { return detail::refuse_iteration<T>(); }
+
  private:
   struct Adopted {};
   Buffer(Adopted, detail::Span span) : Base(std::move(span)) {}
@@ -143,9 +151,11 @@ class Buffer : public detail::Contiguous<T, A, detail::without_writing(A)> {
 };
 
 template <detail::HostRange R>
-Buffer(R&&) -> Buffer<std::ranges::range_value_t<R&>>;
+Buffer(R&&) -> Buffer<detail::HostValue<R>>;
 template <detail::HostRange R>
-Buffer(const Executor&, R&&) -> Buffer<std::ranges::range_value_t<R&>>;
+Buffer(const Executor&, R&&) -> Buffer<detail::HostValue<R>>;
+template <detail::HostIterator I>
+Buffer(I, I) -> Buffer<std::iter_value_t<I>>;
 template <DeviceRange R>
 Buffer(const R&) -> Buffer<detail::RangeValue<R>>;
 template <DeviceRange R>

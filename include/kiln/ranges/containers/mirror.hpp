@@ -40,6 +40,9 @@ class Mirror {
     });
     write(site);
   }
+  template <detail::HostInputIterator<T> I>
+  explicit Mirror(I first, I last, Site site = {})
+      : Mirror(detail::Between<I>{first, last}, site) {}
   Mirror(detail::ListOf<T> list, Site site = {}) : Mirror(Buffer<T>(list, site), site) {}
 
   /// Takes a buffer over, and reads it.
@@ -113,8 +116,10 @@ class Mirror {
 };
 
 template <detail::HostRange R>
-Mirror(R&&) -> Mirror<std::ranges::range_value_t<R&>>;
+Mirror(R&&) -> Mirror<detail::HostValue<R>>;
 template <detail::HostRange R>
-Mirror(const Executor&, R&&) -> Mirror<std::ranges::range_value_t<R&>>;
+Mirror(const Executor&, R&&) -> Mirror<detail::HostValue<R>>;
+template <detail::HostIterator I>
+Mirror(I, I) -> Mirror<std::iter_value_t<I>>;
 
 }  // namespace kiln

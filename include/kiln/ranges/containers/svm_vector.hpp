@@ -81,6 +81,8 @@ class SvmVector : public detail::SvmElements {
       std::copy_n(first, n, begin());
     });
   }
+  template <detail::HostInputIterator<T> I>
+  explicit SvmVector(I first, I last) : SvmVector(detail::Between<I>{first, last}) {}
   SvmVector(detail::ListOf<T> list) : SvmVector() {
     set_size(list.size());
     detail::write_span(detail_span(), list.begin());
@@ -156,8 +158,10 @@ class SvmVector : public detail::SvmElements {
 };
 
 template <detail::HostRange R>
-SvmVector(R&&) -> SvmVector<std::ranges::range_value_t<R&>>;
+SvmVector(R&&) -> SvmVector<detail::HostValue<R>>;
 template <detail::HostRange R>
-SvmVector(const Executor&, R&&) -> SvmVector<std::ranges::range_value_t<R&>>;
+SvmVector(const Executor&, R&&) -> SvmVector<detail::HostValue<R>>;
+template <detail::HostIterator I>
+SvmVector(I, I) -> SvmVector<std::iter_value_t<I>>;
 
 }  // namespace kiln

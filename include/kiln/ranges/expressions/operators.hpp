@@ -15,11 +15,15 @@
 namespace kiln {
 namespace detail {
 
-/// A range that is made of device ranges. Its own header supplies `expression_of_parts`.
+/// A range that is made of device ranges.
 template <class X>
 concept InParts = requires(const std::remove_cvref_t<X>& x) {
   x.detail_partition();
 };
+
+/// Makes expressions of such ranges. Their own header specialises it.
+template <class... X>
+struct PartsExpression;
 
 template <class... X>
 concept ExpressionOperands = ((Source<X> || InParts<X>)&&...) &&
@@ -103,7 +107,7 @@ const Executor& executor_of_scalars(const X& first, const Rest&... rest) {
 template <class F, class... X>
 auto expression(F f, X&&... operands) {
   if constexpr ((InParts<X> || ...)) {
-    return expression_of_parts(std::move(f), std::forward<X>(operands)...);
+    return PartsExpression<X...>::make(std::move(f), std::forward<X>(operands)...);
   } else if constexpr (AnyShaped<X...>) {
     return shaped_expression(std::move(f), std::forward<X>(operands)...);
   } else if constexpr ((DeviceRange<X> || ...)) {

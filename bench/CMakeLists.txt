@@ -103,12 +103,12 @@ foreach(folder IN LISTS folders)
   include(cases/${folder}/extra.cmake OPTIONAL)
 endforeach()
 
-# kiln-lambdas: plainly written lambdas beside their twins in OpenCL C.
+# kiln-lambdas: plainly written lambdas beside their references in OpenCL C.
 file(GLOB lambda_sources CONFIGURE_DEPENDS lambdas/*.cpp)
-file(GLOB lambda_twins CONFIGURE_DEPENDS lambdas/twins/*.cl)
+file(GLOB lambda_references CONFIGURE_DEPENDS lambdas/references/*.cl)
 add_executable(kiln-lambdas ${lambda_sources})
 target_include_directories(kiln-lambdas PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(kiln-lambdas PRIVATE kiln::kiln fmt::fmt)
-kiln_embed_cl(kiln-lambdas ${lambda_twins} BASE_DIR lambdas/twins)
+kiln_embed_cl(kiln-lambdas ${lambda_references} BASE_DIR lambdas/references)
 kiln_set_warnings(kiln-lambdas)
 kiln_share_headers(kiln-lambdas kiln_bench_headers)

@@ -36,6 +36,7 @@ set(kiln_forwarded
   "algorithms/views/lazy: ranges/views/lazy algorithms/transform"
   "algorithms/views/select: ranges/views/select algorithms/transform"
   "algorithms/views/zip: ranges/views/zip algorithms/transform"
+  "dsl/item: kernels/item"
 )
 
 set(KILN_FORWARDING_DIR ${PROJECT_BINARY_DIR}/include)

@@ -168,13 +168,7 @@ bool is_inlined(const LoweredProgram& program, std::size_t k, const Target& targ
 PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& skeleton,
                              const Target& target) {
   const Recording& recording = *lowered.recording;
-  const auto mentioned = [&](const std::string& word) {  // TRANSITIONAL
-    return skeleton.hooks.empty() &&
-           std::ranges::any_of(skeleton.sources, [&](std::string_view source) {
-             return source.find(word) != std::string_view::npos;
-           });
-  };
-  Symbols symbols(recording, target);
+  Symbols symbols(recording, target, skeleton.reserved_names ? "kiln_" : "");
   Needs needs;
   std::vector<HookCode> hooks;
   const std::vector<Node> tallies =
@@ -194,16 +188,15 @@ PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& 
   const std::string inputs = inputs_macro(program, symbols);
   std::string macros = merge_aliases(program.parameters, symbols);
   macros += parameter_macros(program.parameters, skeleton, symbols);
-  if (const std::string locals = local_arrays(hooks, symbols);
-      skeleton.macros.locals || mentioned("KILN_LOCALS")) {
+  if (const std::string locals = local_arrays(hooks, symbols); skeleton.macros.locals) {
     macros += fmt::format("#define KILN_LOCALS{}\n", locals);
   } else if (!locals.empty()) {
     throw UsageError(
         "A kiln::LocalArray belongs to a work-group, and only kiln::launch has those. Use a "
         "kiln::PrivateArray for memory of one element's own.");
   }
-  if (skeleton.macros.inputs || mentioned("KILN_INPUTS")) macros += inputs;
-  if (skeleton.macros.tallies || mentioned("KILN_TALLIES_BEGIN")) {
+  if (skeleton.macros.inputs) macros += inputs;
+  if (skeleton.macros.tallies) {
     const PrintedTallies printed = print_tallies(tallies, skeleton.tally_bytes, symbols);
     for (const Node& tally : tallies) {
       if (!target.widen) needs.add(atomic_definition(tally, "local"));
@@ -217,7 +210,6 @@ PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& 
     macros += function.macro;
   };
   const auto has_pack = [&](const HookCode& hook) {
-    if (skeleton.hooks.empty()) return mentioned(fmt::format("{}_pack", hook.hook.name));
     return declaration_of(hook.hook, skeleton).forms == DeclaredHook::packed;
   };
   const bool planar = skeleton.planar != nullptr && skeleton.planar->leaves.size() > 1 &&

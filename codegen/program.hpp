@@ -67,6 +67,8 @@ struct SkeletonText {
   bool writes_through_hooks = false;
   /// The local memory in which atomic updates may be combined: see `print_tallies`.
   std::size_t tally_bytes = 0;
+  /// Whether the names in `KILN_PARAMS` start with `kiln_`, so that users' own cannot hide them.
+  bool reserved_names = false;
 };
 
 struct PrintedProgram {

@@ -11,10 +11,10 @@ const std::string& Symbols::name(Binding binding) {
   std::string& name = names_[binding];
   if (!name.empty()) return name;
   switch (binding.what) {
-    case Binding::What::slot: return name = fmt::format("arg{}", scalars_++);
+    case Binding::What::slot: return name = fmt::format("{}arg{}", prefix_, scalars_++);
     case Binding::What::offset: return name = resource(binding.number) + "_offset";
     case Binding::What::count: return name = resource(binding.number) + "_count";
-    case Binding::What::resource: return name = fmt::format("buf{}", resources_++);
+    case Binding::What::resource: return name = fmt::format("{}buf{}", prefix_, resources_++);
     case Binding::What::zero: return name = "kiln_zero";
     case Binding::What::tally: return name = resource(binding.number) + "_tally";
     case Binding::What::spill: return name = "kiln_spill";

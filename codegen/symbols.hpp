@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "codegen/target.hpp"
@@ -48,7 +49,8 @@ inline bool has_slots(const std::vector<Node>& table) {
 /// in which they were recorded.
 class Symbols {
  public:
-  Symbols(const Recording& traced, const Target& device) : recording(traced), target(device) {}
+  Symbols(const Recording& traced, const Target& device, std::string_view prefix = "")
+      : recording(traced), target(device), prefix_(prefix) {}
 
   const std::string& name(Binding binding);
   /// The name of a resource, which for a private array is no binding.
@@ -73,6 +75,7 @@ class Symbols {
   void add_table(const std::vector<Node>& entries);
 
  private:
+  std::string_view prefix_;  ///< Of the names of scalars and resources.
   std::map<Binding, std::string> names_;
   std::vector<std::pair<std::vector<Node>, std::string>> tables_;  ///< With each, its start.
   std::size_t scalars_ = 0;

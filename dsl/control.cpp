@@ -186,7 +186,8 @@ void run_host_gradient(std::span<const Term> arguments, std::span<Term> slopes,
   // Derivatives are a pass over the IR, so the host traces too, and interprets the outcome.
   Trace trace;
   try {
-    trace.record("gradient", {}, nullptr, slopes, [&] { run_gradient(arguments, slopes, body); });
+    record_hook(trace.recording(), {"gradient", 0, 0, nullptr, trace.recording().cursor}, slopes,
+                [&] { run_gradient(arguments, slopes, body); });
   } catch (const UsageError&) {
     if (in_kernel && trace.recording().escaped) refuse_plain_point();
     throw;

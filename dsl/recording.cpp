@@ -5,6 +5,7 @@
 #include <boost/container_hash/hash.hpp>
 
 #include <algorithm>
+#include <boost/container/small_vector.hpp>
 #include <utility>
 
 #include <kiln/core/error.hpp>
@@ -59,6 +60,14 @@ bool holds(const Recording& r, std::size_t slot, std::uint64_t bits, Kind kind) 
   added.kind = x.kind;
   added.temporary = x.temporary;
   return fresh;
+}
+
+Node parameter_node(std::size_t position, const Type* type, std::size_t leaf) {
+  if (type == nullptr && position == 0) return {.op = Op::index, .kind = Kind::i64};
+  return {.op = Op::parameter,
+          .kind = type != nullptr ? type->leaves[leaf].kind : Kind::i64,
+          .leaf = type != nullptr ? static_cast<std::uint16_t>(leaf) : uniform_parameter,
+          .imm = position};
 }
 
 }  // namespace
@@ -215,11 +224,32 @@ Trace::~Trace() {
   if (!spares_destroyed) spares.push_back(std::move(owned));
 }
 
-void Trace::record(std::string_view name, std::initializer_list<const Type*> parameters,
-                   const Type* result, std::span<Term> results, Body body) {
-  Recording& r = *recording_;
-  r.hooks.push_back({name, r.parameters.size(), parameters.size(), result, r.cursor});
-  r.parameters.insert(r.parameters.end(), parameters);
+void copy_terms(Leaves from, std::span<Term> to) { std::ranges::copy(from, to.begin()); }
+
+void trace_hook(Trace& trace, std::string_view name, const AnyFunction& f) {
+  using LeafBuffer = boost::container::small_vector<Term, 16>;
+  Recording& r = trace.recording();
+  const std::span<const Type* const> parameters = f.parameters();
+  const std::size_t first_parameter = r.parameters.size();
+  r.parameters.insert(r.parameters.end(), parameters.begin(), parameters.end());
+  LeafBuffer room(f.result() != nullptr ? f.result()->leaves.size() : 0);
+  const std::span<Term> results(room.data(), room.size());
+  const auto body = [&] {
+    LeafBuffer arguments;
+    for (std::size_t position = 0; position < parameters.size(); ++position) {
+      const Type* const type = parameters[position];
+      for (std::size_t k = 0; k < (type != nullptr ? type->leaves.size() : 1); ++k) {
+        // A probe runs this on a recording of its own.
+        arguments.push_back(active_recording->value(parameter_node(position, type, k)));
+      }
+    }
+    f({arguments.data(), arguments.size()}, results);
+  };
+  record_hook(r, {name, first_parameter, parameters.size(), f.result(), r.cursor}, results, body);
+}
+
+void record_hook(Recording& r, const Hook& hook, std::span<Term> results, Body body) {
+  r.hooks.push_back(hook);
   const Inherited inherited = {r.slots.size(), r.resources.size()};
   r.user_bodies.clear();
   record_last_hook(r, results, body);
@@ -233,23 +263,6 @@ void record_last_hook(Recording& r, std::span<Term> results, Body body) {
     ~Activation() { active_recording = outer; }
   } const activation{std::exchange(active_recording, &r)};
   explore(r, results, body);
-}
-
-void parameter_leaves(std::size_t position, std::span<Term> leaves) {
-  Recording& r = *active_recording;
-  const Type* type = r.parameters_of(r.hooks.back())[position];
-  if (type == nullptr) {
-    const Node uniform = {
-        .op = Op::parameter, .kind = Kind::i64, .leaf = uniform_parameter, .imm = position};
-    leaves[0] = r.value(position == 0 ? Node{.op = Op::index, .kind = Kind::i64} : uniform);
-    return;
-  }
-  for (std::size_t k = 0; k < leaves.size(); ++k) {
-    leaves[k] = r.value({.op = Op::parameter,
-                         .kind = type->leaves[k].kind,
-                         .leaf = static_cast<std::uint16_t>(k),
-                         .imm = position});
-  }
 }
 
 }  // namespace kiln::detail

@@ -206,7 +206,9 @@ Id explore(Recording& recording, std::span<Term> results, Body body, std::uint16
 /// As `explore`, but runs `body` on one path only, and records no branch.
 Id explore_path(Recording& recording, std::span<Term> results, Body body, const Path& path);
 
-/// Records `body` as the recording's last hook.
+/// Adds `hook`, records `body` as its paths with `results` as their outputs, and probes them.
+void record_hook(Recording& recording, const Hook& hook, std::span<Term> results, Body body);
+/// Only records, for the hook that was added last.
 void record_last_hook(Recording& recording, std::span<Term> results, Body body);
 
 }  // namespace kiln::detail

@@ -1,11 +1,12 @@
-// How element-wise work is cut up, and the numbers that were tuned for it.
+// How element-wise work is cut up.
 #pragma once
 
 #include <algorithm>
 #include <bit>
 #include <cstddef>
 
-#include "engine/skeleton_program.hpp"
+#include "engine/skeleton.hpp"
+#include "engine/tuning.hpp"
 
 namespace kiln::detail {
 
@@ -23,13 +24,13 @@ inline std::size_t group_for(const DeviceTraits& device, std::size_t wanted) {
       std::min({wanted, device.max_group_size, device.max_item_sizes[0]}), 1));
 }
 
-/// The elements that one item takes on a CPU, a multiple of `pack`. Waking a thread costs more than
-/// a few thousand light elements, and several chunks to a core even out uneven ones.
+/// The elements that one item takes on a CPU, a multiple of `pack`.
 inline std::size_t chunk_for(const Trace& trace, const DeviceTraits& device, std::size_t n,
                              std::size_t pack) {
-  const std::size_t least = has_loops(trace) ? 1 : 4096;
+  constexpr TuningTable::Chunks tuning = TuningTable::chunks;
+  const std::size_t least = has_loops(trace) ? 1 : tuning.least_light;
   const std::size_t share =
-      std::clamp<std::size_t>(n / (16 * device.compute_units), least, 1 << 16);
+      std::clamp<std::size_t>(n / (tuning.per_unit * device.compute_units), least, tuning.most);
   return divide_up(share, pack) * pack;
 }
 

@@ -73,6 +73,14 @@ ProgramSource print_for(const Dialect& dialect, LoweredProgram& lowered, Skeleto
   if (device.group_stack_bytes != 0) variant->stack = stack_use(lowered, target_of(dialect));
   variant->pack = skeleton.pack;
   variant->constants.assign(skeleton.constants.begin(), skeleton.constants.end());
+  const UserSource* const user = skeleton.user_source;
+  const std::string user_text = user != nullptr ? user->text() : "";
+  std::string options = options_of(dialect) + register_option(skeleton, device);
+  if (user != nullptr) {
+    skeleton.sources.push_back(user_text);
+    options += fmt::format(" {}", user->options());
+    variant->user_notes = user->make_notes();
+  }
   variant->layout = print_program(lowered,
                                   {{skeleton.sources.data(), skeleton.sources.size()},
                                    {skeleton.hooks.data(), skeleton.hooks.size()},
@@ -82,11 +90,13 @@ ProgramSource print_for(const Dialect& dialect, LoweredProgram& lowered, Skeleto
                                    skeleton.pack,
                                    skeleton.planar,
                                    skeleton.writes_through_hooks,
-                                   skeleton.tally_bytes},
+                                   skeleton.tally_bytes,
+                                   user != nullptr},
                                   target_of(dialect));
   return {.name = std::string(skeleton.name),
           .text = std::move(variant->layout.text),
-          .options = options_of(dialect) + register_option(skeleton, device),
+          .options = std::move(options),
+          .keep_signatures = user != nullptr,
           .notes = variant,
           .specialised = lowered.specialised()};
 }

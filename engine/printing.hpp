@@ -22,7 +22,8 @@ inline Dialect dialect_of(const Executor& executor) {
 struct Variant : SkeletonForm {
   PrintedProgram layout;
   bool better_form = false;  ///< What `Skeleton::adapt` returned.
-  StackUse stack;            ///< All zero if the driver looks after that.
+  std::shared_ptr<const void> user_notes;
+  StackUse stack;  ///< All zero if the driver looks after that.
 };
 
 Target target_of(const Dialect& dialect);

@@ -64,6 +64,7 @@ void write_skeleton(KeyWriter& out, const Skeleton& skeleton) {
       out.numbers(length_of(source), reinterpret_cast<std::uintptr_t>(source.data()));
     }
   }
+  out.text(skeleton.user_source != nullptr ? skeleton.user_source->key() : "");
   for (const auto& [name, type] : skeleton.types) {
     out.text(name);
     out.numbers(type->id);
@@ -112,7 +113,7 @@ ProgramKey program_key(const Recording& recording, const Skeleton& skeleton,
   for (const Resource& r : recording.resources) write_resource(out, r, traits_of(executor));
   for (const auto& [function, handles] : recording.calls) {
     out.text(function->name);
-    out.text(function->source);
+    out.text(function->digest.empty() ? function->source : function->digest);
     out.text(function->leading);
     out.types(function->parameters, function->result);
     out.numbers(length_of(handles));

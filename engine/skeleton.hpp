@@ -4,6 +4,8 @@
 #include <boost/container/small_vector.hpp>
 
 #include <cstddef>
+#include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -26,10 +28,24 @@ struct LaunchSize {
   std::uint64_t value;
 };
 
+/// OpenCL C of a user's own, which follows a skeleton's sources.
+class UserSource {
+ public:
+  virtual ~UserSource() = default;
+
+  /// Differs if the text or the options do.
+  [[nodiscard]] virtual std::string_view key() const = 0;
+  [[nodiscard]] virtual std::string text() const = 0;
+  [[nodiscard]] virtual std::string_view options() const = 0;
+  /// Data of its own, which is kept with each program that is made from it.
+  [[nodiscard]] virtual std::shared_ptr<const void> make_notes() const = 0;
+};
+
 struct Skeleton {
   std::string_view name;
   /// Joined in order. A long one is known by its address, so it must have static storage.
   SmallVector<std::string_view, 20> sources;
+  const UserSource* user_source = nullptr;
   /// Every hook that may be traced. Like `macros`, it must follow from the sources and constants.
   SmallVector<DeclaredHook, 8> hooks = {};
   SkeletonMacros macros = {};

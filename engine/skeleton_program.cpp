@@ -45,7 +45,7 @@ StorageHandle upload(const Executor& executor, const void* data, std::size_t byt
 
 }  // namespace
 
-Executor executor_of(const Trace& trace) {
+const Executor* find_executor(const Trace& trace) {
   const Executor* found = nullptr;
   for (const Resource& resource : trace.recording().resources) {
     if (resource.space != Resource::Space::global || !resource.owner) continue;
@@ -58,6 +58,11 @@ Executor executor_of(const Trace& trace) {
     }
     found = &executor;
   }
+  return found;
+}
+
+Executor executor_of(const Trace& trace) {
+  const Executor* const found = find_executor(trace);
   return found != nullptr ? *found : default_executor();
 }
 
@@ -100,11 +105,11 @@ Argument SkeletonProgram::bind(Binding binding, std::size_t group_items) {
   if (binding.is_scalar()) {
     return {.value = scalar(binding), .size = size_of(kind_of_scalar(binding, recording_))};
   }
-  if (binding.what == Binding::What::spill) return argument(*spill_);
+  if (binding.what == Binding::What::spill) return {.memory = spill_.get()};
   if (binding.what == Binding::What::fault) {
     constexpr Fault none = {};
     fault_ = upload(executor_, &none, sizeof none);
-    return argument(*fault_);
+    return {.memory = fault_.get()};
   }
   Resource& resource = recording_.resources[binding.number];
   if (resource.space == Resource::Space::handle) {
@@ -119,7 +124,7 @@ Argument SkeletonProgram::bind(Binding binding, std::size_t group_items) {
     return {.size = group_items * resource.type->size};
   }
   if (!resource.owner) resource.owner = allocate(executor_, 0);
-  return argument(*static_cast<Storage*>(resource.owner.get()));
+  return {.memory = static_cast<Storage*>(resource.owner.get())};
 }
 
 void SkeletonProgram::launch(Launch launch, std::span<const Argument> own) {
@@ -134,7 +139,6 @@ void SkeletonProgram::launch(Launch launch, std::span<const Argument> own) {
   }
   std::ranges::copy(own, arguments.data() + parameters.size());
   launch.site = site_;
-  launch.bytes_moved = std::exchange(bytes_moved_, 0);
   enqueue(executor_, *program_.program, launch, {arguments.data(), arguments.size()});
   if (fault_) throw_if_faulted(launch.kernel);
 }

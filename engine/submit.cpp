@@ -51,8 +51,9 @@ void queue_launch(const Executor& executor, const Call& call, const Step& step,
       own.push_back({.value = &message.sequence, .size = sizeof message.sequence});
     }
   }
-  program.moves(step.bytes_moved);
-  program.launch({step.kernel, step.dimensions, step.global, step.group}, {own.data(), own.size()});
+  program.launch({step.kernel, step.dimensions, step.global, step.group, CallSite::unknown(),
+                  step.bytes_moved},
+                 {own.data(), own.size()});
 }
 
 }  // namespace

@@ -1,6 +1,8 @@
 // The tuning table: one column for each class of device.
 #include "engine/tuning.hpp"
 
+#include <algorithm>
+
 #include "engine/primitives/primitives.hpp"
 
 namespace kiln::detail {
@@ -13,11 +15,29 @@ constexpr TuningTable gpu_table = {
                     .tallying_groups_per_unit = 12,
                     .tally_bytes = 32 << 10},
 
+    .speed = {.operations_per_unit = 8e10, .build_seconds = 0.1},
     .launch = {.group = 256, .group_width = 64, .tally_bytes = 8 << 10},
 
-    .tiles = {.group = 256, .span = 128, .bytes_per_item = 64, .most_depth = 16, .most_item_size = 1000,
-     .least_rows_per_depth = 4, .batch = 4, .most_batch_size = 800, .transposed_bytes = 16384, .most_transposed = 4096, .thin_side = 16, .most_cover = 4},
-    .blocks = {.most_depth = 4, .most_size = 5000, .least_per_axis = 8, .least_per_unit = 2048, .deep_span = 32, .flat_span = 256, .least_box_per_border = 3, .most_cover = 2},
+    .tiles = {.group = 256,
+              .span = 128,
+              .bytes_per_item = 64,
+              .most_depth = 16,
+              .most_item_size = 1000,
+              .least_rows_per_depth = 4,
+              .batch = 4,
+              .most_batch_size = 800,
+              .transposed_bytes = 16384,
+              .most_transposed = 4096,
+              .thin_side = 16,
+              .most_cover = 4},
+    .blocks = {.most_depth = 4,
+               .most_size = 5000,
+               .least_per_axis = 8,
+               .least_per_unit = 2048,
+               .deep_span = 32,
+               .flat_span = 256,
+               .least_box_per_border = 3,
+               .most_cover = 2},
 
     .reduce = {.group = 512,
                .groups_per_unit = 4,
@@ -43,13 +63,43 @@ constexpr TuningTable gpu_table = {
               .least_prefetched_bytes = 48 << 20,
               .chunks_per_unit = 4},
 
-    .segments = {.small_group = 32, .group = 128, .shared_length = 32, .long_length = 512, .long_among_many = 2048, .many_per_unit = 16,
-      .mixed_length = 128, .mixed_per_unit = 1024, .longest_alone = 256, .longest_sum_alone = 160, .least_block_bits = 11,
-      .stretch = 8, .narrow_stretch = 16, .level_bits = 5, .sum_stretch_alone = 65, .stacked_items = 256, .most_checkers = 32, .most_checked = 64, .most_polls = 10000},
-    .axes = {.group = 256, .most_neighbours = 64, .groups_per_unit = 8, .scan_groups_per_unit = 4, .least_share = 32, .pack = 4, .most_packed_bytes = 8, .sector = 8, .least_loads = 4,
-      .bytes_in_flight = 32, .most_in_flight = 8, .most_packs_in_flight = 4},
+    .segments = {.small_group = 32,
+                 .group = 128,
+                 .shared_length = 32,
+                 .long_length = 512,
+                 .long_among_many = 2048,
+                 .many_per_unit = 16,
+                 .mixed_length = 128,
+                 .mixed_per_unit = 1024,
+                 .longest_alone = 256,
+                 .longest_sum_alone = 160,
+                 .least_block_bits = 11,
+                 .stretch = 8,
+                 .narrow_stretch = 16,
+                 .level_bits = 5,
+                 .sum_stretch_alone = 65,
+                 .stacked_items = 256,
+                 .most_checkers = 32,
+                 .most_checked = 64,
+                 .most_polls = 10000},
+    .axes = {.group = 256,
+             .most_neighbours = 64,
+             .groups_per_unit = 8,
+             .scan_groups_per_unit = 4,
+             .least_share = 32,
+             .pack = 4,
+             .most_packed_bytes = 8,
+             .sector = 8,
+             .least_loads = 4,
+             .bytes_in_flight = 32,
+             .most_in_flight = 8,
+             .most_packs_in_flight = 4},
 
-    .histogram = {.group = 512, .loads_in_flight = 4, .groups_per_unit = 4, .copies = 32, .local_words = 257 * 32},
+    .histogram = {.group = 512,
+                  .loads_in_flight = 4,
+                  .groups_per_unit = 4,
+                  .copies = 32,
+                  .local_words = 257 * 32},
 
     // The first two rows of tiles were measured with 2^28 elements, and the others scaled.
     .sorts = {.tiles = {{{4, {256, 36, 80}, {384, 21, 80}, {256, 17, 48}, {256, 11, 40}},
@@ -77,9 +127,14 @@ constexpr TuningTable gpu_table = {
 constexpr TuningTable cpu_table = {
     .elementwise = {.group = 256, .tallying_groups_per_unit = 2, .tally_bytes = 4 << 20},
 
+    .speed = {.operations_per_unit = 4e9, .build_seconds = 0.5},
     .launch = {.group = 256, .tally_bytes = 8 << 10},
 
-    .tiles = {.band_bytes = 64, .thin_side = 16, .least_aligned_packs = 64, .most_cover = 4, .least_plane = 128},
+    .tiles = {.band_bytes = 64,
+              .thin_side = 16,
+              .least_aligned_packs = 64,
+              .most_cover = 4,
+              .least_plane = 128},
     .blocks = {},
 
     .reduce = {},
@@ -87,10 +142,24 @@ constexpr TuningTable cpu_table = {
 
     .sweep = {.chunks_per_unit = 1, .tile_bytes = 8192, .least_packs = 32, .least_chunk = 32768},
 
-    .segments = {.longest_alone = 256, .longest_sum_alone = 160, .least_block_bits = 11, .groups_per_unit = 16, .sum_stretch_alone = 65},
-    .axes = {.groups_per_unit = 4, .scan_groups_per_unit = 1, .least_share = 32, .bytes_in_flight = 32, .most_in_flight = 8, .block_bytes = 65536, .least_chunk = 1 << 15, .longest_chain = 64},
+    .segments = {.longest_alone = 256,
+                 .longest_sum_alone = 160,
+                 .least_block_bits = 11,
+                 .groups_per_unit = 16,
+                 .sum_stretch_alone = 65},
+    .axes = {.groups_per_unit = 4,
+             .scan_groups_per_unit = 1,
+             .least_share = 32,
+             .bytes_in_flight = 32,
+             .most_in_flight = 8,
+             .block_bytes = 65536,
+             .least_chunk = 1 << 15,
+             .longest_chain = 64},
 
-    .histogram = {.copies = 4, .most_copied_bins = 1024, .table_alignment = 16, .least_chunk = 32768},
+    .histogram = {.copies = 4,
+                  .most_copied_bins = 1024,
+                  .table_alignment = 16,
+                  .least_chunk = 32768},
 
     .sorts = {.cpu_radix = {.cache_bytes = 1 << 20,
                             .insertion_keys = 24,
@@ -133,33 +202,51 @@ constexpr TuningTable simulator_table = [] {
   return table;
 }();
 
+#define KILN_ENTRY(path) [](TuningTable& table) -> std::size_t& { return table.path; }
+
+// kiln-tune sorts and merges four-byte keys without values.
+constexpr Knob all_knobs[] = {
+    {lanes_choice, "transform", false, lanes_candidates, nullptr},
+    {"transform_group", "transform", true, {64, 128, 256, 512}, KILN_ENTRY(elementwise.group)},
+    {"sort_group", "sort", true, {128, 256, 384, 512}, KILN_ENTRY(sorts.tiles[0].radix_keys.group)},
+    {"sort_items", "sort", true, {12, 20, 28, 36}, KILN_ENTRY(sorts.tiles[0].radix_keys.items)},
+    {"sort_buckets",
+     "sort",
+     false,
+     {256, 512, 1024, 2048},
+     KILN_ENTRY(sorts.cpu_radix.most_buckets)},
+    {"merge_items", "merge", true, {7, 11, 15, 17}, KILN_ENTRY(sorts.tiles[0].merge_keys.items)},
+    {"reduce_group", "reduce", true, {128, 256, 512, 1024}, KILN_ENTRY(reduce.group)},
+    {"reduce_groups_per_unit", "reduce", true, {2, 4, 8, 16}, KILN_ENTRY(reduce.groups_per_unit)},
+    {"reduce_unroll", "reduce", true, {1, 2, 4, 8}, KILN_ENTRY(reduce.unroll)},
+    {"scan_group", "scan", true, {64, 128, 256, 512}, KILN_ENTRY(sweep.scan.group)},
+    {"scan_registers", "scan", true, {16, 24, 32, 64}, KILN_ENTRY(sweep.scan.registers)},
+    {"compaction_group",
+     "compaction",
+     true,
+     {64, 128, 256, 512},
+     KILN_ENTRY(sweep.compaction.group)},
+    {"compaction_registers",
+     "compaction",
+     true,
+     {16, 32, 48, 64},
+     KILN_ENTRY(sweep.compaction.registers)},
+};
+
+#undef KILN_ENTRY
+
 }  // namespace
+
+std::span<const Knob> knobs() { return all_knobs; }
 
 TuningTable tuning_for(const DeviceTraits& device) {
   TuningTable table = !device.gpu ? cpu_table : device.simulated ? simulator_table : gpu_table;
-  const auto measured = [&](Knob knob, std::size_t& entry) {
-    entry = device.tuning.value(knob, entry);
-  };
-  measured(Knob::transform_group, table.elementwise.group);
-
-  measured(Knob::reduce_group, table.reduce.group);
-  measured(Knob::reduce_groups_per_unit, table.reduce.groups_per_unit);
-  measured(Knob::reduce_unroll, table.reduce.unroll);
-
-  measured(Knob::scan_group, table.sweep.scan.group);
-  measured(Knob::scan_registers, table.sweep.scan.registers);
-  measured(Knob::compaction_group, table.sweep.compaction.group);
-  measured(Knob::compaction_registers, table.sweep.compaction.registers);
-
-  if (device.gpu && !device.simulated && !has_native_warps(device)) {
-    table.sorts = portable_sorts;
+  if (device.gpu && !device.simulated && !has_native_warps(device)) table.sorts = portable_sorts;
+  for (const auto& [name, choice] : device.tuning) {
+    const Knob* const knob = std::ranges::find(all_knobs, name, &Knob::name);
+    if (knob == std::end(all_knobs) || knob->entry == nullptr) continue;
+    if (std::ranges::count(knob->candidates, choice) != 0) knob->entry(table) = choice;
   }
-  // kiln-tune sorts and merges four-byte keys without values.
-  measured(Knob::sort_group, table.sorts.tiles[0].radix_keys.group);
-  measured(Knob::sort_items, table.sorts.tiles[0].radix_keys.items);
-  measured(Knob::merge_items, table.sorts.tiles[0].merge_keys.items);
-  measured(Knob::sort_buckets, table.sorts.cpu_radix.most_buckets);
-
   return table;
 }
 

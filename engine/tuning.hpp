@@ -3,6 +3,9 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
 
 #include "runtime/exec/device_traits.hpp"
 
@@ -19,6 +22,55 @@ struct TuningTable {
     std::size_t tallying_groups_per_unit = 0;
     std::size_t tally_bytes = 0;
   } elementwise;
+
+  /// The elements that one item takes on a CPU. Waking a thread costs more than a few thousand
+  /// light ones, and several chunks to a core even out uneven ones.
+  struct Chunks {
+    std::size_t least_light, most, per_unit;
+  };
+  static constexpr Chunks chunks = {4096, 1 << 16, 16};
+
+  /// How the cost of a body, in units of `size_of`, chooses its form on a GPU.
+  struct Forms {
+    std::size_t heavy_size;
+    std::size_t most_packed_size;
+    /// What the lanes of a pack may hold of one buffer, and of all their windows.
+    std::size_t most_lane_bytes;
+    std::size_t most_window_words;
+    std::size_t least_items_per_unit;
+    /// An item without a pack takes this many elements of a light body, so that their loads
+    /// overlap.
+    std::size_t light_depth;
+    std::size_t least_deep_row;
+    /// Margins take at most one part in `least_axis_per_margin` of an axis.
+    std::array<std::uint32_t, 7> margins_tried;
+    std::size_t least_axis_per_margin;
+    std::size_t most_size_with_inside;
+    /// A light body gains by any test that goes, since its loads can then overlap.
+    double least_share_saved_light;
+    double least_share_saved_heavy;
+    std::size_t updates_in_a_loop;  ///< The atomic updates that a loop is taken to make.
+  };
+  static constexpr Forms forms = {.heavy_size = 160,
+                                  .most_packed_size = 6000,
+                                  .most_lane_bytes = 64,
+                                  .most_window_words = 64,
+                                  .least_items_per_unit = 1024,
+                                  .light_depth = 4,
+                                  .least_deep_row = 1024,
+                                  .margins_tried = {0, 1, 2, 3, 4, 8, 16},
+                                  .least_axis_per_margin = 32,
+                                  .most_size_with_inside = 3000,
+                                  .least_share_saved_light = 0.05,
+                                  .least_share_saved_heavy = 0.25,
+                                  .updates_in_a_loop = 32};
+
+  /// By which the time of a call is estimated, since the host may queue thousands before the first
+  /// has ended.
+  struct Speed {
+    double operations_per_unit = 0;  ///< In a second.
+    double build_seconds = 0;
+  } speed;
 
   /// For a whole kernel whose user chose no group.
   struct Launch {
@@ -136,7 +188,7 @@ struct TuningTable {
     /// The values that an item of a group folds at a time: more of narrow ones, in a small group.
     std::size_t stretch = 0;
     std::size_t narrow_stretch = 0;
-    std::size_t level_bits = 0;  ///< Of a group's `CascadeShape`.
+    std::size_t level_bits = 0;         ///< Of a group's `CascadeShape`.
     std::size_t sum_stretch_alone = 0;  ///< The floats that a lone item adds in a row.
     /// In the single pass: the items of a work-group that is made of small groups, the most
     /// work-groups that check offsets, the most offsets that one of their items checks, and how
@@ -258,6 +310,18 @@ struct TuningTable {
   };
   static constexpr Selection selection = {1 << 17, 1 << 10, 1 << 11, 1 << 16};
 };
+
+/// An entry that kiln-tune measures. Its name is part of the tuning file's format. Each candidate
+/// must give right results on every device, cut down to the device's limits.
+struct Knob {
+  std::string_view name;
+  std::string_view work;  ///< What it affects.
+  bool gpu;               ///< Whether it is a GPU's or a CPU's.
+  std::array<std::size_t, 4> candidates;
+  std::size_t& (*entry)(TuningTable&);  ///< Null for the lanes, which are among the traits.
+};
+
+std::span<const Knob> knobs();
 
 /// The table of the device's class, with what kiln-tune measured on the device in place.
 TuningTable tuning_for(const DeviceTraits& device);

@@ -1,8 +1,10 @@
-// The compiled part of erased ranges and functions.
+// The compiled part of erased ranges.
 #include <kiln/ranges/any_range.hpp>
 
-#include <algorithm>
+#include <kiln/engine/elementwise.hpp>
+#include <kiln/ranges/shape.hpp>
 
+#include "engine/skeleton.hpp"
 #include "ranges/hooks.hpp"
 
 namespace kiln::detail {
@@ -24,8 +26,6 @@ void note_buffers(Trace& trace, const AnyRange& range) {
 
 }  // namespace
 
-void copy_terms(Leaves from, std::span<Term> to) { std::ranges::copy(from, to.begin()); }
-
 void AnyRange::load(const IndexValue& i, std::span<Term> leaves) const {
   if (span_ != nullptr) {
     load_from(*span_, read_write, term(i), leaves);
@@ -42,10 +42,12 @@ Term AnyRange::load_candidate(const IndexValue& i, std::span<Term> leaves) const
 }
 
 void AnyRange::store(const IndexValue& i, Leaves leaves) const {
+  LeafList own(leaves);
+  convert_leaves(own, *own_type_);
   if (span_ != nullptr) {
-    store_to(*span_, term(i), leaves);
+    store_to(*span_, term(i), own);
   } else {
-    store_(range_, i, leaves);
+    store_(range_, i, own);
   }
 }
 
@@ -71,16 +73,23 @@ Executor executor_of(const AnyRange& first, const AnyRange& second) {
   return executor_of(trace);
 }
 
-AnyFunction AnyFunction::conversion(const Type& from, const Type& to) {
-  const auto invoke = [](const void* type, const Arguments& x, std::span<Term> result) {
-    copy_terms(x[0], result);
-    convert_leaves(result, *static_cast<const Type*>(type));
-  };
-  return {{&to, {&from}, 1}, &to, invoke};
+void copy_range(const AnyRange& in, const AnyRange& out, CallSite site) {
+  if (in.span() != nullptr && out.span() != nullptr && in.span()->type == out.span()->type) {
+    return copy_span(*in.span(), *out.span(), site);
+  }
+  if (const AnyRange& shaped = in.rank() != 0 ? in : out; shaped.rank() != 0) {
+    SmallVector<std::size_t, 8> extents(shaped.rank());
+    shaped.copy_extents(extents.data());
+    return run_shaped({extents.data(), extents.size()}, in, out, site);
+  }
+  for_each_index(
+      out.size(), [&](const IndexValue& i) { out.store(i, leaves_at(in, i)); }, site);
 }
 
-void AnyFunction::operator()(Leaves first, Leaves second, std::span<Term> result) const {
-  invoke_(callable_, {first, second}, result);
+Span copy_of(const AnyRange& in, const Executor& executor, CallSite site) {
+  Span copy = allocate_span(executor, in.type(), in.size());
+  copy_range(in, AnyRange(copy), site);
+  return copy;
 }
 
 }  // namespace kiln::detail

@@ -1,39 +1,39 @@
-// Records hooks from erased ranges and functions, and works on their elements in a trace.
+// Records the hooks of erased ranges, and works on their elements in a trace.
 #pragma once
 
 #include <string_view>
 
 #include <boost/container/small_vector.hpp>
 
-#include <kiln/ranges/any_function.hpp>
+#include <kiln/ranges/any_range.hpp>
 
 namespace kiln::detail {
 
-/// Room for the scalars of one element. It converts to `Leaves`, and to a span to be filled.
+/// Room for the scalars of some elements. It converts to `Leaves`, and to a span to be filled.
 class LeafList {
  public:
   explicit LeafList(const Type& type) : terms_(type.leaves.size()) {}
+  explicit LeafList(Leaves first, Leaves second = {}) : terms_(first.begin(), first.end()) {
+    terms_.insert(terms_.end(), second.begin(), second.end());
+  }
 
   Term* begin() { return terms_.data(); }
   Term* end() { return begin() + terms_.size(); }
   [[nodiscard]] const Term* begin() const { return terms_.data(); }
   [[nodiscard]] const Term* end() const { return begin() + terms_.size(); }
-  std::span<Term> all() { return *this; }
 
  private:
-  boost::container::small_vector<Term, 32> terms_;
+  boost::container::small_vector<Term, 16> terms_;
 };
 
 /// The element at `i`.
 LeafList leaves_at(const AnyRange& range, const IndexValue& i);
 /// The host object of that type, whose scalars become arguments of the kernel.
 LeafList host_leaves(const Type& type, const void* object);
-/// The parameter at `position` of the hook that is being recorded.
-LeafList parameter_at(std::size_t position, const Type& type);
 
 /// What `f` returns. It runs in a body of its own, so that its native branches rejoin.
 LeafList result_of(const AnyFunction& f, Leaves first, Leaves second = {});
-/// Whether `test` holds. It runs in the caller's body.
+/// The same, for a function that returns a bool.
 Value<bool> passes(const AnyFunction& test, Leaves first, Leaves second = {});
 
 // In each of these, `name` must be a literal, and `T` is the range's `type()`.
@@ -42,8 +42,6 @@ Value<bool> passes(const AnyFunction& test, Leaves first, Leaves second = {});
 void trace_load(Trace& trace, std::string_view name, const AnyRange& range);
 /// Records `void name(long i, T value)`.
 void trace_store(Trace& trace, std::string_view name, const AnyRange& range);
-/// Records `f`, with its own signature.
-void trace_function(Trace& trace, std::string_view name, const AnyFunction& f);
 /// Records `type name()`, which returns the host object at `value`.
 void trace_value(Trace& trace, std::string_view name, const Type& type, const void* value);
 

@@ -60,11 +60,11 @@ struct OutputPart {
 };
 using OutputParts = SmallVector<OutputPart, 4>;
 
-OutputParts parts_of(Trace& trace, Places places) {
+OutputParts parts_of(Trace& trace, const AnyRange& range) {
   OutputParts parts;
   trace_hook<void(Index)>(trace, "places", [&](const IndexValue& i) {
     Recording& r = trace.recording();
-    places(i, [&](const Span& span, const IndexValue& index) {
+    range.places(i, [&](const Span& span, const IndexValue& index) {
       int budget = 64;
       auto indices = progression_of(r, r.operand(term(index), Kind::i64), budget);
       if (indices) indices->start += span.first;
@@ -111,7 +111,7 @@ bool meet_on_device(const Written& first, const Written& second, const OutputPar
   Buffer<int> met(executor, 1, 0, site);
   const auto each_unit = [&](const Written& output, FunctionRef<void(const IndexValue&)> body) {
     const auto element = [&](const IndexValue& i) {
-      output.places(i, [&](const Span& span, const IndexValue& index) {
+      output.range.places(i, [&](const Span& span, const IndexValue& index) {
         if (span.storage != shared.storage) return;
         const std::size_t units = span.type->size / unit;
         for (std::size_t k = 0; k < units; ++k) {
@@ -133,9 +133,13 @@ bool meet_on_device(const Written& first, const Written& second, const OutputPar
 void require_apart(const char* algorithm, const Written& first, const Written& second,
                    Sharing sharing, bool ask_device, CallSite site) {
   if (first.count == 0 || second.count == 0) return;
+  if (first.range.span() != nullptr && second.range.span() != nullptr &&
+      !share_bytes(*first.range.span(), *second.range.span())) {
+    return;
+  }
   Trace trace;
-  const OutputParts a = parts_of(trace, first.places);
-  const OutputParts b = parts_of(trace, second.places);
+  const OutputParts a = parts_of(trace, first.range);
+  const OutputParts b = parts_of(trace, second.range);
   const auto apart = [&](std::size_t k, std::size_t l) {
     if (!share_bytes(a[k].span, b[l].span)) return true;
     if (!a[k].indices || !b[l].indices || a[k].span.type->size != b[l].span.type->size) {
@@ -168,10 +172,19 @@ bool reads_from(const Trace& trace, const Span& span) {
   });
 }
 
-bool reads_own_elements(Places places) {
+bool moves_when_written(const AnyRange& range, const AnyRange* other) {
+  if (range.span() != nullptr && (other == nullptr || other->span() != nullptr)) return false;
   Trace trace;
-  return std::ranges::any_of(parts_of(trace, places),
-                             [&](const OutputPart& part) { return reads_from(trace, part.span); });
+  const auto is_read = [&](const OutputPart& part) { return reads_from(trace, part.span); };
+  const OutputParts first = parts_of(trace, range);
+  const OutputParts second = other != nullptr ? parts_of(trace, *other) : OutputParts{};
+  return std::ranges::any_of(first, is_read) || std::ranges::any_of(second, is_read);
+}
+
+void change_copy(const AnyRange& range, CallSite site, FunctionRef<void(const Span&)> change) {
+  const Span copy = copy_of(range, executor_of(range), site);
+  change(copy);
+  copy_range(AnyRange(copy), range, site);
 }
 
 }  // namespace kiln::detail

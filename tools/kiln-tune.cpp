@@ -10,13 +10,12 @@
 
 #include <kiln/kiln.hpp>
 
-#include "runtime/exec/device_traits.hpp"
+#include "engine/tuning.hpp"
 #include "runtime/exec/settings.hpp"
 
 namespace {
 
 using kiln::detail::DeviceTraits;
-using kiln::detail::knobs;
 using Words = kiln::Buffer<std::uint32_t>;
 
 constexpr const char* usage = R"(Usage: kiln-tune [--quick | --reset]
@@ -68,17 +67,18 @@ Measurement measure(const DeviceTraits& traits, std::string_view work, std::size
 
 // Takes the knobs one at a time, each with the winners of those before it.
 kiln::detail::Tuning find_winners(DeviceTraits traits, std::size_t n) {
-  for (std::size_t k = 0; k < std::size(knobs); ++k) {
-    if (knobs[k].gpu != traits.gpu) continue;
-    const Measurement standard = measure(traits, knobs[k].work, n);
-    fmt::print("{:<24} default {:.3f} ms", knobs[k].name, 1e3 * standard.seconds);
+  for (const kiln::detail::Knob& knob : kiln::detail::knobs()) {
+    const std::string name(knob.name);
+    if (knob.gpu != traits.gpu) continue;
+    const Measurement standard = measure(traits, knob.work, n);
+    fmt::print("{:<24} default {:.3f} ms", name, 1e3 * standard.seconds);
     double to_beat = standard.seconds / least_gain;
-    for (const std::size_t candidate : knobs[k].candidates) {
+    for (const std::size_t candidate : knob.candidates) {
       DeviceTraits tried = traits;
-      tried.tuning.choices[k] = candidate;
+      tried.tuning[name] = candidate;
       fmt::print(" | {}: ", candidate);
       try {
-        const Measurement found = measure(tried, knobs[k].work, n);
+        const Measurement found = measure(tried, knob.work, n);
         if (found.checksum != standard.checksum) throw kiln::UnsupportedError("a wrong result");
         fmt::print("{:.3f}", 1e3 * found.seconds);
         if (found.seconds < to_beat) {
@@ -90,8 +90,8 @@ kiln::detail::Tuning find_winners(DeviceTraits traits, std::size_t n) {
       }
       std::fflush(stdout);
     }
-    const std::size_t winner = traits.tuning.choices[k];
-    fmt::print(" -> {}\n", winner != 0 ? std::to_string(winner) : "default");
+    fmt::print(" -> {}\n",
+               traits.tuning.contains(name) ? std::to_string(traits.tuning[name]) : "default");
   }
   return traits.tuning;
 }

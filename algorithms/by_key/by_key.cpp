@@ -14,6 +14,7 @@
 #include "algorithms/fold/operator.hpp"
 #include "dsl/recording.hpp"
 #include "engine/submit.hpp"
+#include "ranges/hooks.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -48,9 +49,9 @@ void refuse_swapped_operators(const char* algorithm) {
       algorithm));
 }
 
-SweepCall plan_by_key(const Trace& trace, std::size_t n, const ByKey& job,
+SweepCall plan_by_key(const Trace& trace, std::size_t n, const ByKeyShape& job,
                       const DeviceTraits& device, CallSite site) {
-  const bool reduce = job.form == ByKey::Form::reduce;
+  const bool reduce = job.form == ByKeyShape::Form::reduce;
   const bool serial = job.order == FoldOrder::serial;
   const bool in_packs = device.gpu && !serial;
   const Type& place = type_of<std::uint16_t>();  // Of an element in its tile.
@@ -66,7 +67,7 @@ SweepCall plan_by_key(const Trace& trace, std::size_t n, const ByKey& job,
                              "store_key"},
                    .types = {{"Key", job.key}, {"Acc", job.accumulator}, {"TilePlace", &place}},
                    .constants = {{"REDUCE", reduce},
-                                 {"EXCLUSIVE", job.form == ByKey::Form::exclusive_scan}},
+                                 {"EXCLUSIVE", job.form == ByKeyShape::Form::exclusive_scan}},
                    // A key is read again for the element after it.
                    .in_place = !reduce && !writes_near_keys(trace.recording()),
                    .site = site},
@@ -81,20 +82,38 @@ SweepCall plan_by_key(const Trace& trace, std::size_t n, const ByKey& job,
                 .staged_bytes = reduce ? job.accumulator->size + place.size : 0,
                 .sums = !serial && sums_floats(trace)},
       .serial = serial,
-      .counts_first = reduce && job.room < n};
+      .counts_first = job.may_overflow};
   return plan_sweep(trace, n, std::move(kind), device);
 }
 
-std::size_t run_by_key(Trace& trace, std::size_t n, const ByKey& job, CallSite site) {
+std::size_t run_by_key(const ByKey& job) {
+  using enum ByKeyShape::Form;
+  const Fold& fold = job.fold;
+  const std::size_t n = job.keys.size();
+  const bool reduces = job.keys_out != nullptr;
+  if (!reduces) require_same_size(job.algorithm, fold.in.size(), fold.out.size());
+  require_same_size(job.algorithm, n, fold.in.size());
+  Trace trace;
+  trace_load(trace, "load_key", job.keys);
+  trace_hook(trace, "same_key", job.same);
+  trace_fold(trace, fold);
+  if (reduces) trace_store(trace, "store_key", *job.keys_out);
   const Executor executor = executor_of(trace);
   if (n == 0) return 0;
-  SweepCall call = plan_by_key(trace, n, job, traits_of(executor), site);
-  if (job.form != ByKey::Form::reduce) {
+
+  const std::size_t room = reduces ? std::min(job.keys_out->size(), fold.out.size()) : n;
+  const auto scan = fold.initial != nullptr ? exclusive_scan : inclusive_scan;
+  const ByKeyShape shape = {&job.keys.type(), &fold.accumulator(), reduces ? reduce : scan,
+                            room < n, fold.order};
+  SweepCall call = plan_by_key(trace, n, shape, traits_of(executor), fold.site);
+  if (!reduces) {
     submit(executor, call);
     return 0;
   }
-  return submit_counted(executor, call,
-                        [&](std::size_t runs) { require_room(job.algorithm, runs, job.room); });
+  const std::size_t runs = submit_counted(
+      executor, call, [&](std::size_t count) { require_room(job.algorithm, count, room); });
+  require_apart(job.algorithm, {*job.keys_out, runs}, {fold.out, runs});
+  return runs;
 }
 
 }  // namespace kiln::detail

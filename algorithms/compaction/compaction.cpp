@@ -8,15 +8,16 @@
 
 #include "dsl/optimise/cost.hpp"
 #include "engine/chunks.hpp"
+#include "ranges/hooks.hpp"
 
 namespace kiln::detail {
 
-SweepCall plan_compaction(const Trace& trace, std::size_t n, const Compaction& job,
+SweepCall plan_compaction(const Trace& trace, std::size_t n, const CompactionShape& job,
                           const DeviceTraits& device, CallSite site) {
-  const bool neighbours = job.test != Compaction::Test::element;
+  const bool neighbours = job.kept_by != KeptBy::element;
   // A chunk would write over earlier chunks, which may not have been read yet. In a single pass,
   // only the element before a tile may be gone, and then a copy of it has taken its place.
-  const bool in_place = is_single_pass(device) && job.test != Compaction::Test::neighbours;
+  const bool in_place = is_single_pass(device) && job.kept_by != KeptBy::neighbours;
   // On a CPU, only slow math repays gathering the members of structs into vectors.
   const bool wide =
       job.item->leaves.size() == 1 || std::ranges::any_of(trace.recording().tape, is_slow_math);
@@ -43,18 +44,59 @@ SweepCall plan_compaction(const Trace& trace, std::size_t n, const Compaction& j
                               .held_bytes = job.item->size,
                               .staged_bytes = job.out->size,
                               .most_lanes = wide ? SIZE_MAX : few_lanes},
-                    .counts_first = job.room < n || (job.rejects && job.rejected_room < n)};
+                    .counts_first = job.may_overflow};
   return plan_sweep(trace, n, std::move(kind), device);
 }
 
-std::size_t run_compaction(Trace& trace, std::size_t n, const Compaction& job, CallSite site) {
+std::size_t run_compaction(const Compaction& job, CallSite site) {
+  const std::size_t n = job.in.size();
+  const AnyRange* const rejected = job.rejected;
+  const Type* const item[] = {&job.in.type()};
+  const auto itself = [](Leaves element, std::span<Term> stored) { copy_terms(element, stored); };
+  Trace trace;
+  trace_load(trace, "load", job.in);
+  trace_hook(trace, "value",
+             job.value != nullptr ? *job.value : AnyFunction::on_leaves(item[0], item, itself));
+  trace_store(trace, "store", job.out);
+  trace_hook(trace, job.kept_by == KeptBy::element ? "keep" : "repeats", job.test);
+  if (rejected != nullptr) trace_store(trace, "store_rejected", *rejected);
   const Executor executor = executor_of(trace);
   if (n == 0) return 0;
-  SweepCall call = plan_compaction(trace, n, job, traits_of(executor), site);
-  return submit_counted(executor, call, [&](std::size_t kept) {
-    require_room(job.algorithm, kept, job.room);
-    if (job.rejects) require_room(job.algorithm, n - kept, job.rejected_room);
+
+  const bool may_overflow = job.out.size() < n || (rejected != nullptr && rejected->size() < n);
+  const CompactionShape shape = {item[0], &job.out.type(), may_overflow, job.kept_by,
+                                 rejected != nullptr};
+  SweepCall call = plan_compaction(trace, n, shape, traits_of(executor), site);
+  const std::size_t count = submit_counted(executor, call, [&](std::size_t kept) {
+    require_room(job.algorithm, kept, job.out.size());
+    if (rejected != nullptr) require_room(job.algorithm, n - kept, rejected->size());
   });
+  if (rejected != nullptr) require_apart(job.algorithm, {job.out, count}, {*rejected, n - count});
+  return count;
+}
+
+std::size_t run_partition(const AnyRange& range, const AnyFunction& predicate, CallSite site) {
+  std::size_t point = 0;
+  if (moves_when_written(range)) {
+    change_copy(range, site,
+                [&](const Span& copy) { point = run_partition(AnyRange(copy), predicate, site); });
+    return point;
+  }
+  const Span room = allocate_span(executor_of(range), range.type(), range.size());
+  const AnyRange others(room);
+  point = run_compaction(
+      {.algorithm = "partition", .in = range, .out = range, .test = predicate, .rejected = &others},
+      site);
+  const std::size_t rest = range.size() - point;
+  if (range.span() != nullptr) {
+    copy_span(subspan(room, 0, rest), subspan(*range.span(), point, rest), site);
+  } else {
+    const auto append = [&](const IndexValue& i) {
+      range.store(i + index_value(point), leaves_at(others, i));
+    };
+    for_each_index(rest, append, site);
+  }
+  return point;
 }
 
 }  // namespace kiln::detail

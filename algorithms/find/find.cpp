@@ -7,7 +7,6 @@
 #include <embedded/algorithms/find/cpu.hpp>
 #include <embedded/algorithms/find/gpu.hpp>
 
-#include <kiln/algorithms/bounds.hpp>
 #include <kiln/algorithms/find.hpp>
 #include <kiln/algorithms/rearrange.hpp>
 #include <kiln/core/error.hpp>
@@ -47,7 +46,9 @@ Call plan_find(const Trace& trace, std::size_t n, std::size_t first, const Devic
   return call;
 }
 
-std::size_t run_find(Trace& trace, std::size_t n, CallSite site) {
+std::size_t run_find(const AnyFunction& test, std::size_t n, CallSite site) {
+  Trace trace;
+  trace_hook(trace, "holds", test);
   const Executor executor = executor_of(trace);
   for (std::size_t first = 0; first < n; first += find_window) {
     Call call = plan_find(trace, n, first, traits_of(executor), site);
@@ -73,13 +74,6 @@ Runs join_runs(const Runs& a, const Runs& b, std::size_t wanted) {
 void refuse_middle(std::size_t middle, std::size_t size) {
   throw UsageError(
       fmt::format("A rotation cannot start at index {} of {} elements.", middle, size));
-}
-
-void refuse_positions(const char* algorithm, std::size_t position, std::uint64_t largest) {
-  throw UsageError(fmt::format(
-      "{} may have to write the position {}, but the output's elements hold at most {}. Give it a "
-      "wider type.",
-      algorithm, position, largest));
 }
 
 }  // namespace kiln::detail

@@ -12,6 +12,7 @@
 #include "dsl/evaluate.hpp"
 #include "dsl/recording.hpp"
 #include "engine/skeleton.hpp"
+#include "ranges/hooks.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -73,7 +74,20 @@ bool sums_floats(const Trace& trace) {
   });
 }
 
-bool depends_on_grouping(const Trace& trace) {
+void trace_fold(Trace& trace, const Fold& fold) {
+  trace_load(trace, "load", fold.in);
+  trace_operator(trace, fold);
+  trace_store(trace, "store", fold.out);
+}
+
+void trace_operator(Trace& trace, const Fold& fold) {
+  trace_hook(trace, "combine", fold.combine);
+  if (fold.initial != nullptr) trace_value(trace, "initial", fold.accumulator(), fold.initial);
+}
+
+bool depends_on_grouping(const AnyFunction& op) {
+  Trace trace;
+  trace_hook(trace, "combine", op);
   const Recording& recording = trace.recording();
   if (!std::ranges::all_of(recording.tape, is_plain_arithmetic)) return false;
   const std::vector<Leaf>& leaves = recording.hooks.front().result->leaves;

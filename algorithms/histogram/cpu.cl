@@ -1,9 +1,10 @@
 // Counting on a CPU. Each item has COPIES tables of its own, which neighbouring samples take in
-// turn, so that equal samples do not wait for each other. Entry `bins` of a table takes the samples
-// that are out of range, in place of a branch.
+// turn, so that equal samples do not wait for each other.
 
-kernel void histogram_count(KILN_PARAMS long n, long bins, BINNING, global uint* tables,
-                            long stride, long chunk_size) {
+kernel void histogram_count(
+    KILN_PARAMS long n, long bins, ulong range, ulong whole, ulong fraction_high,
+    ulong fraction_low, global uint* tables, long stride, long chunk_size) {
+  const Binning binning = {bins, range, whole, fraction_high, fraction_low};
   global uint* own = tables + get_global_id(0) * COPIES * stride;
   for (long k = 0; k < COPIES * stride; ++k) own[k] = 0;
   long i = get_global_id(0) * chunk_size;
@@ -15,11 +16,11 @@ kernel void histogram_count(KILN_PARAMS long n, long bins, BINNING, global uint*
     sample_pack(elements, samples);
 #pragma unroll
     for (uint k = 0; k < KILN_PACK; ++k) {
-      ++own[k % COPIES * stride + (samples[k] < range ? BIN_OF(samples[k]) : bins)];
+      ++own[k % COPIES * stride + bin_or_spare(binning, samples[k])];
     }
   }
   for (; i < last; ++i) {
     const ulong last_sample = sample(load(i));
-    if (last_sample < range) ++own[BIN_OF(last_sample)];
+    if (last_sample < range) ++own[bin_of(binning, last_sample)];
   }
 }

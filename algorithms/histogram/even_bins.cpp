@@ -1,9 +1,10 @@
 // Places real samples in bins of equal width. An estimate decides, except next to an edge.
+#include "algorithms/histogram/even_bins.hpp"
+
 #include <algorithm>
 #include <array>
 #include <cmath>
 
-#include <kiln/algorithms/histogram.hpp>
 #include <kiln/dsl/control.hpp>
 
 #include "runtime/exec/device_traits.hpp"

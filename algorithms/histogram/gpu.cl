@@ -5,32 +5,47 @@ kernel void histogram_clear(KILN_PARAMS global uint* tables, long count) {
   if (get_global_id(0) < count) tables[get_global_id(0)] = 0;
 }
 
-// Each slot has 2^copy_bits counters side by side, so that neighbouring items meet in no bank.
+#if LOCAL_WORDS
+
+// An item's counters. Each slot has 2^copy_bits side by side, so that neighbouring items meet in no
+// bank. A slot is a bin or, for BYTES, a value, which finds its bin only once, at the end.
+typedef struct {
+  local uint* counts;
+  uint copy_bits;
+} Counter;
+
+KILN_INLINE void count_element(KILN_PARAMS Binning binning, Counter* counter, Element element) {
 #if BYTES
-// A slot is a value, and finds its bin only once, at the end.
-#define SLOTS 256
-#define COUNT(element) atomic_inc(&own_counts[(uint)(uchar)(element) << copy_bits])
-#elif LOCAL_WORDS
-// A slot is a bin. One more takes the samples that are out of range, in place of a branch.
-#define SLOTS (uint)bins
-#define COUNT(element) \
-  do { \
-    const ulong x = sample(element); \
-    atomic_inc(&own_counts[(uint)(x < range ? BIN_OF(x) : bins) << copy_bits]); \
-  } while (0)
+  const uint slot = (uchar)element;
 #else
+  const uint slot = bin_or_spare(binning, sample(element));
+#endif
+  atomic_inc(&counter->counts[slot << counter->copy_bits]);
+}
+
+#else
+
 // An item holds back a streak of one bin, so that a popular bin does not queue every sample.
-#define COUNT(element) \
-  do { \
-    const ulong x = sample(element); \
-    if (x >= range) break; \
-    if (BIN_OF(x) != streak_bin && streak != 0) { \
-      atomic_add(&table[streak_bin], streak); \
-      streak = 0; \
-    } \
-    streak_bin = BIN_OF(x); \
-    ++streak; \
-  } while (0)
+typedef struct {
+  global uint* table;
+  ulong bin;
+  uint streak;
+} Counter;
+
+KILN_INLINE void end_streak(Counter* counter) {
+  if (counter->streak != 0) atomic_add(&counter->table[counter->bin], counter->streak);
+  counter->streak = 0;
+}
+
+KILN_INLINE void count_element(KILN_PARAMS Binning binning, Counter* counter, Element element) {
+  const ulong x = sample(element);
+  if (x >= binning.range) return;
+  const ulong bin = bin_of(binning, x);
+  if (bin != counter->bin) end_streak(counter);
+  counter->bin = bin;
+  ++counter->streak;
+}
+
 #endif
 
 // The group that finishes last stores the counts, and leaves the table zero for the next launch.
@@ -47,19 +62,20 @@ KILN_INLINE void store_if_last(KILN_PARAMS long bins, global uint* table, local 
 }
 
 kernel KILN_GROUP(GROUP) void histogram_count(
-    KILN_PARAMS long n, long bins, BINNING, global uint* tables, long table_count, uint copy_bits,
-    uint stores) {
+    KILN_PARAMS long n, long bins, ulong range, ulong whole, ulong fraction_high,
+    ulong fraction_low, global uint* tables, long table_count, uint copy_bits, uint stores) {
+  const Binning binning = {bins, range, whole, fraction_high, fraction_low};
   const uint item = get_local_id(0);
   global uint* table = tables + (uint)get_group_id(0) % (uint)table_count * bins;
 #if LOCAL_WORDS
   local uint counts[LOCAL_WORDS];
   const uint copies = 1 << copy_bits;
-  local uint* own_counts = counts + item % copies;
-  for (uint k = item; k < SLOTS << copy_bits; k += GROUP) counts[k] = 0;
+  const uint slots = BYTES ? 256 : bins;
+  Counter counter = {counts + item % copies, copy_bits};
+  for (uint k = item; k < slots << copy_bits; k += GROUP) counts[k] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
 #else
-  ulong streak_bin = 0;
-  uint streak = 0;
+  Counter counter = {table, 0, 0};
 #endif
 
   const long tile = GROUP * ROWS * KILN_PACK;
@@ -71,25 +87,29 @@ kernel KILN_GROUP(GROUP) void histogram_count(
       load_pack(first + (row * GROUP + item) * KILN_PACK, elements[row]);
     }
 #pragma unroll
-    for (uint k = 0; k < ROWS * KILN_PACK; ++k) COUNT(elements[k / KILN_PACK][k % KILN_PACK]);
+    for (uint k = 0; k < ROWS * KILN_PACK; ++k) {
+      count_element(KILN_ARGS binning, &counter, elements[k / KILN_PACK][k % KILN_PACK]);
+    }
   }
-  for (long i = first + item; i < n; i += GROUP) COUNT(load(i));
+  for (long i = first + item; i < n; i += GROUP) count_element(KILN_ARGS binning, &counter, load(i));
 
 #if LOCAL_WORDS
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (uint slot = item; slot < SLOTS; slot += GROUP) {
+  for (uint slot = item; slot < slots; slot += GROUP) {
     uint count = 0;
-    for (uint k = 0; k < copies; ++k) count += counts[(slot << copy_bits) + ((slot + k) & (copies - 1))];
+    for (uint k = 0; k < copies; ++k) {
+      count += counts[(slot << copy_bits) + ((slot + k) & (copies - 1))];
+    }
     if (count == 0) continue;
 #if BYTES
     const ulong x = sample((Element)slot);
-    if (x < range) atomic_add(&table[BIN_OF(x)], count);
+    if (x < range) atomic_add(&table[bin_of(binning, x)], count);
 #else
     atomic_add(&table[slot], count);
 #endif
   }
 #else
-  if (streak != 0) atomic_add(&table[streak_bin], streak);
+  end_streak(&counter);
 #endif
 #if ONE_LAUNCH
   local bool last[1];

@@ -1,146 +1,97 @@
-// Launches a histogram.
+// Turns the elements of a histogram into samples, and counts them.
 #include <kiln/algorithms/histogram.hpp>
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <bit>
-#include <embedded/algorithms/histogram/cpu.hpp>
-#include <embedded/algorithms/histogram/gpu.hpp>
-#include <embedded/algorithms/histogram/tables.hpp>
+#include <limits>
+#include <tuple>
 
 #include <kiln/core/error.hpp>
 
-#include "algorithms/sweep/tuning.hpp"
-#include "engine/chunks.hpp"
-#include "engine/primitives/primitives.hpp"
-#include "runtime/exec/workspace.hpp"
+#include "algorithms/histogram/even_bins.hpp"
+#include "algorithms/histogram/plan.hpp"
+#include "engine/submit.hpp"
+#include "ranges/hooks.hpp"
 
 namespace kiln::detail {
 namespace {
 
-// A table's 32-bit counts cannot overflow while it sees no more than about this many samples.
-constexpr std::size_t samples_per_table = std::size_t{1} << 31;
+using Sample = Value<std::uint64_t>;
 
-// The parameters that tables.cl calls BINNING.
-struct Binning {
-  Binning(std::size_t bins, std::uint64_t sample_range)
-      : range(sample_range), wide(range > std::uint64_t{1} << 32) {
-    if (range == 0) return;
-    __extension__ using Wide = unsigned __int128;
-    whole = bins / range;
-    const Wide shifted = Wide{bins % range} << 64;
-    const Wide rest = shifted % range;
-    fraction_high = static_cast<std::uint64_t>(shifted / range) + (!wide && rest != 0 ? 1 : 0);
-    fraction_low = static_cast<std::uint64_t>(((rest << 64) + range - 1) / range);
-  }
+// A sample that no bin takes.
+constexpr std::uint64_t no_sample = ~std::uint64_t{0};
 
-  std::uint64_t range;
-  bool wide;
-  std::uint64_t whole = 0, fraction_high = 0, fraction_low = 0;
-};
-
-// One call, on its way to either form.
-struct Tally {
-  const Executor& executor;
-  Trace& trace;
-  const Type& element;
-  std::size_t n, bins;
-  Binning binning;
-  Skeleton skeleton;
-
-  template <class... Rest>
-  void count(SkeletonProgram& program, std::size_t groups, std::size_t group, Rest&&... rest) {
-    program.moves(streamed_bytes(trace));
-    program.run("histogram_count", groups, group, n, bins, binning.range, binning.whole,
-                binning.fraction_high, binning.fraction_low, rest...);
-  }
-};
-
-void tally_on_cpu(Tally& job, const DeviceTraits& device) {
-  const std::size_t copies = job.bins <= histogram_cpu_copied_bins ? histogram_cpu_copies : 1;
-  // Tables do not share a cache line.
-  const std::size_t stride = divide_up(job.bins + 1, 16) * 16;
-  const std::size_t least =
-      std::max(has_loops(job.trace) ? 1 : sweep_least_cpu_chunk, copies * stride);
-  const std::size_t items =
-      std::max(std::min(job.n / least, device.compute_units), job.n / samples_per_table + 1);
-  job.skeleton.sources.push_back(embedded::histogram_cpu);
-  job.skeleton.constants.push_back({"COPIES", copies});
-  SkeletonProgram program(job.executor, job.trace, job.skeleton);
-  const StorageHandle tables = allocate(job.executor, 4 * items * copies * stride);
-  job.count(program, items, 1, *tables, stride, divide_up(job.n, items));
-  program.run("histogram_store", divide_up(job.bins, least), 1, job.bins, least, *tables, stride,
-              items * copies);
+// Spreads the values of `sample(element)` that are below `range` over the bins.
+void count_samples(const AnyRange& in, const AnyRange& counts,
+                   FunctionRef<Sample(const Term&)> sample, std::uint64_t range, CallSite site) {
+  const Type* const element[] = {&in.type()};
+  const auto body = [&](Leaves x, std::span<Term> result) { result[0] = term(sample(x[0])); };
+  Trace trace;
+  trace_load(trace, "load", in);
+  trace_hook(trace, "sample", AnyFunction::on_leaves(&type_of<std::uint64_t>(), element, body));
+  trace_store(trace, "store", counts);
+  const Executor executor = executor_of(trace);
+  if (counts.size() == 0) return;
+  submit(executor, plan_histogram(trace, {in.type(), in.size(), counts.size(), range, site},
+                                  traits_of(executor)));
 }
 
-void tally_on_gpu(Tally& job, const DeviceTraits& device) {
-  const HistogramTuning& tuning = histogram_tuning;
-  const std::size_t group = group_for(device, tuning.group);
-  const std::size_t rows =
-      has_loops(job.trace)
-          ? 1
-          : divide_up(tuning.rows * 4, std::max<std::size_t>(job.skeleton.pack, 4));
-  // Few sizes, so that few programs are built.
-  const std::size_t most_words = (device.local_memory_bytes - 64) / 4;
-  std::size_t words = std::min(tuning.local_words, most_words);
-  const bool bytes = job.element.size == 1 && words > 256;
-  const std::size_t slots = bytes ? 256 : job.bins;
-  if (slots >= words) words = slots < most_words ? most_words : 0;
-  const std::size_t copies = std::clamp<std::size_t>(words / (slots + 1), 1, tuning.copies);
-  const auto copy_bits = static_cast<std::uint32_t>(std::bit_width(copies) - 1);
-  const std::size_t table_count = job.n / samples_per_table + 1;
-  const std::size_t wanted = std::min(job.n / (group * rows * job.skeleton.pack) + 1,
-                                      device.compute_units * tuning.groups_per_unit);
-  const std::size_t groups = divide_up(wanted, table_count) * table_count;
+Sample as_sample(const Term& x) { return from_term<Sample>(convert(x, Kind::u64)); }
 
-  add_device_sync(job.skeleton);
-  job.skeleton.sources.push_back(embedded::histogram_gpu);
-  job.skeleton.constants.insert(job.skeleton.constants.end(),
-                                {{"GROUP", group},
-                                 {"ROWS", rows},
-                                 {"LOCAL_WORDS", words},
-                                 {"BYTES", bytes},
-                                 {"ONE_LAUNCH", device.device_fence}});
-  SkeletonProgram program(job.executor, job.trace, job.skeleton);
-  if (device.device_fence && table_count == 1 && job.bins < workspace_bytes / 4) {
-    return job.count(program, groups, group, workspace(job.executor, "histogram"), table_count,
-                     copy_bits, std::uint32_t{1});
-  }
-  const std::size_t entries = table_count * job.bins;
-  const StorageHandle tables = allocate(job.executor, 4 * entries);
-  program.run("histogram_clear", divide_up(entries, group), group, *tables, entries);
-  job.count(program, groups, group, *tables, table_count, copy_bits, std::uint32_t{0});
-  program.run("histogram_store", divide_up(job.bins, group), group, job.bins, std::size_t{1},
-              *tables, job.bins, table_count);
+bool is_below(IntegerBound a, IntegerBound b) {
+  return std::tie(a.natural, a.bits) < std::tie(b.natural, b.bits);
+}
+
+long double value_of(IntegerBound bound) {
+  if (bound.natural) return static_cast<long double>(bound.bits);
+  return static_cast<long double>(static_cast<std::int64_t>(bound.bits));
+}
+
+// `T` is the type that the samples are promoted to.
+template <class T>
+void count_as(const AnyRange& in, const AnyRange& counts, IntegerBound low, IntegerBound high,
+              CallSite site) {
+  const IntegerBound min(std::numeric_limits<T>::min());
+  const IntegerBound max(std::numeric_limits<T>::max());
+  // The bounds need not fit the samples' type, and then a difference could wrap into the range.
+  const bool apart = is_below(max, low) || is_below(high, min);
+  const auto least = static_cast<T>((is_below(low, min) ? min : low).bits);
+  const auto most = static_cast<T>((is_below(max, high) ? max : high).bits);
+  const auto sample = [&](const Term& element) -> Sample {
+    Sample offset = as_sample(element) - low.bits;
+    if (min.narrow && low.narrow && high.narrow) return offset;
+    const auto x = from_term<Value<T>>(convert(element, kind_of<T>));
+    return kiln::select((x >= least) & (x <= most), offset, constant(no_sample));
+  };
+  count_samples(in, counts, sample, apart ? 0 : high.bits - low.bits, site);
 }
 
 }  // namespace
 
-void run_histogram(Trace& trace, const Type& element, std::size_t n, std::size_t bins,
-                   std::uint64_t range, CallSite site) {
-  const Executor executor = executor_of(trace);
-  if (bins == 0) return;
-  const DeviceTraits& device = traits_of(executor);
-  const Binning binning(bins, range);
-  const bool scaled = range != bins;
-  Tally job = {executor,
-               trace,
-               element,
-               n,
-               bins,
-               binning,
-               {.name = "histogram",
-                .sources = {embedded::histogram_tables},
-                .types = {{"Element", &element}},
-                .constants = {{"SCALED", scaled}, {"WIDE", scaled && binning.wide}},
-                .pack = pack_for(trace, device),
-                // The counts are stored only after all is read.
-                .may_overlap = true,
-                .work = n,
-                .site = site}};
-  if (device.gpu) return tally_on_gpu(job, device);
-  tally_on_cpu(job, device);
+void count_indices(const AnyRange& indices, const AnyRange& counts, CallSite site) {
+  count_samples(
+      indices, counts, [](const Term& index) { return as_sample(index); }, counts.size(), site);
+}
+
+void count_integers(const AnyRange& samples, const AnyRange& counts, IntegerBound low,
+                    IntegerBound high, CallSite site) {
+  const bool too_wide = !low.natural && high.natural && high.bits > high.bits - low.bits;
+  if (!is_below(low, high) || too_wide) refuse_bounds(value_of(low), value_of(high));
+  switch (samples.type().leaves.front().kind) {
+    case Kind::u32: return count_as<std::uint32_t>(samples, counts, low, high, site);
+    case Kind::i64: return count_as<std::int64_t>(samples, counts, low, high, site);
+    case Kind::u64: return count_as<std::uint64_t>(samples, counts, low, high, site);
+    default: return count_as<std::int32_t>(samples, counts, low, high, site);
+  }
+}
+
+void count_reals(const AnyRange& samples, const AnyRange& counts, Kind real, double low,
+                 double high, CallSite site) {
+  const bool integers = !is_float(samples.type().leaves.front().kind);
+  const EvenBins bins(real, integers, low, high, counts.size(),
+                      [&] { return executor_of(counts); });
+  const auto sample = [&](const Term& element) { return as_sample(term(bins.bin_of(element))); };
+  count_samples(samples, counts, sample, counts.size(), site);
 }
 
 void refuse_bounds(long double low, long double high) {

@@ -15,6 +15,7 @@
 #include "engine/primitives/primitives.hpp"
 #include "engine/submit.hpp"
 #include "engine/tuning.hpp"
+#include "ranges/hooks.hpp"
 #include "runtime/exec/workspace.hpp"
 
 namespace kiln::detail {
@@ -124,10 +125,16 @@ Call plan_reduce(const Trace& trace, std::size_t n, const Type& accumulator, con
   return call;
 }
 
-Span run_reduce(Trace& trace, std::size_t n, const Type& accumulator, const Type& result,
+Span run_reduce(const AnyRange& in, const AnyFunction& combine, const AnyFunction& finish,
                 bool commutative, CallSite site) {
+  Trace trace;
+  trace_load(trace, "load", in);
+  trace_hook(trace, "combine", combine);
+  trace_hook(trace, "finish", finish);
   const Executor executor = executor_of(trace);
-  Call call = plan_reduce(trace, n, accumulator, result, commutative, traits_of(executor), site);
+  const Type& result = *finish.result();
+  Call call =
+      plan_reduce(trace, in.size(), in.type(), result, commutative, traits_of(executor), site);
   submit(executor, call);
   return {std::move(call.memories[reduce_result.number].storage), 0, 1, &result};
 }

@@ -38,11 +38,16 @@ SweepCall plan_scan(const Trace& trace, std::size_t n, const Type& accumulator, 
   return plan_sweep(trace, n, std::move(kind), device);
 }
 
-void run_scan(Trace& trace, std::size_t n, const Type& accumulator, ScanForm form, FoldOrder order,
-              CallSite site) {
+void run_scan(const Fold& fold, ScanForm form) {
+  const std::size_t n = fold.in.size();
+  require_same_size(form == ScanForm::exclusive ? "exclusive_scan" : "inclusive_scan", n,
+                    fold.out.size());
+  Trace trace;
+  trace_fold(trace, fold);
   const Executor executor = executor_of(trace);
   if (n == 0) return;
-  submit(executor, plan_scan(trace, n, accumulator, form, order, traits_of(executor), site));
+  submit(executor,
+         plan_scan(trace, n, fold.accumulator(), form, fold.order, traits_of(executor), fold.site));
 }
 
 }  // namespace kiln::detail

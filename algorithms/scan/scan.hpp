@@ -7,7 +7,7 @@
 
 namespace kiln::detail {
 
-/// See `run_scan`. For `n >= 1` elements.
+/// For `n >= 1` elements and the hooks of `trace_fold`.
 SweepCall plan_scan(const Trace& trace, std::size_t n, const Type& accumulator, ScanForm form,
                     FoldOrder order, const DeviceTraits& device, CallSite site);
 

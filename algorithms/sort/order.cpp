@@ -79,7 +79,7 @@ Term radix_bits(std::span<const Term> key, Kind bits, bool descending) {
   return convert(result, bits);
 }
 
-Term has_twin(const Term& x) {
+Term ties_with_other(const Term& x) {
   if (!is_float(x.kind)) return {.bits = 0, .kind = Kind::boolean, .baked = true};
   const Kind word = word_for(x.kind);
   const Term raw = convert(reinterpret(Op::bit_cast, x, unsigned_like(x.kind)), word);

@@ -10,6 +10,7 @@
 #include "algorithms/sort/sorts.hpp"
 #include "engine/overlap.hpp"
 #include "engine/submit.hpp"
+#include "ranges/hooks.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -25,6 +26,19 @@ void note_sorted(Trace& trace, const Span& span) {
                                          .output = true,
                                          .written = true,
                                          .irregular = true});
+}
+
+// Writes both ranges back in one step, for when one holds the other's indices.
+void sort_copies(const AnyRange& keys, const AnyRange& values, const AnyOrder& order,
+                 CallSite site) {
+  const Span own_keys = copy_of(keys, executor_of(keys), site);
+  const Span own_values = copy_of(values, executor_of(values), site);
+  sort_spans(own_keys, own_values, order, site);
+  const auto write_back = [&](const IndexValue& i) {
+    keys.store(i, leaves_at(AnyRange(own_keys), i));
+    values.store(i, leaves_at(AnyRange(own_values), i));
+  };
+  for_each_index(keys.size(), write_back, site);
 }
 
 }  // namespace
@@ -63,7 +77,23 @@ Call plan_sort(const Trace& trace, const SortJob& job, const DeviceTraits& devic
                     : plan_cpu_radix_sort(trace, job, device);
 }
 
-void run_sort(Trace& trace, const SortJob& job) {
+void sort_spans(const Span& keys, const Span& values, const AnyOrder& order, CallSite site) {
+  SortJob job = {.keys = keys, .values = values, .site = site};
+  Trace trace;
+  if (order.radix_key) {
+    job.bits = order.radix_key->result();
+    job.plain = order.plain && values.type == nullptr;
+    trace_hook(trace, "radix_key", *order.radix_key);
+  } else {
+    trace_hook(trace, "less", order.less);
+  }
+  if (job.plain) {
+    const auto ties = [](Leaves key, std::span<Term> result) {
+      result[0] = ties_with_other(key[0]);
+    };
+    trace_hook(trace, "ties_with_other",
+               AnyFunction::on_leaves(&type_of<bool>(), {&keys.type, 1}, ties));
+  }
   note_sorted(trace, job.keys);
   note_sorted(trace, job.values);
   const Executor executor = executor_of(trace);
@@ -74,6 +104,32 @@ void run_sort(Trace& trace, const SortJob& job) {
   }
   if (job.keys.count < 2) return;
   submit(executor, plan_sort(trace, job, traits_of(executor), fresh_merge_tokens()));
+}
+
+void change_side_by_side(const AnyRange& range, CallSite site,
+                         FunctionRef<void(const Span&)> change) {
+  if (range.span() != nullptr) return change(*range.span());
+  require_apart("A sort", {range, range.size()}, {range, range.size()}, Sharing::at_one_index);
+  change_copy(range, site, change);
+}
+
+void run_sort(const AnyRange& range, const AnyOrder& order, CallSite site) {
+  change_side_by_side(range, site, [&](const Span& keys) { sort_spans(keys, {}, order, site); });
+}
+
+void run_sort_by_key(const AnyRange& keys, const AnyRange& values, const AnyOrder& order,
+                     CallSite site) {
+  const std::size_t n = keys.size();
+  require_same_size("sort_by_key", n, values.size());
+  if (keys.span() == nullptr || values.span() == nullptr) {
+    require_apart("sort_by_key", {keys, n}, {values, n}, Sharing::never, true, site);
+    if (moves_when_written(keys, &values)) return sort_copies(keys, values, order, site);
+  }
+  change_side_by_side(keys, site, [&](const Span& own_keys) {
+    change_side_by_side(values, site, [&](const Span& own_values) {
+      sort_spans(own_keys, own_values, order, site);
+    });
+  });
 }
 
 void require_index_room(std::size_t count, std::uint64_t largest) {

@@ -10,6 +10,21 @@
 
 namespace kiln::detail {
 
+/// What a planner needs to know of a sort.
+struct SortJob {
+  Span keys;
+  Span values = {};  ///< Without a type if there are none.
+  /// What the hook `radix_key(key)` returns. If null, the hook is `less(key, key)`.
+  const Type* bits = nullptr;
+  /// Whether the keys are scalars without values, and there is a hook `ties_with_other(key)`.
+  bool plain = false;
+  CallSite site = CallSite::unknown();
+};
+
+/// Calls `change` on the elements of `range`: on a copy, if they lie apart.
+void change_side_by_side(const AnyRange& range, CallSite site,
+                         FunctionRef<void(const Span&)> change);
+
 /// The sizes of a key and of its value, which is zero if there is none.
 struct PairBytes {
   std::size_t key;

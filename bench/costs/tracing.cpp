@@ -27,7 +27,10 @@ void report_shape(const char* shape, const F& lambda) {
     record(trace);
     std::size_t bytes = 0;
     const double printing = bench::median_seconds(3, [&] {
-      bytes = print_program(lower_program(trace.recording(), {}, {}), {}, {}).text.size();
+      const DeclaredHook hooks[] = {"f"};
+      bytes = print_program(lower_program(trace.recording(), {}, {}),
+                            {.sources = {}, .hooks = hooks}, {})
+                  .text.size();
     });
     const auto operations = static_cast<double>(trace.recording().tape.size());
     fmt::print("  {:<12} {:>10} {:>12} {:>12.0f} {:>12.0f}\n", shape, operations, bytes,

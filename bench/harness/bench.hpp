@@ -35,7 +35,7 @@ class Run {
 
   explicit Run(double budget_seconds) : budget_(budget_seconds) {}
 
-  /// Times `work`, which must wait for its result. `check` judges the first and the last run.
+  /// Times `work`, which must wait for its result. `check` tests the first and the last run.
   void time(const Step& work, const Check& check);
   /// The same, with an untimed `prepare` before each run. It too must wait for the device.
   void time(const Step& prepare, const Step& work, const Check& check);

@@ -39,10 +39,10 @@ void race_lattice(Race& race, const F& step) {
   const Buffer<float> from = noise(std::size_t{9} * n * n, 1);
   Buffer<float> ours(from.size());
   Buffer<float> theirs(from.size());
-  const kiln::Kernel twin = twin_of("lattice", {{"N", n}});
+  const kiln::Kernel reference = reference_of("lattice", {{"N", n}});
   race.run([&] { step(from, ours, n); },
            [&] {
-             twin(kiln::Grid{n, n}, from, theirs);
+             reference(kiln::Grid{n, n}, from, theirs);
            },
            ours, theirs);
 }

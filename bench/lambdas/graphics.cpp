@@ -32,10 +32,10 @@ RACE(ray_spheres) {
     });
     return light;
   };
-  const kiln::Kernel twin = twin_of("ray_spheres", {{"N", n}, {"COUNT", count}});
+  const kiln::Kernel reference = reference_of("ray_spheres", {{"N", n}, {"COUNT", count}});
   race.run([&] { kiln::transform(views::indices(n, n), ours, shade); },
            [&] {
-             twin(kiln::Grid{n, n}, spheres, theirs);
+             reference(kiln::Grid{n, n}, spheres, theirs);
            },
            ours, theirs);
 }
@@ -59,10 +59,10 @@ RACE(mandelbrot) {
                      });
     return steps;
   };
-  const kiln::Kernel twin = twin_of("mandelbrot", {{"N", n}});
+  const kiln::Kernel reference = reference_of("mandelbrot", {{"N", n}});
   race.run([&] { kiln::tabulate(ours, escape); },
            [&] {
-             twin(kiln::Grid{n, n}, theirs);
+             reference(kiln::Grid{n, n}, theirs);
            },
            ours, theirs);
 }
@@ -87,10 +87,10 @@ RACE(resize_rgb) {
     const auto lower = at(1, 0) + (at(1, 1) - at(1, 0)) * (x - left);
     return kiln::cast<Rgb>(upper + (lower - upper) * (y - top));
   };
-  const kiln::Kernel twin = twin_of("resize_rgb", {{"N", n}, {"SMALL", small}});
+  const kiln::Kernel reference = reference_of("resize_rgb", {{"N", n}, {"SMALL", small}});
   race.run([&] { kiln::transform(views::indices(n, n), ours, sample); },
            [&] {
-             twin(kiln::Grid{n, n}, source, theirs);
+             reference(kiln::Grid{n, n}, source, theirs);
            },
            ours, theirs);
 }
@@ -109,13 +109,13 @@ RACE(life) {
     }
     ours[y * n + x] = alive == 3 || (alive == 4 && cells[y * n + x] == 1);
   };
-  const kiln::Kernel twin = twin_of("life", {{"N", n}});
+  const kiln::Kernel reference = reference_of("life", {{"N", n}});
   race.run(
       [&] {
         kiln::launch(kiln::Grid{n, n}, step);
       },
       [&] {
-        twin(kiln::Grid{n, n}, cells, theirs);
+        reference(kiln::Grid{n, n}, cells, theirs);
       },
       ours, theirs);
 }

@@ -17,10 +17,11 @@ RACE(nbody_tiles) {
   });
   Buffer<Vec3> ours(n);
   Buffer<Vec3> theirs(n);
-  const kiln::Kernel twin = twin_of("nbody_tiles", {{"BODIES", bodies_per_tile}, {"N", n}});
+  const kiln::Kernel reference =
+      reference_of("nbody_tiles", {{"BODIES", bodies_per_tile}, {"N", n}});
   race.run([&] { accelerate(bodies, ours); },
-           [&] { twin(kiln::Grid{n}.with_group(bodies_per_tile), numbers, theirs); }, ours, theirs,
-           1e-5);
+           [&] { reference(kiln::Grid{n}.with_group(bodies_per_tile), numbers, theirs); }, ours,
+           theirs, 1e-5);
 }
 
 RACE(matrix_tiles) {
@@ -30,12 +31,13 @@ RACE(matrix_tiles) {
   const Buffer<float> b = noise(a.size(), 2);
   Buffer<float> ours(a.size());
   Buffer<float> theirs(a.size());
-  const kiln::Kernel twin = twin_of("matrix_tiles", {{"SIDE", tile_side}, {"N", n}});
-  race.run([&] { multiply(a, b, ours, n, n, n); },
-           [&] {
-             twin(kiln::Grid{rounded, rounded}.with_group({tile_side, tile_side}), a, b, theirs);
-           },
-           ours, theirs);
+  const kiln::Kernel reference = reference_of("matrix_tiles", {{"SIDE", tile_side}, {"N", n}});
+  race.run(
+      [&] { multiply(a, b, ours, n, n, n); },
+      [&] {
+        reference(kiln::Grid{rounded, rounded}.with_group({tile_side, tile_side}), a, b, theirs);
+      },
+      ours, theirs);
 }
 
 // Particles share their charge between the two nearest points of a large grid.
@@ -51,7 +53,7 @@ RACE(deposit) {
     kiln::atomic_add(ours[left], 1024 - part);
     kiln::atomic_add(ours[left + 1], part);
   };
-  const kiln::Kernel twin = twin_of("deposit", {{"POINTS", points}});
+  const kiln::Kernel reference = reference_of("deposit", {{"POINTS", points}});
   race.run(
       [&] {
         ours = 0;
@@ -59,7 +61,7 @@ RACE(deposit) {
       },
       [&] {
         theirs = 0;
-        twin(kiln::Grid{race.size}, places, theirs);
+        reference(kiln::Grid{race.size}, places, theirs);
       },
       ours, theirs);
 }

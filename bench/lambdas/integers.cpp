@@ -16,9 +16,10 @@ RACE(hash_words) {
     kiln::loop(0, length, [&](auto k) { hash = (hash ^ text[word * length + k]) * 16777619U; });
     return hash % buckets;
   };
-  const kiln::Kernel twin = twin_of("hash_words", {{"LENGTH", length}, {"BUCKETS", buckets}});
-  race.run([&] { kiln::tabulate(ours, bucket); }, [&] { twin(kiln::Grid{n}, text, theirs); }, ours,
-           theirs);
+  const kiln::Kernel reference =
+      reference_of("hash_words", {{"LENGTH", length}, {"BUCKETS", buckets}});
+  race.run([&] { kiln::tabulate(ours, bucket); }, [&] { reference(kiln::Grid{n}, text, theirs); },
+           ours, theirs);
 }
 
 RACE(collatz) {
@@ -35,8 +36,8 @@ RACE(collatz) {
                      });
     return steps;
   };
-  const kiln::Kernel twin = twin_of("collatz", {});
-  race.run([&] { kiln::tabulate(ours, length); }, [&] { twin(kiln::Grid{n}, theirs); }, ours,
+  const kiln::Kernel reference = reference_of("collatz", {});
+  race.run([&] { kiln::tabulate(ours, length); }, [&] { reference(kiln::Grid{n}, theirs); }, ours,
            theirs);
 }
 
@@ -54,9 +55,9 @@ RACE(check_digit) {
     }
     return (10 - total % 10) % 10;
   };
-  const kiln::Kernel twin = twin_of("check_digit", {});
+  const kiln::Kernel reference = reference_of("check_digit", {});
   race.run([&] { kiln::transform(numbers, ours, luhn); },
-           [&] { twin(kiln::Grid{race.size}, numbers, theirs); }, ours, theirs);
+           [&] { reference(kiln::Grid{race.size}, numbers, theirs); }, ours, theirs);
 }
 
 RACE(binary_search) {
@@ -80,9 +81,9 @@ RACE(binary_search) {
                      });
     return low;
   };
-  const kiln::Kernel twin = twin_of("binary_search", {{"COUNT", sorted.size()}});
+  const kiln::Kernel reference = reference_of("binary_search", {{"COUNT", sorted.size()}});
   race.run([&] { kiln::transform(wanted, ours, place); },
-           [&] { twin(kiln::Grid{n}, sorted, wanted, theirs); }, ours, theirs);
+           [&] { reference(kiln::Grid{n}, sorted, wanted, theirs); }, ours, theirs);
 }
 
 // Levenshtein's distance from each read to one pattern.
@@ -108,7 +109,7 @@ RACE(edit_distance) {
     });
     return row[length];
   };
-  const kiln::Kernel twin = twin_of("edit_distance", {{"LENGTH", length}});
+  const kiln::Kernel reference = reference_of("edit_distance", {{"LENGTH", length}});
   race.run([&] { kiln::tabulate(ours, distance); },
-           [&] { twin(kiln::Grid{n}, reads, pattern, theirs); }, ours, theirs);
+           [&] { reference(kiln::Grid{n}, reads, pattern, theirs); }, ours, theirs);
 }

@@ -1,4 +1,4 @@
-// kiln-lambdas: runs plainly written lambdas beside their twins in OpenCL C.
+// kiln-lambdas: runs plainly written lambdas beside their references in OpenCL C.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -55,8 +55,8 @@ int run_cases(const std::vector<std::string>& names, int log2_size, double secon
   Buffer<float> first(1);
   first = first + 1;
   fmt::print("device: {}, 2^{} elements\n\n", device.name(), log2_size);
-  fmt::print(columns, "case", "lambda ms", "twin ms", "ratio", "queued", "general ms",
-             "general for s", "build s", "specialised", "twin build", "");
+  fmt::print(columns, "case", "lambda ms", "OpenCL ms", "ratio", "queued", "general ms",
+             "general for s", "build s", "specialised", "its build", "");
   fmt::print(columns, "---", "--:", "--:", "--:", "--:", "--:", "--:", "--:", "--:", "--:", "");
   double logs = 0;
   bool all_agree = true;
@@ -64,12 +64,13 @@ int run_cases(const std::vector<std::string>& names, int log2_size, double secon
     Race race(std::size_t{1} << log2_size, seconds);
     cases().at(name)(race);
     const Outcome& o = race.outcome;
-    fmt::print(columns, name, figure(o.hot * 1e3, 3), figure(o.twin * 1e3, 3),
-               figure(o.twin / o.hot, 2), figure(o.queued_ratio, 2), figure(o.general * 1e3, 3),
-               figure(o.until_specialised, 2), figure(o.general_build, 2),
-               figure(o.special_build, 2), figure(o.twin_build, 2), o.agree ? "" : "WRONG RESULT");
+    fmt::print(columns, name, figure(o.hot * 1e3, 3), figure(o.reference * 1e3, 3),
+               figure(o.reference / o.hot, 2), figure(o.queued_ratio, 2),
+               figure(o.general * 1e3, 3), figure(o.until_specialised, 2),
+               figure(o.general_build, 2), figure(o.special_build, 2), figure(o.reference_build, 2),
+               o.agree ? "" : "WRONG RESULT");
     std::fflush(stdout);
-    logs += std::log(o.twin / o.hot);
+    logs += std::log(o.reference / o.hot);
     all_agree = all_agree && o.agree;
   }
   fmt::print("\ngeometric mean: {:.2f}\n", std::exp(logs / static_cast<double>(names.size())));

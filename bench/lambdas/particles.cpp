@@ -50,9 +50,10 @@ RACE(cell_forces) {
     }
     return force;
   };
-  const kiln::Kernel twin = twin_of("cell_forces", {{"SIDE", side}});
+  const kiln::Kernel reference = reference_of("cell_forces", {{"SIDE", side}});
   race.run([&] { kiln::transform(positions, ours, force_on); },
-           [&] { twin(kiln::Grid{positions.size()}, positions, starts, theirs); }, ours, theirs);
+           [&] { reference(kiln::Grid{positions.size()}, positions, starts, theirs); }, ours,
+           theirs);
 }
 
 // The Lorenz system by the classical Runge-Kutta method.
@@ -77,7 +78,7 @@ RACE(lorenz) {
     });
     return s;
   };
-  const kiln::Kernel twin = twin_of("lorenz", {{"STEPS", steps}});
+  const kiln::Kernel reference = reference_of("lorenz", {{"STEPS", steps}});
   race.run([&] { kiln::transform(starts, ours, solve); },
-           [&] { twin(kiln::Grid{n}, starts, theirs); }, ours, theirs);
+           [&] { reference(kiln::Grid{n}, starts, theirs); }, ours, theirs);
 }

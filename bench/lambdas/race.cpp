@@ -44,10 +44,10 @@ int Race::side(int dimensions) const {
   return static_cast<int>(std::lround(std::pow(static_cast<double>(size), 1.0 / dimensions)));
 }
 
-void Race::run(const Step& lambda, const Step& twin, const std::function<bool()>& agree) {
+void Race::run(const Step& lambda, const Step& reference, const std::function<bool()>& agree) {
   const kiln::Executor& executor = kiln::default_executor();
   executor.finish();
-  outcome.twin_build = profiled(twin).building;
+  outcome.reference_build = profiled(reference).building;
   Call call = profiled(lambda);
   outcome.general_build = call.building;
   outcome.agree = agree();
@@ -66,20 +66,20 @@ void Race::run(const Step& lambda, const Step& twin, const std::function<bool()>
 
   // They take turns, so that other work on the machine slows both.
   std::vector<double> hot;
-  std::vector<double> twins;
+  std::vector<double> references;
   for (double used = 0; hot.size() < 5 || used < seconds_;) {
-    used += hot.emplace_back(timed(lambda)) + twins.emplace_back(timed(twin));
+    used += hot.emplace_back(timed(lambda)) + references.emplace_back(timed(reference));
   }
   outcome.hot = median(hot);
-  outcome.twin = median(twins);
-  const int calls = static_cast<int>(std::clamp(seconds_ / 20 / outcome.twin, 1.0, 20.0));
+  outcome.reference = median(references);
+  const int calls = static_cast<int>(std::clamp(seconds_ / 20 / outcome.reference, 1.0, 20.0));
   const auto queued = [&](const Step& step) {
     return timed([&] {
       for (int k = 0; k < calls; ++k) step();
     });
   };
   std::vector<double> ratios;
-  while (calls > 1 && ratios.size() < 5) ratios.push_back(queued(twin) / queued(lambda));
+  while (calls > 1 && ratios.size() < 5) ratios.push_back(queued(reference) / queued(lambda));
   outcome.queued_ratio = ratios.empty() ? 0 : median(ratios);
   outcome.agree = outcome.agree && agree();
   outcome.general = general.empty() ? 0 : median(general);
@@ -90,8 +90,8 @@ bool Race::close(const Buffer<double>& a, const Buffer<double>& b, double tolera
   return largest > 0 && kiln::max_value(kiln::abs(a - b)) <= tolerance * largest;
 }
 
-kiln::Kernel twin_of(const std::string& name, std::vector<kiln::Define> defines) {
-  // Cases that share a twin each build it.
+kiln::Kernel reference_of(const std::string& name, std::vector<kiln::Define> defines) {
+  // Cases that share a reference each build it.
   static int builds = 0;
   const bool rounds = has(kiln::default_device().info(kiln::ocl::device_info::single_fp_config),
                           kiln::ocl::FpConfig::correctly_rounded_divide_sqrt);

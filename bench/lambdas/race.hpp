@@ -1,4 +1,4 @@
-// Runs a lambda against its twin: the same work as one would first write it in OpenCL C.
+// Runs a lambda against its reference: the same work as one would first write it in OpenCL C.
 #pragma once
 
 #include <cstddef>
@@ -19,12 +19,12 @@ using Step = std::function<void()>;
 struct Outcome {
   double general = 0;
   double hot = 0;
-  double twin = 0;
+  double reference = 0;
   double queued_ratio = 0;  ///< Of several calls in a row, which hides the tracing of all but one.
   double until_specialised = 0;  ///< The general program's whole time. Zero if it stayed.
   double general_build = 0;
   double special_build = 0;
-  double twin_build = 0;
+  double reference_build = 0;
   bool agree = false;
 };
 
@@ -35,14 +35,14 @@ class Race {
   /// The side of a square or a cube of about `size` elements.
   [[nodiscard]] int side(int dimensions) const;
 
-  /// `lambda` writes `ours`, and `twin` writes `theirs`. They may differ by `tolerance` times the
-  /// largest element.
+  /// `lambda` writes `ours`, and `reference` writes `theirs`. They may differ by `tolerance` times
+  /// the largest element.
   template <class T>
-  void run(const Step& lambda, const Step& twin, const Buffer<T>& ours, const Buffer<T>& theirs,
-           double tolerance = 0) {
-    run(lambda, twin, [&] { return close(as_doubles(ours), as_doubles(theirs), tolerance); });
+  void run(const Step& lambda, const Step& reference, const Buffer<T>& ours,
+           const Buffer<T>& theirs, double tolerance = 0) {
+    run(lambda, reference, [&] { return close(as_doubles(ours), as_doubles(theirs), tolerance); });
   }
-  void run(const Step& lambda, const Step& twin, const std::function<bool()>& agree);
+  void run(const Step& lambda, const Step& reference, const std::function<bool()>& agree);
 
   const std::size_t size;
   Outcome outcome;
@@ -63,8 +63,9 @@ class Race {
   double seconds_;
 };
 
-/// The kernel `name` of twins/`name`.cl, with Kiln's rounding. Its sizes are literals: `defines`.
-kiln::Kernel twin_of(const std::string& name, std::vector<kiln::Define> defines);
+/// The kernel `name` of references/`name`.cl, with Kiln's rounding. Its sizes are literals:
+/// `defines`.
+kiln::Kernel reference_of(const std::string& name, std::vector<kiln::Define> defines);
 
 /// Floats in [0, 1), and integers in [0, bound).
 Buffer<float> noise(std::size_t n, int seed);

@@ -14,9 +14,9 @@ void race_filter(Race& race, const F& filter) {
   const std::vector<float> on_host = weights.to_vector();
   Buffer<float> ours(race.size);
   Buffer<float> theirs(race.size);
-  const kiln::Kernel twin = twin_of("filter", {{"N", race.size}, {"TAPS", taps}});
+  const kiln::Kernel reference = reference_of("filter", {{"N", race.size}, {"TAPS", taps}});
   race.run([&] { ours = filter(signal, weights, on_host); },
-           [&] { twin(kiln::Grid{race.size}, signal, weights, theirs); }, ours, theirs);
+           [&] { reference(kiln::Grid{race.size}, signal, weights, theirs); }, ours, theirs);
 }
 
 }  // namespace
@@ -53,10 +53,10 @@ RACE(blur) {
     }
     return total / 6.25F;
   };
-  const kiln::Kernel twin = twin_of("blur", {{"N", n}});
+  const kiln::Kernel reference = reference_of("blur", {{"N", n}});
   race.run([&] { ours = image | views::reshape(n, n) | views::stencil(kiln::edge::clamp, blur); },
            [&] {
-             twin(kiln::Grid{n, n}, image, theirs);
+             reference(kiln::Grid{n, n}, image, theirs);
            },
            ours, theirs);
 }
@@ -74,13 +74,13 @@ RACE(star_3d) {
     }
     return total;
   };
-  const kiln::Kernel twin = twin_of("star_3d", {{"N", n}});
+  const kiln::Kernel reference = reference_of("star_3d", {{"N", n}});
   race.run(
       [&] {
         ours = field | views::reshape(n, n, n) | views::stencil(kiln::edge::constant(0), star);
       },
       [&] {
-        twin(kiln::Grid{n, n, n}, field, theirs);
+        reference(kiln::Grid{n, n, n}, field, theirs);
       },
       ours, theirs);
 }
@@ -97,10 +97,10 @@ RACE(sobel_bytes) {
     const auto down = at(1, -1) + 2 * at(1, 0) + at(1, 1) - at(-1, -1) - 2 * at(-1, 0) - at(-1, 1);
     return kiln::cast<std::uint8_t>(kiln::min((kiln::abs(across) + kiln::abs(down)) / 3, 255));
   };
-  const kiln::Kernel twin = twin_of("sobel_bytes", {{"N", n}});
+  const kiln::Kernel reference = reference_of("sobel_bytes", {{"N", n}});
   race.run([&] { ours = image | views::reshape(n, n) | views::stencil(kiln::edge::clamp, sobel); },
            [&] {
-             twin(kiln::Grid{n, n}, image, theirs);
+             reference(kiln::Grid{n, n}, image, theirs);
            },
            ours, theirs);
 }
@@ -119,13 +119,13 @@ RACE(wave_launch) {
     ours[i] = 2 * now[i] - before[i] +
               0.25F * (now[i - 1] + now[i + 1] + now[i - n] + now[i + n] - 4 * now[i]);
   };
-  const kiln::Kernel twin = twin_of("wave_launch", {{"N", n}});
+  const kiln::Kernel reference = reference_of("wave_launch", {{"N", n}});
   race.run(
       [&] {
         kiln::launch(kiln::Grid{n, n}, step);
       },
       [&] {
-        twin(kiln::Grid{n, n}, before, now, theirs);
+        reference(kiln::Grid{n, n}, before, now, theirs);
       },
       ours, theirs);
 }

@@ -9,7 +9,7 @@ RACE(counters) {
   const Buffer<int> amounts = random_ints(race.size, 1000, 2);
   Buffer<std::int64_t> ours(groups);
   Buffer<std::int64_t> theirs(groups);
-  const kiln::Kernel twin = twin_of("counters", {});
+  const kiln::Kernel reference = reference_of("counters", {});
   race.run(
       [&] {
         ours = 0;
@@ -18,7 +18,7 @@ RACE(counters) {
       },
       [&] {
         theirs = 0;
-        twin(kiln::Grid{race.size}, keys, amounts, theirs);
+        reference(kiln::Grid{race.size}, keys, amounts, theirs);
       },
       ours, theirs);
 }
@@ -45,7 +45,7 @@ RACE(sparse_rows) {
     kiln::loop(offsets[row], offsets[row + 1], [&](auto k) { total += values[k] * x[columns[k]]; });
     return total;
   };
-  const kiln::Kernel twin = twin_of("sparse_rows", {});
+  const kiln::Kernel reference = reference_of("sparse_rows", {});
   race.run([&] { kiln::tabulate(ours, product); },
-           [&] { twin(kiln::Grid{rows}, offsets, columns, values, x, theirs); }, ours, theirs);
+           [&] { reference(kiln::Grid{rows}, offsets, columns, values, x, theirs); }, ours, theirs);
 }

@@ -1,4 +1,4 @@
-// The rules that tie a body's cost to its form. The numbers were measured on an H200.
+// The rules that tie a body's cost to its form.
 #include "engine/elementwise/forms.hpp"
 
 #include <algorithm>
@@ -8,32 +8,12 @@
 
 #include "codegen/tally.hpp"
 #include "codegen/windows.hpp"
+#include "engine/tuning.hpp"
 
 namespace kiln::detail {
 namespace {
 
-// In units of `size_of`.
-constexpr std::size_t heavy_size = 160;
-constexpr std::size_t most_packed_size = 6000;
-
-// What the lanes of a pack may hold of one buffer, and of all their windows.
-constexpr std::size_t most_lane_bytes = 64;
-constexpr std::size_t most_window_words = 64;
-constexpr std::size_t least_items_per_unit = 1024;
-
-// An item without a pack takes this many elements of a light body, so that their loads overlap.
-constexpr std::size_t light_depth = 4;
-constexpr std::size_t least_deep_row = 1024;
-
-// Margins take at most one part in `least_axis_per_margin` of an axis.
-constexpr std::uint32_t margins_tried[] = {0, 1, 2, 3, 4, 8, 16};
-constexpr std::size_t least_axis_per_margin = 32;
-constexpr std::size_t most_size_with_inside = 3000;
-// A light body gains by any test that goes, since its loads can then overlap.
-constexpr double least_share_saved_light = 0.05;
-constexpr double least_share_saved_heavy = 0.25;
-
-constexpr std::size_t updates_in_a_loop = 32;
+constexpr TuningTable::Forms forms = TuningTable::forms;
 
 bool suits_windows(const LoweredProgram& program, std::span<const LoweredHook> hooks,
                    std::size_t lanes, bool heavy) {
@@ -49,26 +29,26 @@ bool suits_windows(const LoweredProgram& program, std::span<const LoweredHook> h
     reuses = reuses || places.size() > windows.list.size();
     for (const Window& window : windows.list) {
       const Type& type = *program.recording->resources[window.resource].type;
-      if (lanes * type.size > most_lane_bytes) return false;
+      if (lanes * type.size > forms.most_lane_bytes) return false;
       fills_words = fills_words || word_bytes(type, lanes / 2) < 16;
       words += window.loaded.size();
     }
   }
   // A heavy body has enough loads in flight, and gains only if its lanes share them.
-  return fills_words && (reuses || !heavy) && words <= most_window_words;
+  return fills_words && (reuses || !heavy) && words <= forms.most_window_words;
 }
 
 }  // namespace
 
-bool is_heavy(const Cost& cost) { return cost.has_loops || cost.size > heavy_size; }
+bool is_heavy(const Cost& cost) { return cost.has_loops || cost.size > forms.heavy_size; }
 
 std::size_t window_pack(const LoweredProgram& program, std::span<const LoweredHook> hooks,
                         std::size_t row, std::size_t elements, const DeviceTraits& device) {
   const Cost cost = cost_of(hooks, program.facts);
   if (cost.has_loops) return 1;
   std::size_t lanes = 16;
-  while (lanes > 1 && (row % lanes != 0 || lanes * cost.size > most_packed_size ||
-                       elements / lanes < least_items_per_unit * device.compute_units ||
+  while (lanes > 1 && (row % lanes != 0 || lanes * cost.size > forms.most_packed_size ||
+                       elements / lanes < forms.least_items_per_unit * device.compute_units ||
                        !suits_windows(program, hooks, lanes, is_heavy(cost)))) {
     lanes /= 2;
   }
@@ -78,7 +58,7 @@ std::size_t window_pack(const LoweredProgram& program, std::span<const LoweredHo
 std::optional<Inside> find_inside(const LoweredProgram& program, std::size_t count,
                                   const std::array<Fact, 3>& extents) {
   const Cost whole = cost_of(std::span(program.hooks).first(count), program.facts);
-  if (!program.specialised() || whole.size > most_size_with_inside) return std::nullopt;
+  if (!program.specialised() || whole.size > forms.most_size_with_inside) return std::nullopt;
   const auto inside = [&](const std::array<std::uint32_t, 3>& margins) {
     Inside made = {margins, {}};
     for (std::size_t k = 0; k < count; ++k)
@@ -87,17 +67,18 @@ std::optional<Inside> find_inside(const LoweredProgram& program, std::size_t cou
   };
   std::array<std::uint32_t, 3> widest = {};
   for (std::size_t d = 0; d < widest.size(); ++d) {
-    for (const std::uint32_t margin : margins_tried) {
-      if (extents[d].is_literal() && margin * least_axis_per_margin <= extents[d].value)
+    for (const std::uint32_t margin : forms.margins_tried) {
+      if (extents[d].is_literal() && margin * forms.least_axis_per_margin <= extents[d].value)
         widest[d] = margin;
     }
   }
   Inside best = inside(widest);
   const double least = cost_of(best.hooks, program.facts).time;
-  const double share = is_heavy(whole) ? least_share_saved_heavy : least_share_saved_light;
+  const double share =
+      is_heavy(whole) ? forms.least_share_saved_heavy : forms.least_share_saved_light;
   if (least > (1 - share) * whole.time) return std::nullopt;
   for (std::size_t d = 0; d < widest.size(); ++d) {
-    for (const std::uint32_t margin : margins_tried) {
+    for (const std::uint32_t margin : forms.margins_tried) {
       if (margin >= best.margins[d]) break;
       std::array<std::uint32_t, 3> margins = best.margins;
       margins[d] = margin;
@@ -122,17 +103,18 @@ bool share_out(Skeleton& skeleton, LoweredProgram& program, const std::array<Fac
   const auto main = std::span(program.hooks).last(1);
   const std::size_t general_pack = skeleton.pack;
   if (skeleton.pack == 1) skeleton.pack = window_pack(program, main, 0, elements, device);
-  const bool deep = skeleton.pack == 1 && !is_heavy(cost_of(main, program.facts)) &&
-                    elements / light_depth >= least_items_per_unit * device.compute_units &&
-                    extents[0].value >= least_deep_row;
+  const bool deep =
+      skeleton.pack == 1 && !is_heavy(cost_of(main, program.facts)) &&
+      elements / forms.light_depth >= forms.least_items_per_unit * device.compute_units &&
+      extents[0].value >= forms.least_deep_row;
   const auto margins = inside ? inside->margins : std::array<std::uint32_t, 3>{};
   skeleton.sources.insert(skeleton.sources.begin(), embedded::elementwise_share);
-  if (!skeleton.hooks.empty()) skeleton.hooks.push_back({"inner", DeclaredHook::packed});
+  skeleton.hooks.push_back({"inner", DeclaredHook::packed});
   skeleton.define({"INSIDE", inside.has_value()});
   skeleton.define({"MARGIN_X", margins[0]});
   skeleton.define({"MARGIN_Y", margins[1]});
   skeleton.define({"MARGIN_Z", margins[2]});
-  skeleton.define({"DEPTH", deep ? light_depth : 1});
+  skeleton.define({"DEPTH", deep ? forms.light_depth : 1});
   return inside || deep || skeleton.pack > general_pack;
 }
 
@@ -140,7 +122,8 @@ bool combine_atomics(Skeleton& skeleton, const LoweredProgram& program, const De
                      std::size_t bytes) {
   if (find_tallies(program).empty()) return false;
   skeleton.tally_bytes = std::min(bytes, device.local_memory_bytes / 4 * 3);
-  skeleton.define({"TALLY_WEIGHT", cost_of(program.hooks, {}).has_loops ? updates_in_a_loop : 1});
+  skeleton.define(
+      {"TALLY_WEIGHT", cost_of(program.hooks, {}).has_loops ? forms.updates_in_a_loop : 1});
   return true;
 }
 

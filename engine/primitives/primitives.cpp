@@ -1,6 +1,8 @@
 // Adds primitives to skeletons.
 #include "engine/primitives/primitives.hpp"
 
+#include <fmt/core.h>
+
 #include <embedded/engine/primitives/cascade.hpp>
 #include <embedded/engine/primitives/collectives.hpp>
 #include <embedded/engine/primitives/compiler.hpp>
@@ -70,5 +72,15 @@ void add_cascade(Skeleton& skeleton, bool sums, CascadeShape shape, const Operat
 }
 
 void add_stretch(Skeleton& skeleton) { add_once(skeleton, embedded::primitives_stretch); }
+
+std::string warps_text() {
+  return fmt::format(
+      "#ifndef KILN_WARP\n#define KILN_FULL_WARP {}\n#define KILN_ANY_GROUP 1\n{}#endif\n",
+      full_warp, embedded::primitives_warp);
+}
+
+std::string collectives_text(const Operator& op) {
+  return fmt::format("{}\n{}", op.source(), embedded::primitives_collectives);
+}
 
 }  // namespace kiln::detail

@@ -72,6 +72,7 @@
 #include <cstddef>
 #include <initializer_list>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 
 #include "engine/primitives/cascade.hpp"
@@ -88,6 +89,12 @@ constexpr std::size_t warp_for(std::size_t group) { return std::min(group, full_
 /// Whether a warp's operations are single instructions, which the rest of the group need not reach.
 inline bool has_native_warps(const DeviceTraits& device) {
   return device.group_form == DeviceTraits::GroupForm::ptx;
+}
+
+/// Whether each row of a work-group in two dimensions can be a fixed group of its own. Sub-groups
+/// number their items across rows.
+inline bool rows_can_be_groups(const DeviceTraits& device) {
+  return device.group_form != DeviceTraits::GroupForm::sub_groups;
 }
 
 /// A type and an associative operator, by their names in OpenCL C. It must outlast the skeletons
@@ -135,5 +142,10 @@ void add_cascade(Skeleton& skeleton, bool sums, CascadeShape shape,
                  const Operator& op = combine_hook);
 /// For `combine_hook`, after `add_cascade`. It needs the constant `COMMUTATIVE`.
 void add_stretch(Skeleton& skeleton);
+
+/// What `add_warps` adds for `GroupSize::any`, and then `add_collectives`, for text that is put
+/// together elsewhere. A program may hold the first several times.
+std::string warps_text();
+std::string collectives_text(const Operator& op);
 
 }  // namespace kiln::detail

@@ -3,13 +3,15 @@
 // Variables start as zeros all the same: a compiler may drop the guard around an unset argument.
 
 // It calls the hook `load`, unless a skeleton defines these first. PLACE_PARAMS are what its own
-// loads need. Without LOAD_PACK_AT, there is only fold_onto.
+// loads need. A skeleton with neither UNROLL nor LOAD_PACK_AT gets only fold_onto.
 #ifndef LOAD_AT
 #define PLACE_PARAMS
 #define PLACE_ARGS
 #define LOAD_AT(i) load(i)
+#ifdef UNROLL
 #define LOAD_PACK_AT(i, values) load_pack(i, values)
 #define IN_FLIGHT UNROLL
+#endif
 #endif
 
 // Returns `total` followed by the elements from `first` to `last`, if there are any.

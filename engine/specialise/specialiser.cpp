@@ -5,19 +5,13 @@
 
 #include "engine/printing.hpp"
 #include "engine/program_key.hpp"
+#include "engine/tuning.hpp"
 #include "runtime/exec/best_effort.hpp"
 
 namespace kiln::detail {
 namespace {
 
-// Time is estimated, since the host may queue thousands of calls before the first has ended. These
-// are an H200's numbers and a server core's.
-struct Speed {
-  double operations_per_unit;  // In a second.
-  double build_seconds;
-};
-constexpr Speed gpu_speed = {8e10, 0.1};
-constexpr Speed cpu_speed = {4e9, 0.5};
+// With `TuningTable::speed`, these estimate the time of a call.
 constexpr double widened_speed_up = 4;
 constexpr double launch_seconds = 5e-6;
 
@@ -115,7 +109,7 @@ Specialiser::Values Specialiser::values_of(const Request& call) const {
 // One call says nothing of which values stay.
 bool Specialiser::is_hot(const Request& call) {
   const DeviceTraits& device = traits_of(call.executor);
-  const Speed speed = device.gpu ? gpu_speed : cpu_speed;
+  const TuningTable::Speed speed = tuning_for(device).speed;
   const double spent = seconds_;
   seconds_ += static_cast<double>(call.skeleton.work) * cost_.time /
               (speed.operations_per_unit * static_cast<double>(device.compute_units));

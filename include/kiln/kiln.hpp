@@ -39,6 +39,7 @@
 #include <kiln/exec/executor.hpp>
 #include <kiln/exec/profile.hpp>
 #include <kiln/kernels/compile.hpp>
+#include <kiln/kernels/hooks.hpp>
 #include <kiln/kernels/image.hpp>
 #include <kiln/kernels/launch.hpp>
 #include <kiln/kernels/module.hpp>

@@ -144,7 +144,7 @@ const Executor& executor_for_call(const Executor* chosen, std::string_view kerne
 }
 
 void call_kernel(const Executor& executor, BuiltProgram& program, const KernelParameters& kernel,
-                 const Grid& grid, std::span<const KernelArgument> arguments, CallSite site) {
+                 const Grid& grid, std::span<const KernelArgument> arguments, Enqueue queue) {
   check_arguments(executor, kernel, arguments);
   check_group(program, kernel.name, grid);
   if (grid.empty()) return;
@@ -174,11 +174,12 @@ void call_kernel(const Executor& executor, BuiltProgram& program, const KernelPa
         bound[i] =
             handle_argument(static_cast<const ocl::Sampler*>(given.object)->native(), rooms[i]);
         break;
+      case KernelArgument::Form::hook:
       case KernelArgument::Form::null: bound[i] = handle_argument(nullptr, rooms[i]); break;
     }
   }
-  enqueue(executor, program, {kernel.name, grid.dimensions(), grid.extents(), grid.group(), site},
-          {bound.data(), bound.size()});
+  queue({kernel.name, grid.dimensions(), grid.extents(), grid.group()},
+        {bound.data(), bound.size()});
   slices.write_back();
 }
 

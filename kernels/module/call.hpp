@@ -13,8 +13,10 @@ namespace kiln::detail {
 const Executor& executor_for_call(const Executor* chosen, std::string_view kernel,
                                   std::span<const KernelArgument> arguments);
 
-/// Checks every argument, then binds them and queues the kernel.
+using Enqueue = FunctionRef<void(const Launch&, std::span<const Argument>)>;
+
+/// Checks every argument, then binds them and has the kernel queued. None is a hook.
 void call_kernel(const Executor& executor, BuiltProgram& program, const KernelParameters& kernel,
-                 const Grid& grid, std::span<const KernelArgument> arguments, CallSite site);
+                 const Grid& grid, std::span<const KernelArgument> arguments, Enqueue queue);
 
 }  // namespace kiln::detail

@@ -83,6 +83,7 @@ std::string describe_argument(const KernelArgument& argument) {
     case ArgumentForm::local: return "LocalMemory of " + argument.type->name;
     case ArgumentForm::image: return "an image";
     case ArgumentForm::sampler: return "a sampler";
+    case ArgumentForm::hook: return "a hook";
     case ArgumentForm::null: break;
   }
   return "a null pointer";

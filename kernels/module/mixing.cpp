@@ -1,6 +1,6 @@
 // Prints the OpenCL C that joins a module's functions to traced code.
 //
-// The driver's compiler is the judge of signatures and clashes, since only it can read the module.
+// The driver's compiler checks signatures and clashes, since only it can read the module.
 // Each piece that it may object to is given a "file name" that explains the objection.
 #include "kernels/module/mixing.hpp"
 
@@ -137,8 +137,12 @@ std::shared_ptr<const External> import_function(const ModuleState& module, const
       bridge.prototype(name, Bridge::Side::written),
       line_directive(
           1, fmt::format("<Kiln's kernel; if a name clashes, change it in {}>", module.name)));
-  return std::make_shared<External>(
-      External{entry, source, "", {types.begin() + 1, types.end()}, types.front()});
+  return std::make_shared<External>(External{entry,
+                                             source,
+                                             "",
+                                             {types.begin() + 1, types.end()},
+                                             types.front(),
+                                             module.digest + module.name});
 }
 
 std::string print_export(const Trace& trace, const std::string& name, const SignatureTypes& types) {

@@ -2,11 +2,8 @@
 #include <kiln/kernels/module.hpp>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <mutex>
-#include <optional>
 
 #include <kiln/core/error.hpp>
 
@@ -14,6 +11,7 @@
 #include "kernels/module/call.hpp"
 #include "kernels/module/includes.hpp"
 #include "kernels/module/mixing.hpp"
+#include "kernels/module/skeleton.hpp"
 #include "runtime/exec/digest.hpp"
 
 namespace kiln {
@@ -40,45 +38,21 @@ std::shared_ptr<const ModuleState> make_module(std::string name, std::string byt
 }
 
 // A module on one executor. Its kernels' parameters live in the program cache, beside the program.
-class BuiltModule {
- public:
+struct BuiltModule {
   BuiltModule(const Executor& executor, const ModuleState& module, CallSite site)
-      : cached_(find_program(
+      : cached(find_program(
             executor, std::as_bytes(std::span(module.key)),
             [&] {
               return ProgramSource{module.name, module.text, module.options, true,
-                                   std::make_shared<Notes>()};
+                                   std::make_shared<KernelList>()};
             },
-            site)) {
-    const auto& notes = *static_cast<const Notes*>(cached_.notes.get());
-    const std::scoped_lock lock(notes.mutex);
-    if (!notes.kernels) notes.kernels = describe_kernels(executor, module, program());
-    kernels_ = &*notes.kernels;
-  }
+            site)),
+        kernels(static_cast<const KernelList*>(cached.notes.get())->all([&] {
+          return describe_kernels(executor, module, *cached.program);
+        })) {}
 
-  [[nodiscard]] BuiltProgram& program() const { return *cached_.program; }
-
-  [[nodiscard]] const KernelParameters* find(std::string_view name) const {
-    const auto found = std::find_if(kernels_->begin(), kernels_->end(),
-                                    [&](const auto& kernel) { return kernel.name == name; });
-    return found == kernels_->end() ? nullptr : &*found;
-  }
-
-  [[nodiscard]] std::vector<std::string> names() const {
-    std::vector<std::string> names;
-    for (const KernelParameters& kernel : *kernels_) names.push_back(kernel.name);
-    std::sort(names.begin(), names.end());
-    return names;
-  }
-
- private:
-  struct Notes {
-    mutable std::mutex mutex;
-    mutable std::optional<std::vector<KernelParameters>> kernels;
-  };
-
-  CachedProgram cached_;
-  const std::vector<KernelParameters>* kernels_ = nullptr;
+  CachedProgram cached;
+  const std::vector<KernelParameters>& kernels;
 };
 
 }  // namespace
@@ -116,22 +90,27 @@ void Module::build(const Executor& executor, detail::CallSite site) const {
 
 std::vector<std::string> Module::kernel_names(const Executor& executor,
                                               detail::CallSite site) const {
-  return detail::BuiltModule(executor, *state_, site).names();
+  return names_of(detail::BuiltModule(executor, *state_, site).kernels);
 }
 
 const std::string& Module::source() const { return state_->text; }
 
 void Kernel::launch(const Executor* chosen, const Grid& grid,
                     std::initializer_list<detail::KernelArgument> arguments) const {
+  using detail::KernelArgument;
+  if (std::ranges::count(arguments, KernelArgument::Form::hook, &KernelArgument::form) != 0) {
+    return detail::call_skeleton(chosen, *module_, name_, grid, arguments, site_);
+  }
   const Executor& executor = detail::executor_for_call(chosen, name_, arguments);
   const detail::BuiltModule built(executor, *module_, site_);
-  const detail::KernelParameters* const kernel = built.find(name_);
-  if (kernel == nullptr) {
-    throw UsageError(fmt::format("'{}' has no kernel named '{}'. Its kernels are: [{}].",
-                                 module_->name, name_, fmt::join(built.names(), ", ")));
-  }
-  detail::note_source(built.program());
-  detail::call_kernel(executor, built.program(), *kernel, grid, arguments, site_);
+  detail::BuiltProgram& program = *built.cached.program;
+  const detail::KernelParameters& kernel = kernel_named(built.kernels, name_, *module_);
+  detail::note_source(program);
+  const auto queue = [&](detail::Launch launch, std::span<const detail::Argument> bound) {
+    launch.site = site_;
+    enqueue(executor, program, launch, bound);
+  };
+  detail::call_kernel(executor, program, kernel, grid, arguments, queue);
 }
 
 }  // namespace kiln

@@ -1,7 +1,8 @@
 // Turns the driver's signatures into what arguments are checked against.
 #include "kernels/module/parameters.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
@@ -185,6 +186,28 @@ std::vector<KernelParameters> describe_kernels(const Executor& executor, const M
   }
   if (!unresolved.empty()) resolve(executor, module, unresolved);
   return kernels;
+}
+
+const std::vector<KernelParameters>& KernelList::all(
+    FunctionRef<std::vector<KernelParameters>()> describe) const {
+  const std::scoped_lock lock(mutex_);
+  if (!kernels_) kernels_ = describe();
+  return *kernels_;
+}
+
+std::vector<std::string> names_of(const std::vector<KernelParameters>& kernels) {
+  std::vector<std::string> names(kernels.size());
+  std::ranges::transform(kernels, names.begin(), &KernelParameters::name);
+  std::ranges::sort(names);
+  return names;
+}
+
+const KernelParameters& kernel_named(const std::vector<KernelParameters>& kernels,
+                                     std::string_view name, const ModuleState& module) {
+  const auto found = std::ranges::find(kernels, name, &KernelParameters::name);
+  if (found != kernels.end()) return *found;
+  throw UsageError(fmt::format("'{}' has no kernel named '{}'. Its kernels are: [{}].", module.name,
+                               name, fmt::join(names_of(kernels), ", ")));
 }
 
 }  // namespace kiln::detail

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <mutex>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -47,5 +49,24 @@ struct KernelParameters {
 /// if there is any, this builds the module once more with a small kernel that describes them.
 std::vector<KernelParameters> describe_kernels(const Executor& executor, const ModuleState& module,
                                                const BuiltProgram& program);
+
+/// The kernels of one program, described when they are first asked for. Any thread may use it.
+class KernelList {
+ public:
+  /// `describe` is called unless an earlier one has returned.
+  const std::vector<KernelParameters>& all(
+      FunctionRef<std::vector<KernelParameters>()> describe) const;
+
+ private:
+  mutable std::mutex mutex_;
+  mutable std::optional<std::vector<KernelParameters>> kernels_;
+};
+
+/// In alphabetical order.
+std::vector<std::string> names_of(const std::vector<KernelParameters>& kernels);
+
+/// Throws a `UsageError` that lists the kernels of `module` if there is none of that name.
+const KernelParameters& kernel_named(const std::vector<KernelParameters>& kernels,
+                                     std::string_view name, const ModuleState& module);
 
 }  // namespace kiln::detail

@@ -10,19 +10,14 @@ namespace {
 
 struct ShapedJob {
   AnyExtents extents;
-  const Type& type;
-  Loader load;
-  Storer store;
+  const AnyRange& in;
+  const AnyRange& out;
   CallSite site;
   Overlap overlap;
 };
 
 void run_flat(const ShapedJob& job) {
-  const auto body = [&](const IndexValue& i) {
-    LeafList leaves(job.type);
-    job.load(i, leaves.all());
-    job.store(i, leaves.all());
-  };
+  const auto body = [&](const IndexValue& i) { job.out.store(i, leaves_at(job.in, i)); };
   for_each_index(volume_of(job.extents), body, job.site, job.overlap);
 }
 
@@ -32,32 +27,33 @@ bool submit_if_planned(const Executor& executor, std::optional<Call>&& call) {
 }
 
 // `loads` and `stores` are the axes along which each side's neighbours lie, if not the last.
-bool run_transposed(const ShapedJob& job, const Executor& executor, std::optional<std::size_t> loads,
-                std::optional<std::size_t> stores) {
+bool run_transposed(const ShapedJob& job, const Executor& executor,
+                    std::optional<std::size_t> loads, std::optional<std::size_t> stores) {
   const std::size_t axis = loads ? *loads : *stores;
   Walk walk(job.extents, axis, axis + 1, job.extents.size() - 1);
   Trace trace;
-  walk.trace_load(trace, "load_inner", job.type, job.load);
-  walk.trace_store(trace, job.type, job.store);
-  const TiledWork work = {walk, job.type, job.overlap, job.site};
+  walk.trace_load(trace, "load_inner", job.in);
+  walk.trace_store(trace, job.out);
+  const TiledWork work = {walk, job.in.type(), job.overlap, job.site};
   const Transposed sides = {.loads = loads == axis, .stores = stores == axis};
-  return submit_if_planned(executor, plan_transposed_tiles(trace, work, sides, traits_of(executor)));
+  return submit_if_planned(executor,
+                           plan_transposed_tiles(trace, work, sides, traits_of(executor)));
 }
 
 bool run_in_tiles(const ShapedJob& job) {
   const std::size_t last = job.extents.size() - 1;
   Walk walk(job.extents, last == 0 ? 0 : last - 1, last, last);
   Trace trace;
-  walk.trace_load(trace, "load_inner", job.type, job.load, true);
+  walk.trace_load(trace, "load_inner", job.in, true);
   const auto loads = walk.contiguous_axis(trace);
-  walk.trace_store(trace, job.type, job.store);
+  walk.trace_store(trace, job.out);
   const auto stores = walk.contiguous_axis(trace);
   // Only the flat form combines atomic updates.
   if (!walk.needs_coordinates() || trace.recording().has_atomics) return false;
   const Executor executor = executor_of(trace);
   if ((loads || stores) && run_transposed(job, executor, loads, stores)) return true;
-  if (walk.has_edges()) walk.trace_load(trace, "load", job.type, job.load);
-  const TiledWork work = {walk, job.type, job.overlap, job.site};
+  if (walk.has_edges()) walk.trace_load(trace, "load", job.in);
+  const TiledWork work = {walk, job.in.type(), job.overlap, job.site};
   return submit_if_planned(executor, plan_tiles(trace, work, traits_of(executor)));
 }
 
@@ -67,14 +63,16 @@ void run_job(const ShapedJob& job) {
 
 }  // namespace
 
-void run_shaped(AnyExtents extents, const Type& type, Loader load, Storer store, CallSite site) {
-  run_job({extents, type, load, store, site, Overlap::input_first});
+void run_shaped(AnyExtents extents, const AnyRange& in, const AnyRange& out, CallSite site) {
+  run_job({extents, in, out, site, Overlap::input_first});
 }
 
 void visit_shaped(AnyExtents extents, FunctionRef<void(const IndexValue&)> body, CallSite site) {
   const auto nothing = [](const IndexValue&, std::span<Term> leaves) { leaves[0] = zero_term; };
   const auto visit = [&](const IndexValue& i, std::span<const Term>) { body(i); };
-  run_job({extents, type_of<bool>(), nothing, visit, site, Overlap::allowed});
+  const std::size_t n = volume_of(extents);
+  run_job({extents, AnyRange::source(type_of<bool>(), n, nothing),
+           AnyRange::sink(type_of<bool>(), n, visit), site, Overlap::allowed});
 }
 
 }  // namespace kiln::detail

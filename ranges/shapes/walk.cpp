@@ -11,11 +11,7 @@
 namespace kiln::detail {
 namespace {
 
-Term long_parameter(std::size_t position) {
-  Term parameter;
-  parameter_leaves(position, {&parameter, 1});
-  return parameter;
-}
+constexpr std::size_t place_parameters = 5;
 
 // For each access of a hook, how much its index grows when one coordinate does by 1. That of the
 // hook's index is `stride`. What is not linear counts as constant, which can cost only speed.
@@ -80,16 +76,15 @@ bool Walk::has_edges() const {
   return !std::ranges::equal(uses_, extents_, whole);
 }
 
-IndexValue Walk::enter(bool interior) {
-  const Term index = long_parameter(0);
+IndexValue Walk::enter(Leaves place, bool interior) {
+  const Term& index = place[0];
   coordinates_.clear();
   for (const Group group : {outer, row, middle, column}) {
     const AnyExtents extents = extents_of(group);
     if (extents.empty()) continue;
-    const Term place = group == column
-                           ? operate(Op::subtract, Kind::i64, {index, long_parameter(1)})
-                           : long_parameter(2 + group);
-    for (const Coordinate& coordinate : split_index(place, extents)) {
+    const Term within =
+        group == column ? operate(Op::subtract, Kind::i64, {index, place[1]}) : place[2 + group];
+    for (const Coordinate& coordinate : split_index(within, extents)) {
       AxisUse& use = uses_[coordinates_.size()];
       use.interior = interior && extents.size() == 1;
       coordinates_.push_back({coordinate.value, &use});
@@ -99,20 +94,21 @@ IndexValue Walk::enter(bool interior) {
   return from_term<IndexValue>(index);
 }
 
-void Walk::trace_load(Trace& trace, std::string_view name, const Type& type, Loader load,
-                      bool interior) {
-  LeafList leaves(type);
-  trace.record(name, {nullptr, nullptr, nullptr, nullptr, nullptr}, &type, leaves.all(),
-               [&] { load(enter(interior), leaves.all()); });
+void Walk::trace_load(Trace& trace, std::string_view name, const AnyRange& range, bool interior) {
+  const std::array<const Type*, place_parameters> parameters = {};
+  const auto load = [&](Leaves place, std::span<Term> element) {
+    range.load(enter(place, interior), element);
+  };
+  trace_hook(trace, name, AnyFunction::on_leaves(&range.type(), parameters, load));
 }
 
-void Walk::trace_store(Trace& trace, const Type& type, Storer store) {
-  trace.record("store", {nullptr, nullptr, nullptr, nullptr, nullptr, &type}, nullptr, {}, [&] {
-    const IndexValue index = enter(false);
-    LeafList leaves(type);
-    parameter_leaves(5, leaves.all());
-    store(index, leaves.all());
-  });
+void Walk::trace_store(Trace& trace, const AnyRange& range) {
+  std::array<const Type*, place_parameters + 1> parameters = {};
+  parameters.back() = &range.type();
+  const auto store = [&](Leaves arguments, std::span<Term>) {
+    range.store(enter(arguments, false), arguments.subspan(place_parameters));
+  };
+  trace_hook(trace, "store", AnyFunction::on_leaves(nullptr, parameters, store));
 }
 
 std::optional<std::size_t> Walk::contiguous_axis(const Trace& trace) const {
@@ -138,21 +134,6 @@ std::optional<std::size_t> Walk::contiguous_axis(const Trace& trace) const {
     best = axis;
   }
   return best;
-}
-
-void trace_flat_load(Trace& trace, std::string_view name, const Type& type, Loader load) {
-  LeafList leaves(type);
-  trace.record(name, {nullptr}, &type, leaves.all(),
-               [&] { load(hook_parameter<Index>(0), leaves.all()); });
-}
-
-void trace_flat_store(Trace& trace, const Type& type, Storer store) {
-  trace.record("store", {nullptr, &type}, nullptr, {}, [&] {
-    const IndexValue index = hook_parameter<Index>(0);
-    LeafList leaves(type);
-    parameter_leaves(1, leaves.all());
-    store(index, leaves.all());
-  });
 }
 
 }  // namespace kiln::detail

@@ -21,13 +21,10 @@ class Walk {
   Walk(const Walk&) = delete;
 
   /// Records `T name(place)`. An `interior` hook may be called only within each group's `bounds`.
-  void trace_load(Trace& trace, std::string_view name, const Type& type, Loader load,
+  void trace_load(Trace& trace, std::string_view name, const AnyRange& range,
                   bool interior = false);
   /// Records `void store(place, T value)`.
-  void trace_store(Trace& trace, const Type& type, Storer store);
-
-  /// In a hook, the coordinate on `axis`.
-  [[nodiscard]] const Term& coordinate(std::size_t axis) const { return coordinates_[axis].value; }
+  void trace_store(Trace& trace, const AnyRange& range);
 
   /// The axis, if it is not the last, along which most accesses of the latest hook are neighbours.
   [[nodiscard]] std::optional<std::size_t> contiguous_axis(const Trace& trace) const;
@@ -40,17 +37,12 @@ class Walk {
 
  private:
   [[nodiscard]] AnyExtents extents_of(Group group) const;
-  IndexValue enter(bool interior);
+  IndexValue enter(Leaves place, bool interior);
 
   AnyExtents extents_;
   std::array<std::size_t, 5> firsts_;
   SmallVector<AxisUse, 4> uses_;
   CoordinateList coordinates_;
 };
-
-/// Records `T name(long i)`.
-void trace_flat_load(Trace& trace, std::string_view name, const Type& type, Loader load);
-/// Records `void store(long i, T value)`.
-void trace_flat_store(Trace& trace, const Type& type, Storer store);
 
 }  // namespace kiln::detail

@@ -18,7 +18,11 @@ DeviceTraits tuned_traits(const ocl::Device& device, const Settings& settings) {
 }
 
 Executor executor_on(const ocl::Queue& queue, DeviceTraits traits, const Settings& settings) {
-  if (!traits.gpu) traits.lanes = traits.tuning.value(Knob::lanes, traits.lanes);
+  const auto lanes = traits.tuning.find(lanes_choice);
+  if (!traits.gpu && lanes != traits.tuning.end() &&
+      std::ranges::count(lanes_candidates, lanes->second) != 0) {
+    traits.lanes = lanes->second;
+  }
   return Executor(enlist(std::make_unique<ExecutorState>(queue, traits, settings)));
 }
 

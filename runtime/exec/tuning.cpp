@@ -4,7 +4,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
@@ -16,6 +15,7 @@ namespace kiln::detail {
 namespace {
 
 constexpr int tuning_format = 1;
+constexpr std::size_t max_choice = 1 << 30;
 constexpr std::uintmax_t max_tuning_bytes = 1 << 16;
 
 }  // namespace
@@ -35,10 +35,12 @@ Tuning load_tuning(const std::filesystem::path& file) {
   if (!saved.is_object() || saved["format"] != tuning_format || !saved["choices"].is_object()) {
     return tuning;
   }
-  for (std::size_t k = 0; k < tuning.choices.size(); ++k) {
-    const nlohmann::json& choice = saved["choices"][std::string(knobs[k].name)];
-    for (const std::size_t candidate : knobs[k].candidates) {
-      if (choice == candidate) tuning.choices[k] = candidate;
+  for (const auto& choice : saved["choices"].items()) {
+    const nlohmann::json& number = choice.value();
+    // An editor may have saved 256 as 256.0.
+    if (number.is_number() && number > 0 && number < max_choice &&
+        number == number.get<std::size_t>()) {
+      tuning[choice.key()] = number;
     }
   }
   return tuning;
@@ -46,12 +48,8 @@ Tuning load_tuning(const std::filesystem::path& file) {
 
 void save_tuning(const std::filesystem::path& file, const Tuning& tuning,
                  const ocl::Device& device) {
-  nlohmann::json choices = nlohmann::json::object();
-  for (std::size_t k = 0; k < tuning.choices.size(); ++k) {
-    if (tuning.choices[k] != 0) choices[std::string(knobs[k].name)] = tuning.choices[k];
-  }
   const nlohmann::json saved = {
-      {"format", tuning_format}, {"device", device.name()}, {"choices", choices}};
+      {"format", tuning_format}, {"device", device.name()}, {"choices", tuning}};
   const std::string draft = fmt::format("{}.{}", file.string(), getpid());
   std::error_code error;
   std::filesystem::create_directories(file.parent_path(), error);

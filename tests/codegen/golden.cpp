@@ -17,11 +17,15 @@ template <class F>
 std::string printed(const detail::Target& target, std::size_t pack, const F& f) {
   detail::Trace trace;
   detail::trace_hook<void(detail::Index)>(trace, "body", f);
-  const std::string_view skeleton[] = {pack > 1 ? "// body_pack\n" : "// KILN_LOCALS\n"};
+  const detail::DeclaredHook hooks[] = {{"body", detail::DeclaredHook::packed_if(pack > 1)}};
   const auto lowered =
       lower_program(trace.recording(), target,
                     std::vector(trace.recording().resources.size(), detail::Alignment::start));
-  const std::string text = print_program(lowered, {.sources = skeleton, .pack = pack}, target).text;
+  const std::string text =
+      print_program(lowered,
+                    {.sources = {}, .hooks = hooks, .macros = {.locals = true}, .pack = pack},
+                    target)
+          .text;
   const std::size_t first = text.find("\n\n") + 2;
   return text.substr(first, text.find("\n#define KILN_PARAMS") - first);
 }

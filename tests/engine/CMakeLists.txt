@@ -1,3 +1,3 @@
-kiln_add_test(elementwise SOURCES transform.cpp lanes.cpp primitives.cpp OCLGRIND "[races]")
+kiln_add_test(elementwise SOURCES transform.cpp lanes.cpp primitives.cpp tuning.cpp OCLGRIND "[races]")
 
 add_subdirectory(specialise)

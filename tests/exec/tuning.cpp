@@ -11,12 +11,12 @@ TEST_CASE("a new executor takes the stored choices, and shrugs off bad ones") {
   const kiln::ocl::Device device = kiln::default_device();
   const auto file = tuning_path(folder.path() / "é cache", device);
   const auto group = [&] {
-    return traits_of(kiln::Executor(device)).tuning.value(Knob::reduce_group, 1);
+    const Tuning tuning = traits_of(kiln::Executor(device)).tuning;
+    return tuning.contains("reduce_group") ? tuning.at("reduce_group") : 1;
   };
   CHECK(group() == 1);
 
-  Tuning tuning;
-  tuning.choices[static_cast<std::size_t>(Knob::reduce_group)] = 128;
+  const Tuning tuning = {{"reduce_group", 128}};
   save_tuning(file, tuning, device);
   CHECK(group() == 128);
   folder.write(file,
@@ -24,7 +24,7 @@ TEST_CASE("a new executor takes the stored choices, and shrugs off bad ones") {
   CHECK(group() == 256);
 
   for (const char* text : {"", "[1]", R"({"format": 1, "choices": {"reduce_gr)",
-                           R"({"format": 1, "choices": {"reduce_group": 257}})",
+                           R"({"format": 1, "choices": {"reduce_group": -256}})",
                            R"({"format": 1, "choices": {"reduce_group": "256"}})",
                            R"({"format": 2, "choices": {"reduce_group": 256}})"}) {
     folder.write(file, text);

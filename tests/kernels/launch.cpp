@@ -71,6 +71,29 @@ TEST_CASE("group operations keep the order of the items", "[races]") {
   }
 }
 
+TEST_CASE("a group's operator may capture values of the kernel", "[races]") {
+  const std::size_t group = 11;
+  const auto host = random_vector<std::uint32_t>(2 * group, 5);
+  const Buffer<std::uint32_t> in(host);
+  Buffer<std::tuple<std::uint32_t, std::uint32_t, half>> out(host.size());
+  launch(Grid{host.size()}.with_group(group), [&](auto item) {
+    const auto i = item.global_id(0);
+    const auto step = cast<std::uint32_t>(item.group_id(0)) + 2;
+    const auto add = [&](auto a, auto b) { return a + b + step; };
+    const auto total = item.group_reduce(in[i], add);
+    const auto before = item.group_exclusive_scan(in[i], 7U, add);
+    out[i] = kiln::make_tuple(total, before, item.group_reduce(cast<half>(i), maximum{}));
+  });
+  const auto results = out.to_vector();
+  for (std::size_t i = 0; i < host.size(); ++i) {
+    const std::uint32_t* first = &host[i - i % group];
+    const auto add = [&](auto a, auto b) -> std::uint32_t { return a + b + i / group + 2; };
+    CHECK(std::get<0>(results[i]) == std::accumulate(first + 1, first + group, *first, add));
+    CHECK(std::get<1>(results[i]) == std::accumulate(first, &host[i], 7U, add));
+    CHECK(static_cast<float>(std::get<2>(results[i])) == i - i % group + group - 1);
+  }
+}
+
 TEMPLATE_TEST_CASE("atomics lose no update", "[races]", int, std::uint64_t, float, double) {
   if (sizeof(TestType) == 8 && !detail::traits_of(default_executor()).int64_atomics) {
     SKIP("the device has no 8-byte atomics");

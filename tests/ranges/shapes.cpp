@@ -204,7 +204,8 @@ TEST_CASE("What a stencil records grows in step with its taps, and stays sorted 
                             return sum;
                           });
     detail::Trace trace;
-    detail::trace_load<float>(trace, "load", filtered);
+    detail::trace_hook<float(detail::Index)>(
+        trace, "load", [&](const auto& i) { return load_element(filtered, i); });
     const detail::Recording& r = trace.recording();
     CHECK(std::ranges::is_sorted(r.coordinates, {}, &detail::NotedCoordinate::index));
     return r.tape.size() + r.slots.size() + r.coordinates.size();

@@ -161,7 +161,7 @@ Call plan_merge_sort(const Trace& trace, const SortJob& job, const DeviceTraits&
   const MergeShape shape(device, tuning, pair_bytes(job), n);
   Call call(trace, with_merges({.name = "merge_sort",
                                 .sources = {},
-                                .hooks = {"less", "radix_key", "has_twin"},
+                                .hooks = {"less", "radix_key", "ties_with_other"},
                                 .types = {{"Key", job.keys.type}, {"Item", item_type(job)}},
                                 .constants = {{"BY_BITS", job.bits != nullptr}},
                                 .work = n * std::bit_width(n),
@@ -183,20 +183,6 @@ Call plan_merge_sort(const Trace& trace, const SortJob& job, const DeviceTraits&
     add_pass(shape, memory, tokens + pass, launch).bytes_moved = pass_bytes(job);
   }
   return call;
-}
-
-void run_merge(Trace& trace, const Type& key, std::size_t first_count, std::size_t second_count,
-               bool tracks_sources, CallSite site) {
-  const Executor executor = executor_of(trace);
-  if (first_count + second_count == 0) return;
-  const MergeJob job = {&key, first_count, second_count, tracks_sources, site};
-  submit(executor, plan_merge(trace, job, traits_of(executor), fresh_merge_tokens()));
-}
-
-void require_position(const char* algorithm, std::size_t position, std::size_t size) {
-  if (position <= size) return;
-  throw UsageError(fmt::format("{} was given the position {}, in a range of {} elements.",
-                               algorithm, position, size));
 }
 
 }  // namespace kiln::detail

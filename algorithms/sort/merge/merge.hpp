@@ -5,7 +5,7 @@
 
 namespace kiln::detail {
 
-/// What `run_merge` is asked to do.
+/// Merges the hooks `load_first` and `load_second` under `less`, and hands each result to `emit`.
 struct MergeJob {
   const Type* key;
   std::size_t first_count;

@@ -2,7 +2,7 @@
 //
 // Follows sort/common.cl, and the collectives that add Counts.
 // Types: Bits (unsigned), Count (unsigned, and holds the number of keys).
-// Hooks: Bits radix_key(Key), and with PLAIN, bool has_twin(Key): whether a different key ties.
+// Hooks: Bits radix_key(Key), and with PLAIN, bool ties_with_other(Key): whether a different key ties.
 // Constants:
 //   GROUP, RADIX
 //   COPIES  of each counter in local memory, to spread bank conflicts
@@ -41,7 +41,7 @@ KILN_INLINE bool count_key(KILN_PARAMS local uint* counts, Key key) {
     atomic_inc(counts + (pass * RADIX + digit_of(bits, pass)) * COPIES);
   }
 #if PLAIN
-  return has_twin(key);
+  return ties_with_other(key);
 #else
   return false;
 #endif

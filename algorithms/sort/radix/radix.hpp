@@ -20,7 +20,7 @@ inline const Type& count_type(const SortJob& job) {
 inline Skeleton radix_skeleton(const SortJob& job) {
   return {.name = "radix_sort",
           .sources = {},
-          .hooks = {"radix_key", "has_twin"},
+          .hooks = {"radix_key", "ties_with_other"},
           .types = {{"Key", job.keys.type},
                     {"Item", item_type(job)},
                     {"Bits", job.bits},

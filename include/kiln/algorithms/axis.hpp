@@ -6,7 +6,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <span>
 
 #include <kiln/algorithms/extrema.hpp>
 #include <kiln/algorithms/scan.hpp>
@@ -29,41 +28,29 @@ struct Lines {
   Lines(AnyExtents shape, Axis chosen);
 
   [[nodiscard]] std::size_t count() const { return outer * inner; }
+  /// In a trace, the coordinate on the axis of the element at the flat index `i`.
+  [[nodiscard]] IndexValue coordinate(const IndexValue& i) const;
 
   AnyExtents extents;
   std::size_t axis, outer, length, inner;
 };
 
-/// A fold along an axis, with the types erased.
-struct AxisFold {
-  const Type& accumulator;
-  FoldOrder order;  ///< Serial only in a scan.
-  /// Takes the flat index and the coordinate on the axis.
-  FunctionRef<void(const IndexValue&, const IndexValue&, std::span<Term>)> load;
-  /// Records the hook `combine`, and `initial` for an exclusive scan.
-  FunctionRef<void(Trace&)> trace_operator;
-  /// Takes the number of the line in a reduction, and the flat index in a scan.
-  Storer store;
-  CallSite site;
-};
+/// The output has one element for each line. The fold's order is not serial.
+void run_axis_reduce(const Executor& executor, const Lines& lines, const Fold& fold);
+/// It is exclusive if the fold has an initial value.
+void run_axis_scan(const Lines& lines, const Fold& fold);
 
-void run_axis_reduce(const Executor& executor, const Lines& lines, const AxisFold& fold);
-void run_axis_scan(const Executor& executor, const Lines& lines, const AxisFold& fold,
-                   bool exclusive);
-
-/// `finish` of the fold of `element(i, k)` along each line, none of which is empty.
-template <class Acc, class R, class Load, class F, class Finish>
-auto fold_lines(const R& in, const Lines& lines, const Load& element, const F& op,
+/// `finish` of the fold of each line of `in`, none of which is empty.
+template <class Acc, class R, class F, class Finish>
+auto fold_lines(const Executor& executor, const R& in, const Lines& lines, const F& op,
                 const Finish& finish, FoldOrder order, CallSite site) {
-  Buffer<CallResult<Finish, Acc>> out(executor_for(in), lines.count());
-  const auto load = [&](const IndexValue& i, const IndexValue& k, std::span<Term> leaves) {
-    copy_terms(terms<Acc>(element(i, k)), leaves);
+  Buffer<CallResult<Finish, Acc>> out(executor, lines.count());
+  const auto store = [&](const IndexValue& line, Leaves total) {
+    store_element(out, line, call(finish, from_terms<Value<Acc>>(total.data())));
   };
-  const auto combine = [&](Trace& trace) { trace_hook<Acc(Acc, Acc)>(trace, "combine", op); };
-  const auto store = [&](const IndexValue& line, std::span<const Term> leaves) {
-    store_element(out, line, call(finish, from_terms<Value<Acc>>(leaves.data())));
-  };
-  run_axis_reduce(out.executor(), lines, {type_of<Acc>(), order, load, combine, store, site});
+  run_axis_reduce(executor, lines,
+                  {AnyRange::input<Acc>(in), AnyRange::sink(type_of<Acc>(), out.size(), store),
+                   AnyFunction::of<Acc(Acc, Acc)>(op), order, nullptr, site});
   return out;
 }
 
@@ -81,18 +68,13 @@ Buffer<Acc> fold_lines_serially(const R& in, const Lines& lines, const Acc& firs
   return out;
 }
 
-template <class R>
-auto elements_of(const R& in) {
-  return [&in](const IndexValue& i, const IndexValue&) { return load_element(in, i); };
-}
-
 template <class R, class F>
 Buffer<RangeValue<R>> extreme_values(const char* algorithm, const R& in, Axis axis, const F& op,
                                      CallSite site) {
   const auto extents = in.detail_extents();
   const Lines lines(extents, axis);
   if (lines.length == 0) refuse_empty(algorithm);
-  return fold_lines<RangeValue<R>>(in, lines, elements_of(in), op, std::identity{}, FoldOrder::any,
+  return fold_lines<RangeValue<R>>(executor_for(in), in, lines, op, std::identity{}, FoldOrder::any,
                                    site);
 }
 
@@ -102,33 +84,19 @@ Buffer<std::int64_t> extreme_places(const R& in, Axis axis, const Less& less, Ca
   const auto extents = in.detail_extents();
   const Lines lines(extents, axis);
   if (lines.length == 0) return Buffer<std::int64_t>(executor_for(in), lines.count(), 0, site);
-  const auto located = [&](const IndexValue& i, const IndexValue& k) {
-    return kiln::make_pair(load_element(in, i), k);
+  const auto located = [&](const IndexValue& i) {
+    return kiln::make_pair(load_element(in, i), lines.coordinate(i));
   };
   const auto place = [](const Value<Best>& best) { return best.second; };
-  return fold_lines<Best>(in, lines, located, Choose<Wanted, Less>{less}, place, FoldOrder::any,
-                          site);
+  return fold_lines<Best>(executor_for(in), tabulated(in.size(), located), lines,
+                          Choose<Wanted, Less>{less}, place, FoldOrder::any, site);
 }
 
 /// `init` is null for an inclusive scan.
 template <class Acc, class In, class Out, class F>
 void scan_lines(const In& in, Out& out, Axis axis, const Acc* init, const F& op, CallSite site) {
-  const char* algorithm = init != nullptr ? "exclusive_scan" : "inclusive_scan";
-  require_same_size(algorithm, in.size(), out.size());
   const auto extents = in.detail_extents();
-  const Lines lines(extents, axis);
-  const auto load = [&](const IndexValue& i, const IndexValue&, std::span<Term> leaves) {
-    copy_terms(terms<Acc>(load_element(in, i)), leaves);
-  };
-  const auto combine = [&](Trace& trace) {
-    trace_hook<Acc(Acc, Acc)>(trace, "combine", op);
-    if (init != nullptr) trace_initial<Acc>(trace, *init);
-  };
-  const auto store = [&](const IndexValue& i, std::span<const Term> leaves) {
-    store_element(out, i, from_terms<Value<Acc>>(leaves.data()));
-  };
-  run_axis_scan(executor_for(out), lines,
-                {type_of<Acc>(), fold_order<Acc>(op), load, combine, store, site}, init != nullptr);
+  run_axis_scan(Lines(extents, axis), fold_of<Acc>(in, out, op, init, site));
 }
 
 }  // namespace detail
@@ -151,7 +119,7 @@ template <ShapedRange R, Element Init, class F = std::plus<>>
   const auto finish = [&](const Value<Acc>& total) {
     return kiln::cast<Acc>(detail::call(op, Value<Acc>(first), total));
   };
-  return detail::fold_lines<Acc>(in, lines, detail::elements_of(in), op, finish, order, site);
+  return detail::fold_lines<Acc>(detail::executor_for(in), in, lines, op, finish, order, site);
 }
 
 /// `sum(matrix, Axis{0})` is the sum of each column.

@@ -17,51 +17,64 @@
 namespace kiln {
 namespace detail {
 
-[[noreturn]] void refuse_positions(const char* algorithm, std::size_t position,
-                                   std::uint64_t largest);
+/// Throws if a position up to `size` may be more than `largest`.
+void require_positions(const char* algorithm, std::size_t size, std::uint64_t largest);
 
-/// The number of elements at the front for which `before` holds, in a trace. The steps depend on
-/// the size alone, so neighbouring items never part ways.
-template <class R, class P>
-IndexValue bisect(const R& in, const P& before) {
-  const auto one = constant(std::int64_t{1});
-  Var<std::int64_t> passed;
-  Var<std::int64_t> left(index_value(in.size()));
-  loop_while([&] { return left >= one; },
-             [&] {
-               const IndexValue half = left >> one;
-               passed +=
-                   kiln::select(holds_at(in, passed + half, before), left - half, IndexValue());
-               left = half;
-             });
-  return IndexValue(passed);
-}
+// These work in a trace. `before(element, value)` and `after(element, value)` compare.
+
+/// The number of elements at the front for which `before(element, value)` holds. `value` may be
+/// empty. The steps depend on the size alone, so neighbouring items never part ways.
+IndexValue lower_position(const AnyRange& sorted, Leaves value, const AnyFunction& before);
+/// The number of those for which `after(element, value)` does not.
+IndexValue upper_position(const AnyRange& sorted, Leaves value, const AnyFunction& after);
+/// Whether there is an element at `position` that is not after `value`.
+Value<bool> ties_at(const AnyRange& sorted, const IndexValue& position, Leaves value,
+                    const AnyFunction& after);
+
+/// The searches for values of type `X` in one range, for the length of one call.
+template <class X, class R, class Less>
+struct Searches {
+  using T = RangeValue<R>;
+
+  [[nodiscard]] IndexValue lower(const Value<X>& value) const {
+    const auto before = [&](const Value<T>& v, const Value<X>& x) {
+      return sorts_before(less, v, x);
+    };
+    return lower_position(AnyRange::input(sorted), terms<X>(value),
+                          AnyFunction::of<bool(T, X)>(before));
+  }
+  [[nodiscard]] IndexValue upper(const Value<X>& value) const {
+    return upper_position(AnyRange::input(sorted), terms<X>(value),
+                          AnyFunction::of<bool(T, X)>(after()));
+  }
+  [[nodiscard]] auto both(const Value<X>& value) const {
+    const IndexValue first = lower(value);
+    return kiln::make_pair(first, upper(value));
+  }
+  [[nodiscard]] Value<bool> found(const Value<X>& value) const {
+    return ties_at(AnyRange::input(sorted), lower(value), terms<X>(value),
+                   AnyFunction::of<bool(T, X)>(after()));
+  }
+
+  [[nodiscard]] auto after() const {
+    return [this](const Value<T>& v, const Value<X>& x) { return sorts_before(less, x, v); };
+  }
+
+  const R& sorted;
+  const Less& less;
+};
 
 // Each of these is what an algorithm finds for one value.
-inline constexpr auto find_lower = [](const auto& in, const auto& value, const auto& less) {
-  return bisect(in, [&](const auto& v) { return sorts_before(less, v, value); });
-};
-
-inline constexpr auto find_upper = [](const auto& in, const auto& value, const auto& less) {
-  return bisect(in, [&](const auto& v) { return !sorts_before(less, value, v); });
-};
-
-inline constexpr auto find_both = [](const auto& in, const auto& value, const auto& less) {
-  const IndexValue first = find_lower(in, value, less);
-  return kiln::make_pair(first, find_upper(in, value, less));
-};
-
-inline constexpr auto find_equal = [](const auto& in, const auto& value, const auto& less) {
-  const auto is_there = [&](const IndexValue& i) {
-    return i < index_value(in.size()) && !sorts_before(less, value, load_element(in, i));
-  };
-  return call(is_there, find_lower(in, value, less));
-};
+inline constexpr auto find_lower = [](const auto& in, const auto& x) { return in.lower(x); };
+inline constexpr auto find_upper = [](const auto& in, const auto& x) { return in.upper(x); };
+inline constexpr auto find_both = [](const auto& in, const auto& x) { return in.both(x); };
+inline constexpr auto find_equal = [](const auto& in, const auto& x) { return in.found(x); };
 
 template <class Result, class Find, class R, class X, class Less>
 Result bound_of(const Find& find, const R& in, const X& value, const Less& less, CallSite site) {
+  const Searches<ElementOf<decltype(broadcast_value(value))>, R, Less> searches = {in, less};
   const auto answer = [&](const IndexValue&) {
-    return kiln::cast<Result>(find(in, broadcast_value(value), less));
+    return kiln::cast<Result>(find(searches, broadcast_value(value)));
   };
   return computed_scalar(executor_for(in), answer, site).get(site);
 }
@@ -70,14 +83,14 @@ template <class Out>
 void require_positions(const char* algorithm, std::size_t size) {
   using I = RangeValue<Out>;
   static_assert(std::integral<I>, "Positions are integers, so the output must hold integers.");
-  constexpr auto largest = static_cast<std::uint64_t>(std::numeric_limits<I>::max());
-  if (size > largest) refuse_positions(algorithm, size, largest);
+  require_positions(algorithm, size, static_cast<std::uint64_t>(std::numeric_limits<I>::max()));
 }
 
 template <class Find, class R, class Values, class Out, class Less>
 void bounds_of(const char* algorithm, const Find& find, const R& in, const Values& values, Out& out,
                const Less& less, CallSite site) {
-  const auto answer = [&](const IndexValue& i) { return find(in, load_element(values, i), less); };
+  const Searches<RangeValue<Values>, R, Less> searches = {in, less};
+  const auto answer = [&](const IndexValue& i) { return find(searches, load_element(values, i)); };
   assign(out, tabulated(values.size(), answer), algorithm, site);
 }
 
@@ -87,7 +100,10 @@ void bounds_of(const char* algorithm, const Find& find, const R& in, const Value
 template <DeviceRange R, class P>
 [[nodiscard]] std::size_t partition_point(const R& in, const P& predicate,
                                           detail::CallSite site = {}) {
-  const auto point = [&](const detail::IndexValue&) { return detail::bisect(in, predicate); };
+  const auto test = detail::AnyFunction::of<bool(detail::RangeValue<R>)>(predicate);
+  const auto point = [&](const detail::IndexValue&) {
+    return detail::lower_position(detail::AnyRange::input(in), {}, test);
+  };
   return detail::computed_scalar(detail::executor_for(in), point, site).get(site);
 }
 
@@ -143,13 +159,15 @@ void equal_range(const R& sorted, const Values& values, Lower&& lower, Upper&& u
                  const Less& less = {}, detail::CallSite site = {}) {
   detail::require_positions<Lower>("equal_range", sorted.size());
   detail::require_positions<Upper>("equal_range", sorted.size());
+  const detail::Searches<detail::RangeValue<Values>, R, Less> searches = {sorted, less};
   const auto body = [&](const detail::IndexValue& i) {
-    const auto bounds = detail::find_both(sorted, detail::load_element(values, i), less);
+    const auto bounds = searches.both(detail::load_element(values, i));
     detail::store_element(lower, i, bounds.first);
     detail::store_element(upper, i, bounds.second);
   };
   const std::size_t n = detail::common_size("equal_range", values, lower, upper);
-  detail::require_apart("equal_range", lower, n, upper, n);
+  detail::require_apart("equal_range", {detail::AnyRange::output(lower), n},
+                        {detail::AnyRange::output(upper), n});
   detail::for_each_index(n, body, site);
 }
 

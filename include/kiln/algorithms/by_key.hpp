@@ -15,19 +15,18 @@
 namespace kiln {
 namespace detail {
 
+/// A fold of each run of keys, with its types erased. It is a reduction if it has `keys_out`, and
+/// otherwise a scan, which is exclusive if the fold has an initial value.
 struct ByKey {
-  enum class Form { reduce, inclusive_scan, exclusive_scan };
-
   const char* algorithm;
-  const Type* key;
-  const Type* accumulator;
-  Form form = Form::reduce;
-  std::size_t room = 0;  ///< For the runs of a reduction.
-  FoldOrder order = FoldOrder::kept;
+  AnyRange keys;
+  AnyFunction same;
+  Fold fold;
+  const AnyRange* keys_out = nullptr;
 };
 
 /// A reduction returns the number of runs, and waits for that.
-std::size_t run_by_key(Trace& trace, std::size_t n, const ByKey& job, CallSite site);
+std::size_t run_by_key(const ByKey& job);
 
 /// Whether `test` is no fold of flags: it holds for two zeros, as equality does, or it is not
 /// associative.
@@ -55,38 +54,29 @@ void require_operator_first(const char* algorithm, const F& op) {
   }
 }
 
-/// Records the hooks that all forms have, that of the keys first.
+/// It refers to all its arguments.
 template <class Acc, class Keys, class In, class Out, class F, class Same>
-ByKey trace_by_key(Trace& trace, const char* algorithm, const Keys& keys, const In& in, Out& out,
-                   const F& op, const Same& same) {
+ByKey by_key_of(const char* algorithm, const Keys& keys, const In& in, Out& out, const F& op,
+                const Same& same, const Acc* initial, CallSite site) {
   using Key = RangeValue<Keys>;
-  require_same_size(algorithm, keys.size(), in.size());
   if constexpr (std::same_as<Acc, bool>) {
     static_assert(ScalarElement<RangeValue<In>>,
                   "The operator returns a bool. It comes before the test of the keys, unlike in "
                   "Thrust: (..., op, same).");
     require_operator_first<Key, RangeValue<In>, RangeValue<Out>, F, Same>(algorithm, op);
   }
-  trace_load<Key>(trace, "load_key", keys);
-  trace_hook<bool(Key, Key)>(trace, "same_key", same);
-  trace_fold<Acc>(trace, in, out, op);
-  return {.algorithm = algorithm,
-          .key = &type_of<Key>(),
-          .accumulator = &type_of<Acc>(),
-          .order = fold_order<Acc>(op)};
+  return {algorithm, AnyRange::input(keys), AnyFunction::of<bool(Key, Key)>(same),
+          fold_of<Acc>(in, out, op, initial, site)};
 }
 
 template <class Keys, class In, class KeysOut, class Out, class F, class Same>
 std::size_t reduce_runs(const char* algorithm, const Keys& keys, const In& in, KeysOut& keys_out,
                         Out& out, const F& op, const Same& same, CallSite site) {
   using Acc = AccumulatorFor<F, RangeValue<In>, RangeValue<In>, RangeValue<Out>>;
-  Trace trace;
-  ByKey job = trace_by_key<Acc>(trace, algorithm, keys, in, out, op, same);
-  job.room = std::min<std::size_t>(keys_out.size(), out.size());
-  trace_store<RangeValue<Keys>>(trace, "store_key", keys_out);
-  const std::size_t runs = run_by_key(trace, keys.size(), job, site);
-  require_apart(algorithm, keys_out, runs, out, runs);
-  return runs;
+  const auto first_keys = AnyRange::output<RangeValue<Keys>>(keys_out);
+  ByKey job = by_key_of<Acc>(algorithm, keys, in, out, op, same, nullptr, site);
+  job.keys_out = &first_keys;
+  return run_by_key(job);
 }
 
 /// Keys beside their values, for the length of one call.
@@ -105,6 +95,10 @@ struct Paired {
     store_element(keys, i, kiln::get<0>(pair));
     store_element(values, i, kiln::get<1>(pair));
   }
+  void detail_places(const IndexValue& i, PlaceVisitor visit) const {
+    visit_places(keys, i, visit);
+    visit_places(values, i, visit);
+  }
 
   Keys& keys;
   Values& values;
@@ -112,7 +106,7 @@ struct Paired {
 
 template <class Keys, class In, class KeysOut, class Out, class Same>
 std::size_t first_of_runs(const char* algorithm, const Keys& keys, const In& in, KeysOut& keys_out,
-                          Out& out, const Same& same, Compaction::Test test, CallSite site) {
+                          Out& out, const Same& same, KeptBy test, CallSite site) {
   require_same_size(algorithm, keys.size(), in.size());
   const auto same_key = [&](const auto& a, const auto& b) {
     return call(same, kiln::get<0>(a), kiln::get<0>(b));
@@ -120,8 +114,8 @@ std::size_t first_of_runs(const char* algorithm, const Keys& keys, const In& in,
   Paired<KeysOut, Out> both_out{keys_out, out};
   const std::size_t runs = drop_repeats(algorithm, Paired<const Keys, const In>{keys, in}, both_out,
                                         same_key, test, site);
-  const bool in_place = test == Compaction::Test::own_neighbours;
-  require_apart(algorithm, keys_out, runs, out, runs,
+  const bool in_place = test == KeptBy::own_neighbours;
+  require_apart(algorithm, {AnyRange::output(keys_out), runs}, {AnyRange::output(out), runs},
                 in_place ? Sharing::at_one_index : Sharing::never);
   return runs;
 }
@@ -156,11 +150,8 @@ void inclusive_scan_by_key(const Keys& keys, const In& values, Out&& out, const 
                            const Same& same = {}, detail::CallSite site = {}) {
   using T = detail::RangeValue<In>;
   using Acc = detail::AccumulatorFor<F, T, T, detail::RangeValue<Out>>;
-  detail::require_same_size("inclusive_scan_by_key", values.size(), out.size());
-  detail::Trace trace;
-  auto job = detail::trace_by_key<Acc>(trace, "inclusive_scan_by_key", keys, values, out, op, same);
-  job.form = detail::ByKey::Form::inclusive_scan;
-  detail::run_by_key(trace, keys.size(), job, site);
+  detail::run_by_key(
+      detail::by_key_of<Acc>("inclusive_scan_by_key", keys, values, out, op, same, nullptr, site));
 }
 
 /// `exclusive_scan` of each run by itself, from `init`.
@@ -169,12 +160,9 @@ template <DeviceRange Keys, DeviceRange In, OutputRange Out, Element Init, class
 void exclusive_scan_by_key(const Keys& keys, const In& values, Out&& out, const Init& init,
                            const F& op = {}, const Same& same = {}, detail::CallSite site = {}) {
   using Acc = detail::AccumulatorFor<F, Init, detail::RangeValue<In>, detail::RangeValue<Out>>;
-  detail::require_same_size("exclusive_scan_by_key", values.size(), out.size());
-  detail::Trace trace;
-  auto job = detail::trace_by_key<Acc>(trace, "exclusive_scan_by_key", keys, values, out, op, same);
-  job.form = detail::ByKey::Form::exclusive_scan;
-  detail::trace_initial<Acc>(trace, init);
-  detail::run_by_key(trace, keys.size(), job, site);
+  const Acc first = kiln::cast<Acc>(init);
+  detail::run_by_key(
+      detail::by_key_of<Acc>("exclusive_scan_by_key", keys, values, out, op, same, &first, site));
 }
 
 /// Copies the first key of each run and its value, and returns the number of runs.
@@ -184,7 +172,7 @@ std::size_t unique_by_key_copy(const Keys& keys, const In& values, KeysOut&& key
                                Out&& values_out, const Same& same = {},
                                detail::CallSite site = {}) {
   return detail::first_of_runs("unique_by_key_copy", keys, values, keys_out, values_out, same,
-                               detail::Compaction::Test::neighbours, site);
+                               detail::KeptBy::neighbours, site);
 }
 
 /// Moves the first key of each run and its value to the front, and returns the number of runs.
@@ -192,7 +180,7 @@ template <OutputRange Keys, OutputRange Values, class Same = std::equal_to<>>
 std::size_t unique_by_key(Keys&& keys, Values&& values, const Same& same = {},
                           detail::CallSite site = {}) {
   return detail::first_of_runs("unique_by_key", keys, values, keys, values, same,
-                               detail::Compaction::Test::own_neighbours, site);
+                               detail::KeptBy::own_neighbours, site);
 }
 
 }  // namespace kiln

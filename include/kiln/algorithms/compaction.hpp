@@ -14,56 +14,49 @@
 namespace kiln {
 namespace detail {
 
-struct Compaction {
-  enum class Test {
-    element,         ///< By the hook `keep`.
-    neighbours,      ///< By the hook `repeats`.
-    own_neighbours,  ///< The same, where the output is the very range that is loaded.
-  };
-
-  const char* algorithm;
-  const Type* item;  ///< What `load` returns.
-  const Type* out;   ///< What `value` makes of it, for `store`.
-  std::size_t room;
-  Test test = Test::element;
-  bool rejects = false;  ///< Whether the other elements go to `store_rejected`.
-  std::size_t rejected_room = 0;
+/// What says whether a compaction keeps an element.
+enum class KeptBy {
+  element,         ///< `test(element)` holds.
+  neighbours,      ///< `test(previous, element)` does not.
+  own_neighbours,  ///< The same, where the output is the very range that is loaded.
 };
 
-/// Returns how many of `n` items were kept, and waits for that.
-std::size_t run_compaction(Trace& trace, std::size_t n, const Compaction& job, CallSite site);
+/// A compaction, with its types erased.
+struct Compaction {
+  const char* algorithm;
+  AnyRange in;
+  AnyRange out;
+  AnyFunction test;
+  KeptBy kept_by = KeptBy::element;
+  const AnyFunction* value = nullptr;  ///< What it stores of an element, if not that itself.
+  const AnyRange* rejected = nullptr;  ///< Takes the other elements. `out` then takes `in`'s type.
+};
 
-/// Records the hooks `load`, `value` and `store`, and describes a compaction of them.
-template <class Staged, class In, class Out, class F>
-Compaction trace_compaction(Trace& trace, const char* algorithm, const In& in, Out& out,
-                            const F& value) {
-  using Item = RangeValue<In>;
-  trace_load<Item>(trace, "load", in);
-  trace_hook<Staged(Item)>(trace, "value", value);
-  trace_store<Staged>(trace, "store", out);
-  return {algorithm, &type_of<Item>(), &type_of<Staged>(), out.size()};
-}
+/// Returns how many elements were kept, and waits for that.
+std::size_t run_compaction(const Compaction& job, CallSite site);
+
+/// See `kiln::stable_partition`.
+std::size_t run_partition(const AnyRange& range, const AnyFunction& predicate, CallSite site);
 
 /// Writes `value(item)` for each item of `in` for which `keep(item)` holds.
 template <class In, class Out, class P, class F>
 std::size_t compact(const char* algorithm, const In& in, Out& out, const P& keep, const F& value,
                     CallSite site) {
-  Trace trace;
-  const Compaction job = trace_compaction<RangeValue<Out>>(trace, algorithm, in, out, value);
-  trace_hook<bool(RangeValue<In>)>(trace, "keep", keep);
-  return run_compaction(trace, in.size(), job, site);
+  using T = RangeValue<In>;
+  const auto stored = AnyFunction::of<RangeValue<Out>(T)>(value);
+  return run_compaction({algorithm, AnyRange::input(in), AnyRange::output(out),
+                         AnyFunction::of<bool(T)>(keep), KeptBy::element, &stored},
+                        site);
 }
 
 /// Writes each element of `in` that `same` does not pair with the one before it.
 template <class In, class Out, class Same>
 std::size_t drop_repeats(const char* algorithm, const In& in, Out& out, const Same& same,
-                         Compaction::Test test, CallSite site) {
+                         KeptBy kept_by, CallSite site) {
   using T = RangeValue<In>;
-  Trace trace;
-  Compaction job = trace_compaction<T>(trace, algorithm, in, out, std::identity{});
-  job.test = test;
-  trace_hook<bool(T, T)>(trace, "repeats", same);
-  return run_compaction(trace, in.size(), job, site);
+  return run_compaction({algorithm, AnyRange::input(in), AnyRange::output<T>(out),
+                         AnyFunction::of<bool(T, T)>(same), kept_by},
+                        site);
 }
 
 }  // namespace detail
@@ -112,15 +105,13 @@ std::size_t remove(R&& range, const T& value, detail::CallSite site = {}) {
 template <DeviceRange In, OutputRange Out, class Same = std::equal_to<>>
 std::size_t unique_copy(const In& in, Out&& out, const Same& same = {},
                         detail::CallSite site = {}) {
-  return detail::drop_repeats("unique_copy", in, out, same, detail::Compaction::Test::neighbours,
-                              site);
+  return detail::drop_repeats("unique_copy", in, out, same, detail::KeptBy::neighbours, site);
 }
 
 /// Moves the first element of each run to the front.
 template <OutputRange R, class Same = std::equal_to<>>
 std::size_t unique(R&& range, const Same& same = {}, detail::CallSite site = {}) {
-  return detail::drop_repeats("unique", range, range, same,
-                              detail::Compaction::Test::own_neighbours, site);
+  return detail::drop_repeats("unique", range, range, same, detail::KeptBy::own_neighbours, site);
 }
 
 /// Copies the elements for which `predicate` holds to `yes` and the others to `no`. Returns the
@@ -129,43 +120,22 @@ template <DeviceRange In, OutputRange Yes, OutputRange No, class P>
 std::size_t partition_copy(const In& in, Yes&& yes, No&& no, const P& predicate,
                            detail::CallSite site = {}) {
   using T = detail::RangeValue<In>;
-  detail::Trace trace;
-  auto job = detail::trace_compaction<T>(trace, "partition_copy", in, yes, std::identity{});
-  job.rejects = true;
-  job.rejected_room = no.size();
-  detail::trace_hook<bool(T)>(trace, "keep", predicate);
-  detail::trace_store<T>(trace, "store_rejected", no);
-  const std::size_t kept = detail::run_compaction(trace, in.size(), job, site);
-  detail::require_apart("partition_copy", yes, kept, no, in.size() - kept);
-  return kept;
+  const auto rejected = detail::AnyRange::output<T>(no);
+  return detail::run_compaction({.algorithm = "partition_copy",
+                                 .in = detail::AnyRange::input(in),
+                                 .out = detail::AnyRange::output<T>(yes),
+                                 .test = detail::AnyFunction::of<bool(T)>(predicate),
+                                 .rejected = &rejected},
+                                site);
 }
 
 /// Moves the elements for which `predicate` holds before the others, keeping the order of both.
 /// Returns their number.
 template <OutputRange R, class P>
 std::size_t stable_partition(R&& range, const P& predicate, detail::CallSite site = {}) {
-  if constexpr (!detail::Spanned<R>) {
-    if (detail::moves_when_written(range)) {
-      std::size_t point = 0;
-      detail::change_copy(range, "partition", site, [&](const auto& copy) {
-        point = kiln::stable_partition(copy, predicate, site);
-      });
-      return point;
-    }
-  }
-  Buffer<detail::RangeValue<R>> others(detail::executor_for(range), range.size());
-  const std::size_t point = kiln::partition_copy(range, range, others, predicate, site);
-  const std::size_t rest = range.size() - point;
-  if constexpr (detail::Spanned<R>) {
-    kiln::copy(others.slice(0, rest), range.slice(point, rest), site);
-  } else {
-    const auto append = [&](const detail::IndexValue& i) {
-      detail::store_element(range, i + static_cast<std::int64_t>(point),
-                            detail::load_element(others, i));
-    };
-    detail::for_each_index(rest, append, site);
-  }
-  return point;
+  return detail::run_partition(detail::AnyRange::input_output(range),
+                               detail::AnyFunction::of<bool(detail::RangeValue<R>)>(predicate),
+                               site);
 }
 
 /// `stable_partition`, without its promise about order.

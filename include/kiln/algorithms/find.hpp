@@ -16,15 +16,12 @@
 namespace kiln {
 namespace detail {
 
-/// The least index below `n` at which the hook `holds` does, or `n`.
-std::size_t run_find(Trace& trace, std::size_t n, CallSite site);
-
 /// The least `i` below `n` for which `test(i)` holds, or `n`.
+std::size_t run_find(const AnyFunction& test, std::size_t n, CallSite site);
+
 template <class F>
 std::size_t first_index(std::size_t n, const F& test, CallSite site) {
-  Trace trace;
-  trace_hook<bool(Index)>(trace, "holds", test);
-  return run_find(trace, n, site);
+  return run_find(AnyFunction::of<bool(Index)>(test), n, site);
 }
 
 /// The greatest such `i`, or `n`.

@@ -9,7 +9,7 @@
 #include <type_traits>
 
 #include <kiln/dsl/control.hpp>
-#include <kiln/ranges/elements.hpp>
+#include <kiln/ranges/any_range.hpp>
 
 namespace kiln::detail {
 
@@ -20,9 +20,8 @@ enum class FoldOrder {
   serial,  ///< Nothing: the operator is not associative.
 };
 
-/// Whether the trace's only hook is plain arithmetic that gives another result when it is
-/// regrouped.
-bool depends_on_grouping(const Trace& trace);
+/// Whether `op` is plain arithmetic that gives another result when it is regrouped.
+bool depends_on_grouping(const AnyFunction& op);
 
 /// For a fold that is shared among a team.
 [[noreturn]] void refuse_serial_operator();
@@ -49,10 +48,35 @@ FoldOrder fold_order([[maybe_unused]] const F& op) {
   } else if constexpr (never_associates<F>) {
     return FoldOrder::serial;
   } else {
-    Trace trace;
-    trace_hook<Acc(Acc, Acc)>(trace, "combine", op);
-    return depends_on_grouping(trace) ? FoldOrder::serial : FoldOrder::kept;
+    const bool serial = depends_on_grouping(AnyFunction::of<Acc(Acc, Acc)>(op));
+    return serial ? FoldOrder::serial : FoldOrder::kept;
   }
+}
+
+/// A fold of `in` whose results go to `out`, with its types erased. Both take accumulators.
+struct Fold {
+  [[nodiscard]] const Type& accumulator() const { return *combine.result(); }
+
+  AnyRange in;
+  AnyRange out;
+  AnyFunction combine;
+  FoldOrder order;
+  const void* initial;  ///< The accumulator to start from, on the host. It may be null.
+  CallSite site;
+};
+
+/// It refers to all its arguments.
+template <class Acc, class In, class Out, class F>
+Fold fold_of(const In& in, Out& out, const F& op, const Acc* initial, CallSite site) {
+  static_assert(ConvertsTo<RangeValue<In>, Acc>,
+                "Partial results are joined, so the elements must convert to the type that the "
+                "operator returns. Convert them with kiln::views::transform.");
+  return {AnyRange::input<Acc>(in),
+          AnyRange::output<Acc>(out),
+          AnyFunction::of<Acc(Acc, Acc)>(op),
+          fold_order<Acc>(op),
+          initial,
+          site};
 }
 
 /// In a trace, the fold from left to right of `first` and `count` elements of `in`, which lie

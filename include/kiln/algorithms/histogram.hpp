@@ -4,8 +4,6 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
-#include <limits>
 #include <type_traits>
 #include <utility>
 
@@ -14,81 +12,26 @@
 namespace kiln {
 namespace detail {
 
-/// Counts the values of the hook `sample` that are below `range`, in `bins` bins of equal width.
-void run_histogram(Trace& trace, const Type& element, std::size_t n, std::size_t bins,
-                   std::uint64_t range, CallSite site);
+/// A bound of any integer type.
+struct IntegerBound {
+  template <std::integral I>
+  explicit IntegerBound(I number)
+      : natural(std::cmp_greater_equal(number, 0)),
+        bits(static_cast<std::uint64_t>(number)),
+        narrow(sizeof(I) < 8) {}
 
-[[noreturn]] void refuse_bounds(long double low, long double high);
-
-/// A sample that no bin takes.
-inline constexpr std::uint64_t no_sample = ~std::uint64_t{0};
-
-/// Spreads the values of `sample(element)` that are below `range` over the bins.
-template <class In, class Counts, class F>
-void count_samples(const In& in, Counts& counts, const F& sample, std::uint64_t range,
-                   CallSite site) {
-  using T = RangeValue<In>;
-  Trace trace;
-  trace_load<T>(trace, "load", in);
-  trace_hook<std::uint64_t(T)>(trace, "sample", sample);
-  trace_store<std::uint64_t>(trace, "store", counts);
-  run_histogram(trace, type_of<T>(), in.size(), counts.size(), range, site);
-}
-
-template <class In, class Counts, class Low, class High>
-void count_integers(const In& in, Counts& counts, Low low, High high, CallSite site) {
-  using T = decltype(+RangeValue<In>{});
-  using Limits = std::numeric_limits<T>;
-  const auto origin = static_cast<std::uint64_t>(low);
-  const std::uint64_t range = static_cast<std::uint64_t>(high) - origin;
-  const bool too_wide = std::cmp_less(low, 0) && std::cmp_greater(high, range);
-  if (std::cmp_greater_equal(low, high) || too_wide) refuse_bounds(low, high);
-
-  // The bounds need not fit the samples' type, and then a difference could wrap into the range.
-  const bool apart = std::cmp_greater(low, Limits::max()) || std::cmp_less(high, Limits::min());
-  const T least = std::cmp_less(low, Limits::min()) ? Limits::min() : static_cast<T>(low);
-  const T most = std::cmp_greater(high, Limits::max()) ? Limits::max() : static_cast<T>(high);
-  const auto sample = [&](const auto& x) {
-    const auto offset = kiln::cast<std::uint64_t>(x) - origin;
-    if constexpr (sizeof(T) < 8 && sizeof(Low) < 8 && sizeof(High) < 8) {
-      return offset;
-    } else {
-      return kiln::select((x >= least) & (x <= most), offset, kiln::constant(no_sample));
-    }
-  };
-  count_samples(in, counts, sample, apart ? 0 : range, site);
-}
-
-/// Finds the bin of a real sample, as exact arithmetic would.
-class EvenBins {
- public:
-  /// The bounds are values of `type`. `executor` is asked only if doubles would help.
-  EvenBins(Kind type, bool integer_samples, double low, double high, std::size_t bins,
-           FunctionRef<Executor()> executor);
-
-  /// Negative outside the bounds.
-  [[nodiscard]] Value<std::int64_t> bin_of(const Term& sample) const;
-
- private:
-  template <class Real>
-  [[nodiscard]] Value<std::int64_t> bin_as(const Value<Real>& x) const;
-
-  Kind type_;
-  double low_;
-  double high_;
-  double bins_;
-  double scale_;   // Bins per unit.
-  double slack_;   // How near an edge an estimate must be to need a test.
-  double weight_;  // A power of two that keeps the test's products finite.
+  bool natural;  ///< Whether it is at least zero.
+  std::uint64_t bits;
+  bool narrow;
 };
 
-template <class Real, class In, class Counts>
-void count_reals(const In& in, Counts& counts, Real low, Real high, CallSite site) {
-  const EvenBins bins(kind_of<Real>, std::integral<RangeValue<In>>, low, high, counts.size(),
-                      [&] { return executor_for(counts); });
-  const auto sample = [&](const auto& element) { return bins.bin_of(term(element)); };
-  count_samples(in, counts, sample, counts.size(), site);
-}
+// In each of these, `counts` takes 64-bit numbers.
+void count_indices(const AnyRange& indices, const AnyRange& counts, CallSite site);
+void count_integers(const AnyRange& samples, const AnyRange& counts, IntegerBound low,
+                    IntegerBound high, CallSite site);
+/// The bounds are values of the kind `real`.
+void count_reals(const AnyRange& samples, const AnyRange& counts, Kind real, double low,
+                 double high, CallSite site);
 
 }  // namespace detail
 
@@ -98,7 +41,8 @@ void histogram(const In& bin_indices, Counts&& counts, detail::CallSite site = {
   static_assert(std::integral<detail::RangeValue<In>>,
                 "kiln::histogram counts integers, the indices of bins. For measurements, use "
                 "kiln::histogram_even.");
-  detail::count_samples(bin_indices, counts, std::identity{}, counts.size(), site);
+  detail::count_indices(detail::AnyRange::input(bin_indices),
+                        detail::AnyRange::output<std::uint64_t>(counts), site);
 }
 
 /// Cuts [low, high) into `counts.size()` bins of equal width and counts the samples in each.
@@ -108,12 +52,15 @@ void histogram_even(const In& samples, Counts&& counts, Low low, High high,
                     detail::CallSite site = {}) {
   using T = detail::RangeValue<In>;
   static_assert(detail::ScalarElement<T>, "kiln::histogram_even counts scalars.");
+  const auto in = detail::AnyRange::input(samples);
+  const auto out = detail::AnyRange::output<std::uint64_t>(counts);
   if constexpr (std::integral<T> && std::integral<Low> && std::integral<High>) {
-    detail::count_integers(samples, counts, +low, +high, site);
+    detail::count_integers(in, out, detail::IntegerBound(+low), detail::IntegerBound(+high), site);
   } else {
     using Given = std::conditional_t<std::integral<T>, detail::Common<Low, High>, T>;
     using Real = std::conditional_t<std::same_as<Given, double>, double, float>;
-    detail::count_reals(samples, counts, static_cast<Real>(low), static_cast<Real>(high), site);
+    detail::count_reals(in, out, detail::kind_of<Real>, static_cast<Real>(low),
+                        static_cast<Real>(high), site);
   }
 }
 

@@ -14,9 +14,23 @@
 namespace kiln {
 namespace detail {
 
-/// Merges the hooks `load_first` and `load_second` under `less`, and hands each result to `emit`.
-void run_merge(Trace& trace, const Type& key, std::size_t first_count, std::size_t second_count,
-               bool tracks_sources, CallSite site);
+/// Two sorted ranges, loaded in one type, and their order.
+struct SortedPair {
+  AnyRange a;
+  AnyRange b;
+  AnyFunction less;
+};
+
+/// The values that go with the keys of a `SortedPair`, loaded in the type of their output.
+struct PairedValues {
+  AnyRange a;
+  AnyRange b;
+  AnyRange out;
+};
+
+/// `values` may be null.
+void run_merge(const SortedPair& keys, const AnyRange& out, const PairedValues* values,
+               CallSite site);
 
 /// Throws if `position` lies past the end of a range of `size` elements.
 void require_position(const char* algorithm, std::size_t position, std::size_t size);
@@ -25,42 +39,16 @@ void require_position(const char* algorithm, std::size_t position, std::size_t s
 template <class A, class B>
 using MergedValue = std::common_type_t<RangeValue<A>, RangeValue<B>>;
 
-/// An element of a merge.
-template <class T>
-struct Merged {
-  IndexValue position;
-  Value<bool> from_second;
-  IndexValue source;  ///< Its index in its own input.
-  Value<T> key;
-};
-
-/// Calls `emit(Merged)` for each element of the merge of `a` and `b`, at least once. It may use
-/// `from_second` and `source` only if `tracks_sources`.
-template <class A, class B, class Ordering, class Emit>
-void for_each_merged(const A& a, const B& b, const Ordering& order, bool tracks_sources,
-                     const Emit& emit, CallSite site) {
-  using T = MergedValue<A, B>;
-  Trace trace;
-  trace_load<T>(trace, "load_first", a);
-  trace_load<T>(trace, "load_second", b);
-  trace_hook<bool(T, T)>(trace, "less", order);
-  trace_hook<void(Index, bool, std::int64_t, T)>(
-      trace, "emit",
-      [&](const IndexValue& position, const Value<bool>& from_second, const IndexValue& source,
-          const Value<T>& key) {
-        emit(Merged<T>{position, from_second, source, key});
-      });
-  run_merge(trace, type_of<T>(), a.size(), b.size(), tracks_sources, site);
+/// It refers to its arguments, as `paired_values` does.
+template <class A, class B, class T, class Less, class Projection>
+SortedPair sorted_pair(const A& a, const B& b, const Order<T, Less, Projection>& order) {
+  return {AnyRange::input<T>(a), AnyRange::input<T>(b), AnyFunction::of<bool(T, T)>(order)};
 }
 
-/// The element at `i` of `b` if `from_second`, else that of `a`.
-template <class T, class A, class B>
-Value<T> load_either(const A& a, const B& b, const Value<bool>& from_second, const IndexValue& i) {
-  const auto load = [&](const Value<bool>& second) {
-    return second ? Value<T>(kiln::cast<T>(load_element(b, i)))
-                  : Value<T>(kiln::cast<T>(load_element(a, i)));
-  };
-  return call(load, from_second);
+template <class A, class B, class Out>
+PairedValues paired_values(const A& a, const B& b, Out& out) {
+  using T = RangeValue<Out>;
+  return {AnyRange::input<T>(a), AnyRange::input<T>(b), AnyRange::output(out)};
 }
 
 }  // namespace detail
@@ -71,11 +59,8 @@ template <DeviceRange A, DeviceRange B, OutputRange Out, detail::Callback Less =
 void merge(const A& a, const B& b, Out&& out, const Less& less = {},
            const Projection& projection = {}, detail::CallSite site = {}) {
   using T = detail::MergedValue<A, B>;
-  detail::require_same_size("merge", a.size() + b.size(), out.size());
-  const auto emit = [&](const detail::Merged<T>& m) {
-    detail::store_element(out, m.position, m.key);
-  };
-  detail::for_each_merged(a, b, detail::order_of<T>(less, projection), false, emit, site);
+  detail::run_merge(detail::sorted_pair(a, b, detail::order_of<T>(less, projection)),
+                    detail::AnyRange::output<T>(out), nullptr, site);
 }
 
 /// Merges the keys as `merge` does, and moves each value with its key.
@@ -85,18 +70,9 @@ void merge_by_key(const KeysA& keys_a, const KeysB& keys_b, const ValuesA& value
                   const ValuesB& values_b, KeysOut&& keys_out, ValuesOut&& values_out,
                   const Less& less = {}, detail::CallSite site = {}) {
   using T = detail::MergedValue<KeysA, KeysB>;
-  detail::require_same_size("merge_by_key", keys_a.size(), values_a.size());
-  detail::require_same_size("merge_by_key", keys_b.size(), values_b.size());
-  detail::require_same_size("merge_by_key", keys_a.size() + keys_b.size(), keys_out.size());
-  detail::require_same_size("merge_by_key", keys_out.size(), values_out.size());
-  detail::require_apart("merge_by_key", keys_out, keys_out.size(), values_out, keys_out.size());
-  const auto emit = [&](const detail::Merged<T>& m) {
-    const auto value = detail::load_either<detail::RangeValue<ValuesOut>>(values_a, values_b,
-                                                                          m.from_second, m.source);
-    detail::store_element(keys_out, m.position, m.key);
-    detail::store_element(values_out, m.position, value);
-  };
-  detail::for_each_merged(keys_a, keys_b, detail::order_of<T>(less), true, emit, site);
+  const auto values = detail::paired_values(values_a, values_b, values_out);
+  detail::run_merge(detail::sorted_pair(keys_a, keys_b, detail::order_of<T>(less)),
+                    detail::AnyRange::output<T>(keys_out), &values, site);
 }
 
 /// Merges the elements before `middle` with the rest. It takes memory for a copy of them.

@@ -2,10 +2,11 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <type_traits>
 
-#include <kiln/ranges/elements.hpp>
+#include <kiln/ranges/any_range.hpp>
 
 namespace kiln::detail {
 
@@ -18,7 +19,7 @@ Term precedes(std::span<const Term> a, std::span<const Term> b, bool descending)
 /// An unsigned number of the kind `bits` that rises as `precedes` says.
 Term radix_bits(std::span<const Term> key, Kind bits, bool descending);
 /// Whether `x` is -0 or NaN. Without those, scalars that tie are identical.
-Term has_twin(const Term& x);
+Term ties_with_other(const Term& x);
 /// Whether each scalar of `a` equals that of `b`.
 Term same_scalars(std::span<const Term> a, std::span<const Term> b);
 
@@ -76,6 +77,13 @@ using UnsignedFor =
     std::conditional_t<Bytes <= 2, std::conditional_t<Bytes == 1, std::uint8_t, std::uint16_t>,
                        std::conditional_t<Bytes <= 4, std::uint32_t, std::uint64_t>>;
 
+/// An `Order` with its types erased.
+struct AnyOrder {
+  AnyFunction less;
+  std::optional<AnyFunction> radix_key = {};  ///< If it is `by_bits`.
+  bool plain = false;
+};
+
 /// Compares elements of type `T`, for the length of one call: it holds references.
 template <Element T, class Less, class Projection = std::identity>
 struct Order {
@@ -97,8 +105,16 @@ struct Order {
     }
   }
 
-  [[nodiscard]] Value<Bits> bits(const Value<T>& element) const {
+  /// The radix key of an element.
+  Value<Bits> operator()(const Value<T>& element) const requires by_bits {
     return from_term<Value<Bits>>(radix_bits(key_terms(element), kind_of<Bits>, How::descending));
+  }
+
+  /// It refers to this order.
+  operator AnyOrder() const {
+    AnyOrder any = {.less = AnyFunction::of<bool(T, T)>(*this), .plain = plain};
+    if constexpr (by_bits) any.radix_key = AnyFunction::of<Bits(T)>(*this);
+    return any;
   }
 
   [[nodiscard]] Terms<Key> key_terms(const Value<T>& element) const {

@@ -50,10 +50,12 @@ bool permute(R& range, const Less& less, CallSite site) {
   const std::size_t n = range.size();
   if (n < 2) return false;
   if constexpr (!Spanned<R>) {
-    if (moves_when_written(range)) {
+    if (const AnyRange any = AnyRange::input_output(range); moves_when_written(any)) {
       bool found = false;
-      change_copy(range, "A permutation", site,
-                  [&](const auto& copy) { found = permute(copy, less, site); });
+      change_copy(any, site, [&](const Span& copy) {
+        const View<RangeValue<R>> view(copy);
+        found = permute(view, less, site);
+      });
       return found;
     }
   }
@@ -110,7 +112,8 @@ template <OutputRange A, OutputRange B>
 void swap_ranges(A&& a, B&& b, detail::CallSite site = {}) {
   const auto body = [&](const detail::IndexValue& i) { detail::swap_elements(a, i, b, i); };
   const std::size_t n = detail::common_size("swap_ranges", a, b);
-  detail::require_apart("swap_ranges", a, n, b, n, detail::Sharing::in_pairs);
+  detail::require_apart("swap_ranges", {detail::AnyRange::output(a), n},
+                        {detail::AnyRange::output(b), n}, detail::Sharing::in_pairs);
   detail::for_each_index(n, body, site);
 }
 

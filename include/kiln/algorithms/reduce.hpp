@@ -15,8 +15,8 @@
 namespace kiln {
 namespace detail {
 
-/// Folds the hook `load` over `n >= 1` indices with `combine`, and returns `finish` of the total.
-Span run_reduce(Trace& trace, std::size_t n, const Type& accumulator, const Type& result,
+/// Folds a range that is not empty, and leaves `finish` of the total on the device.
+Span run_reduce(const AnyRange& in, const AnyFunction& combine, const AnyFunction& finish,
                 bool commutative, CallSite site);
 
 [[noreturn]] void refuse_empty(const char* algorithm);
@@ -29,12 +29,8 @@ Scalar<CallResult<Finish, Acc>> fold(const R& in, const F& op, const Finish& fin
   static_assert(ConvertsTo<RangeValue<R>, Acc>,
                 "A reduction joins partial results, so its elements must convert to the type that "
                 "the operator returns. Convert them with kiln::transform_reduce.");
-  Trace trace;
-  trace_load<Acc>(trace, "load", in);
-  trace_hook<Acc(Acc, Acc)>(trace, "combine", op);
-  trace_hook<Out(Acc)>(trace, "finish", finish);
-  return Scalar<Out>(
-      run_reduce(trace, in.size(), type_of<Acc>(), type_of<Out>(), commutative, site));
+  return Scalar<Out>(run_reduce(AnyRange::input<Acc>(in), AnyFunction::of<Acc(Acc, Acc)>(op),
+                                AnyFunction::of<Out(Acc)>(finish), commutative, site));
 }
 
 /// As `fold`, for a filtered view. `finish` gets a pair: whether any was kept, and their fold.
@@ -261,7 +257,7 @@ template <ReducibleRange R, detail::Broadcast X = detail::RangeValue<R>>
   return async::count(in, value, site).get(site);
 }
 
-/// Adds the forms with an executor first, for an algorithm and its `async` twin.
+/// Adds the forms with an executor first, for an algorithm and its `async` form.
 #define KILN_DETAIL_REDUCTION_ON_EXECUTOR(algorithm) \
   KILN_DETAIL_ON_EXECUTOR(algorithm)                 \
   namespace async {                                  \

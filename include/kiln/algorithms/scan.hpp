@@ -12,38 +12,14 @@ namespace detail {
 
 enum class ScanForm { inclusive, seeded, exclusive };
 
-/// Scans the hook `load` with `combine` into `store`, from `initial` unless the form is inclusive.
-void run_scan(Trace& trace, std::size_t n, const Type& accumulator, ScanForm form, FoldOrder order,
-              CallSite site);
-
-/// Records the hooks `load`, `combine` and `store` of a fold that is kept in `Acc`.
-template <class Acc, class In, class Out, class F>
-void trace_fold(Trace& trace, const In& in, Out& out, const F& op) {
-  static_assert(ConvertsTo<RangeValue<In>, Acc>,
-                "Partial results are joined, so the elements must convert to the type that the "
-                "operator returns. Convert them with kiln::views::transform.");
-  trace_load<Acc>(trace, "load", in);
-  trace_hook<Acc(Acc, Acc)>(trace, "combine", op);
-  trace_store<Acc>(trace, "store", out);
-}
-
-/// Records the hook `initial`.
-template <class Acc, class Init>
-void trace_initial(Trace& trace, const Init& init) {
-  const Acc first = kiln::cast<Acc>(init);
-  trace_hook<Acc()>(trace, "initial", [&] { return Value<Acc>(first); });
-}
+void run_scan(const Fold& fold, ScanForm form);
 
 template <class In, class Out, class Init, class F>
 void scan_from(const In& in, Out& out, const Init& init, const F& op, ScanForm form,
                CallSite site) {
   using Acc = AccumulatorFor<F, Init, RangeValue<In>, RangeValue<Out>>;
-  require_same_size(form == ScanForm::exclusive ? "exclusive_scan" : "inclusive_scan", in.size(),
-                    out.size());
-  Trace trace;
-  trace_fold<Acc>(trace, in, out, op);
-  if (form != ScanForm::inclusive) trace_initial<Acc>(trace, init);
-  run_scan(trace, in.size(), type_of<Acc>(), form, fold_order<Acc>(op), site);
+  const Acc first = kiln::cast<Acc>(init);
+  run_scan(fold_of<Acc>(in, out, op, form == ScanForm::inclusive ? nullptr : &first, site), form);
 }
 
 }  // namespace detail

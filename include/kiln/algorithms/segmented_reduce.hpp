@@ -11,21 +11,17 @@
 namespace kiln {
 namespace detail {
 
-/// Reduces the hook `load`, of `n` values, between the values of the hook `offset`.
-void run_segmented_reduce(Trace& trace, std::size_t n, std::size_t offsets, std::size_t segments,
-                          const Type& accumulator, FoldOrder order, bool check, CallSite site);
+/// `offsets` is loaded as 64-bit integers.
+void run_segmented_reduce(const AnyRange& offsets, const Fold& fold, bool check);
 
 template <class In, class Offsets, class Out, class Init, class F>
 void fold_segments(const In& values, const Offsets& offsets, Out& out, const Init& init,
                    const F& op, bool check, CallSite site) {
   static_assert(std::integral<RangeValue<Offsets>>, "The offsets of segments are integers.");
   using Acc = AccumulatorFor<F, Init, RangeValue<In>, RangeValue<Out>>;
-  Trace trace;
-  trace_load<std::int64_t>(trace, "offset", offsets);
-  trace_fold<Acc>(trace, values, out, op);
-  trace_initial<Acc>(trace, init);
-  run_segmented_reduce(trace, values.size(), offsets.size(), out.size(), type_of<Acc>(),
-                       fold_order<Acc>(op), check, site);
+  const Acc first = kiln::cast<Acc>(init);
+  run_segmented_reduce(AnyRange::input<std::int64_t>(offsets),
+                       fold_of<Acc>(values, out, op, &first, site), check);
 }
 
 }  // namespace detail

@@ -11,7 +11,6 @@
 
 #include <kiln/algorithms/compaction.hpp>
 #include <kiln/algorithms/merge.hpp>
-#include <kiln/core/function_ref.hpp>
 #include <kiln/dsl/control.hpp>
 
 namespace kiln {
@@ -25,82 +24,26 @@ struct SetOperation {
   bool lone_of_second;
 };
 
-using IndexTest = FunctionRef<Value<bool>(const IndexValue&)>;
-
-/// Whether the element at `own` has a partner. `ties_own` and `ties_other` say whether an element
-/// of either input ties with it. In the other input, of `count` elements, those that do lie from
-/// `start` on, in steps of `step`.
-Value<bool> has_partner(const IndexValue& own, IndexTest ties_own, const IndexValue& start,
-                        int step, std::size_t count, IndexTest ties_other);
-
-/// The merge has put all of `a`'s elements that tie with `m` before all of `b`'s, so its position
-/// says where to look in the other input.
-template <bool Second, class A, class B, class Ordering, class T>
-Value<bool> is_paired(const A& a, const B& b, const Ordering& order, const Merged<T>& m) {
-  const auto key_at = [](const auto& range, const IndexValue& i) {
-    return Value<T>(kiln::cast<T>(load_element(range, i)));
-  };
-  const auto ties_in_a = [&](const IndexValue& i) { return !order(key_at(a, i), m.key); };
-  const IndexValue passed = m.position - m.source;
-  if constexpr (Second) {
-    const auto ties_in_b = [&](const IndexValue& i) { return !order(key_at(b, i), m.key); };
-    return has_partner(m.source, ties_in_b, passed - kiln::constant(1), -1, a.size(), ties_in_a);
-  } else {
-    const auto ties_in_b = [&](const IndexValue& i) { return !order(m.key, key_at(b, i)); };
-    return has_partner(m.source, ties_in_a, passed, 1, b.size(), ties_in_b);
-  }
-}
-
-/// An output that takes the origin of an element, and has `copy` fetch and store it.
-template <class Copy>
-struct FromOrigins {
-  using value_type = std::int64_t;
-
-  [[nodiscard]] std::size_t size() const { return room; }
-  [[nodiscard]] IndexValue detail_load(const IndexValue& i) const { return i; }
-  void detail_store(const IndexValue& i, const IndexValue& origin) const {
-    copy(i, Value<bool>((origin & kiln::constant(1)) != kiln::constant(0)),
-         IndexValue(origin >> kiln::constant(1)));
-  }
-
-  std::size_t room;
-  const Copy& copy;
+/// The keys of a `SortedPair` as they are copied, loaded in the type of their output, and the
+/// values that go with them, if any.
+struct SetResults {
+  PairedValues keys;
+  const PairedValues* values = nullptr;
 };
 
-/// Calls `copy(index in the result, from_second, source)` for each element that `operation` keeps.
-template <class A, class B, class Ordering, class Copy>
-std::size_t combine_sets(const SetOperation& operation, const A& a, const B& b,
-                         const Ordering& order, std::size_t room, const Copy& copy, CallSite site) {
-  // In merged order: twice the source plus one if it is in `b`, or -1 if it is dropped.
-  Buffer<std::int64_t> origins(executor_for_both(a, b), a.size() + b.size());
-  const auto mark = [&](const Merged<MergedValue<A, B>>& m) {
-    Var<bool> kept(kiln::constant(false));
-    kiln::when(m.from_second, [&] {
-      if (operation.lone_of_second) kept = !is_paired<true>(a, b, order, m);
-    }).otherwise([&] {
-      if (operation.paired_of_first == operation.lone_of_first) {
-        kept = kiln::constant(true);
-      } else {
-        kept = is_paired<false>(a, b, order, m) == kiln::constant(operation.paired_of_first);
-      }
-    });
-    const IndexValue origin = m.source + m.source + m.from_second;
-    store_element(origins, m.position, kiln::select(kept, origin, kiln::constant(-1)));
-  };
-  for_each_merged(a, b, order, true, mark, site);
-  const FromOrigins<Copy> out = {room, copy};
-  const auto is_kept = [](const IndexValue& origin) { return origin >= kiln::constant(0); };
-  return compact(operation.name, origins, out, is_kept, std::identity{}, site);
-}
+/// Returns the size of the result, and waits for that.
+std::size_t run_set_operation(const SetOperation& operation, const SortedPair& pair,
+                              const SetResults& results, CallSite site);
+
+bool run_includes(const SortedPair& pair, CallSite site);
 
 template <class A, class B, class Out, class Less, class Projection>
 std::size_t set_operation(const SetOperation& operation, const A& a, const B& b, Out& out,
-                          const Less& less, const Projection& projection, CallSite site) {
-  const auto copy = [&](const IndexValue& i, const Value<bool>& second, const IndexValue& source) {
-    store_element(out, i, load_either<RangeValue<Out>>(a, b, second, source));
-  };
-  return combine_sets(operation, a, b, order_of<MergedValue<A, B>>(less, projection), out.size(),
-                      copy, site);
+                          const Less& less, const Projection& projection, CallSite site,
+                          const PairedValues* values = nullptr) {
+  const auto order = order_of<MergedValue<A, B>>(less, projection);
+  return run_set_operation(operation, sorted_pair(a, b, order), {paired_values(a, b, out), values},
+                           site);
 }
 
 template <class A, class B, class ValuesA, class ValuesB, class KeysOut, class ValuesOut,
@@ -109,17 +52,8 @@ std::size_t set_operation_by_key(const SetOperation& operation, const A& a, cons
                                  const ValuesA& values_a, const ValuesB& values_b,
                                  KeysOut& keys_out, ValuesOut& values_out, const Less& less,
                                  CallSite site) {
-  require_same_size(operation.name, a.size(), values_a.size());
-  const auto copy = [&](const IndexValue& i, const Value<bool>& second, const IndexValue& source) {
-    const auto key = load_either<RangeValue<KeysOut>>(a, b, second, source);
-    const auto value = load_either<RangeValue<ValuesOut>>(values_a, values_b, second, source);
-    store_element(keys_out, i, key);
-    store_element(values_out, i, value);
-  };
-  const std::size_t kept = combine_sets(operation, a, b, order_of<MergedValue<A, B>>(less),
-                                        std::min(keys_out.size(), values_out.size()), copy, site);
-  require_apart(operation.name, keys_out, kept, values_out, kept);
-  return kept;
+  const PairedValues values = paired_values(values_a, values_b, values_out);
+  return set_operation(operation, a, b, keys_out, less, no_projection, site, &values);
 }
 
 }  // namespace detail
@@ -129,14 +63,8 @@ template <DeviceRange A, DeviceRange B, detail::Callback Less = std::less<>,
           detail::Callback Projection = std::identity>
 [[nodiscard]] bool includes(const A& a, const B& b, const Less& less = {},
                             const Projection& projection = {}, detail::CallSite site = {}) {
-  using T = detail::MergedValue<A, B>;
-  const auto order = detail::order_of<T>(less, projection);
-  Buffer<int> missing(detail::executor_for_both(a, b), {0}, site);
-  const auto check = [&](const detail::Merged<T>& m) {
-    if (m.from_second && !detail::is_paired<true>(a, b, order, m)) missing[0] = 1;
-  };
-  detail::for_each_merged(a, b, order, true, check, site);
-  return missing.get(0, site) == 0;
+  const auto order = detail::order_of<detail::MergedValue<A, B>>(less, projection);
+  return detail::run_includes(detail::sorted_pair(a, b, order), site);
 }
 
 #define KILN_DETAIL_SET_OPERATION(name, ...)                                                    \

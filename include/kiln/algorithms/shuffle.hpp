@@ -35,7 +35,7 @@ void shuffle(R&& range, std::uint64_t seed, detail::CallSite site = {}) {
 template <DeviceRange A, DeviceRange B>
 [[nodiscard]] bool is_permutation(const A& a, const B& b, detail::CallSite site = {}) {
   using T = std::common_type_t<detail::RangeValue<A>, detail::RangeValue<B>>;
-  const Executor executor = detail::executor_for_both(a, b);
+  const Executor executor = executor_of(detail::AnyRange::input(a), detail::AnyRange::input(b));
   if (a.size() != b.size()) return false;
   Buffer<T> x(executor, a, site);
   Buffer<T> y(executor, b, site);

@@ -13,68 +13,16 @@
 namespace kiln {
 namespace detail {
 
-struct SortJob {
-  Span keys;
-  Span values = {};  ///< Without a type if there are none.
-  /// What the hook `radix_key(key)` returns. If null, the hook is `less(key, key)`.
-  const Type* bits = nullptr;
-  /// Whether the keys are scalars without values, and there is a hook `has_twin(key)`.
-  bool plain = false;
-  CallSite site = CallSite::unknown();
-};
+/// Sorts contiguous keys, and moves each value with its key. `values` has no type if there are
+/// none.
+void sort_spans(const Span& keys, const Span& values, const AnyOrder& order, CallSite site);
 
-void run_sort(Trace& trace, const SortJob& job);
+void run_sort(const AnyRange& range, const AnyOrder& order, CallSite site);
+void run_sort_by_key(const AnyRange& keys, const AnyRange& values, const AnyOrder& order,
+                     CallSite site);
 
 /// Throws unless every index of `count` elements is at most `largest`.
 void require_index_room(std::size_t count, std::uint64_t largest);
-
-/// Calls `change` on the elements of `range` as a `View`: of a copy, if they lie apart.
-template <OutputRange R, class F>
-void change_side_by_side(R&& range, CallSite site, const F& change) {
-  check_readable<R>();
-  check_writable<R>();
-  if constexpr (Spanned<R>) {
-    change(View<RangeValue<R>>(range.detail_span()));
-  } else {
-    require_apart("A sort", range, range.size(), range, range.size(), Sharing::at_one_index);
-    change_copy(range, "sort", site, change);
-  }
-}
-
-template <class T, class Less, class Projection>
-void sort_spans(const Span& keys, const Span& values, const Order<T, Less, Projection>& order,
-                CallSite site) {
-  using O = Order<T, Less, Projection>;
-  Trace trace;
-  if constexpr (O::by_bits) {
-    trace_hook<typename O::Bits(T)>(trace, "radix_key",
-                                    [&](const Value<T>& key) { return order.bits(key); });
-    if constexpr (O::plain) {
-      trace_hook<bool(T)>(trace, "has_twin", [](const Value<T>& key) {
-        return from_term<Value<bool>>(has_twin(term(key)));
-      });
-    }
-    const bool plain = O::plain && values.type == nullptr;
-    run_sort(trace, {keys, values, &type_of<typename O::Bits>(), plain, site});
-  } else {
-    trace_hook<bool(T, T)>(trace, "less", order);
-    run_sort(trace, {.keys = keys, .values = values, .site = site});
-  }
-}
-
-/// Sorts copies of both ranges and writes them back in one step, for when one holds the other's
-/// indices.
-template <class Keys, class Values, class Ordering>
-void sort_copies(Keys& keys, Values& values, const Ordering& order, CallSite site) {
-  const Buffer<RangeValue<Keys>> own_keys(executor_for(keys), keys, site);
-  const Buffer<RangeValue<Values>> own_values(executor_for(values), values, site);
-  sort_spans(own_keys.detail_span(), own_values.detail_span(), order, site);
-  const auto write_back = [&](const IndexValue& i) {
-    store_element(keys, i, load_element(own_keys, i));
-    store_element(values, i, load_element(own_values, i));
-  };
-  for_each_index(keys.size(), write_back, site);
-}
 
 }  // namespace detail
 
@@ -86,9 +34,7 @@ template <OutputRange R, detail::Callback Less = std::less<>,
 void sort(R&& range, const Less& less = {}, const Projection& projection = {},
           detail::CallSite site = {}) {
   const auto order = detail::order_of<detail::RangeValue<R>>(less, projection);
-  detail::change_side_by_side(range, site, [&](const auto& elements) {
-    detail::sort_spans(elements.detail_span(), {}, order, site);
-  });
+  detail::run_sort(detail::AnyRange::input_output(range), order, site);
 }
 
 /// The same as `sort`.
@@ -104,21 +50,9 @@ template <OutputRange Keys, OutputRange Values, detail::Callback Less = std::les
           detail::Callback Projection = std::identity>
 void sort_by_key(Keys&& keys, Values&& values, const Less& less = {},
                  const Projection& projection = {}, detail::CallSite site = {}) {
-  detail::require_same_size("sort_by_key", keys.size(), values.size());
   const auto order = detail::order_of<detail::RangeValue<Keys>>(less, projection);
-  if constexpr (!detail::Spanned<Keys> || !detail::Spanned<Values>) {
-    detail::require_apart("sort_by_key", {detail::places_of(keys), keys.size()},
-                          {detail::places_of(values), keys.size()}, detail::Sharing::never, true,
-                          site);
-    if (detail::moves_when_written(keys, values)) {
-      return detail::sort_copies(keys, values, order, site);
-    }
-  }
-  detail::change_side_by_side(keys, site, [&](const auto& own_keys) {
-    detail::change_side_by_side(values, site, [&](const auto& own_values) {
-      detail::sort_spans(own_keys.detail_span(), own_values.detail_span(), order, site);
-    });
-  });
+  detail::run_sort_by_key(detail::AnyRange::input_output(keys),
+                          detail::AnyRange::input_output(values), order, site);
 }
 
 /// The indices of the elements in the order that `sort` would give them. `argsort<uint32_t>` moves

@@ -41,13 +41,14 @@ void transform(const A& a, const B& b, Out&& out, const F& f, detail::CallSite s
   const auto element = [&](const detail::IndexValue& i) {
     return detail::call(f, detail::load_element(a, i), detail::load_element(b, i));
   };
-  if constexpr (detail::AnyShaped<A, B, Out>) {
-    detail::assign_shaped(detail::first_extents(a, b, out), out, element, site);
+  const auto results = detail::tabulated(n, element);
+  if constexpr (detail::AnyShaped<A, B>) {
+    detail::check_stores<detail::RangeValue<decltype(results)>, Out>();
+    detail::run_shaped(detail::first_extents(a, b),
+                       detail::AnyRange::input<detail::RangeValue<Out>>(results),
+                       detail::AnyRange::output(out), site);
   } else {
-    const auto body = [&](const detail::IndexValue& i) {
-      detail::store_element(out, i, element(i));
-    };
-    detail::for_each_index(n, body, site);
+    detail::assign(out, results, "transform", site);
   }
 }
 

@@ -98,6 +98,7 @@ struct External {
   std::string leading;  ///< Text of the arguments that come first, if any.
   std::vector<const Type*> parameters;
   const Type* result = nullptr;
+  std::string digest = {};  ///< If not empty, it stands for a long source in the keys of programs.
 
   friend bool operator==(const External&, const External&) = default;
 };

@@ -9,6 +9,7 @@
 #include <kiln/core/element.hpp>
 #include <kiln/engine/grid.hpp>
 #include <kiln/engine/span.hpp>
+#include <kiln/kernels/hooks.hpp>
 
 namespace kiln {
 
@@ -33,13 +34,14 @@ namespace detail {
 
 /// Points into the caller's argument.
 struct KernelArgument {
-  enum class Form { value, memory, local, image, sampler, null };
+  enum class Form { value, memory, local, image, sampler, null, hook };
 
   Form form;
   const Type* type = nullptr;    ///< Of the value or of one element.
-  const void* object = nullptr;  ///< The value, `Span`, `ocl::RawImage` or `ocl::Sampler`.
+  const void* object = nullptr;  ///< The value, `Span`, image, sampler or hook.
   std::size_t count = 0;         ///< Of local elements.
   Access access = read_write;
+  AnyHook (*hook)(const void* object) = nullptr;
 };
 
 template <class T>
@@ -53,6 +55,9 @@ KernelArgument kernel_argument(const T& argument) {
   if constexpr (requires { argument.detail_span(); }) {
     const Span& span = argument.detail_span();
     return {Form::memory, span.type, &span, 0, T::access};
+  } else if constexpr (HookArgument<T>) {
+    const auto erase = [](const void* hook) { return static_cast<const T*>(hook)->detail_hook(); };
+    return {.form = Form::hook, .object = &argument, .hook = erase};
   } else if constexpr (is_local_memory<T>) {
     return {Form::local, &type_of<typename T::value_type>(), nullptr, argument.size()};
   } else if constexpr (std::is_convertible_v<const T*, const ocl::RawImage*>) {
@@ -69,7 +74,7 @@ KernelArgument kernel_argument(const T& argument) {
     static_assert(Element<T>,
                   "A raw kernel takes buffers, slices, element values, LocalMemory, images and "
                   "samplers. Copy a host range or an expression into a kiln::Buffer, and declare "
-                  "a struct with KILN_STRUCT.");
+                  "a struct with KILN_STRUCT. A lambda or a view goes through kiln::hooks.");
     return {Form::null};
   }
 }

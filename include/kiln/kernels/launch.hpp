@@ -1,8 +1,8 @@
 // Whole kernels, written as a lambda of one work-item.
 #pragma once
 
-#include <kiln/dsl/item.hpp>
 #include <kiln/engine/grid.hpp>
+#include <kiln/kernels/item.hpp>
 #include <kiln/ranges/assign.hpp>
 
 namespace kiln {

@@ -1,7 +1,6 @@
 // AnyRange: a reference to any device range, through which compiled code loads and stores.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -11,23 +10,11 @@
 
 namespace kiln::detail {
 
-/// The scalars of one element, depth first.
-using Leaves = std::span<const Term>;
-
-void copy_terms(Leaves from, std::span<Term> to);
-
 /// Refuses an output that cannot take a `T`.
 template <class T, class Out>
 constexpr void check_stores() {
   static_assert(ConvertsTo<T, RangeValue<Out>>,
                 "The result does not convert to the output's element type.");
-}
-
-/// Refuses what a lambda returns or a range holds, if the algorithm cannot take it as a `T`.
-template <class X, class T>
-constexpr void check_converts() {
-  static_assert(ConvertsTo<X, T>,
-                "The lambda returns a type that does not convert to the one the algorithm needs.");
 }
 
 /// A device range or a filtered view, with its type erased. It owns nothing, so the range must
@@ -37,7 +24,9 @@ constexpr void check_converts() {
 class AnyRange {
  public:
   /// The elements of `span`, to load and to store.
-  explicit AnyRange(const Span& span) : type_(span.type), size_(span.count), span_(&span) {}
+  explicit AnyRange(const Span& span)
+      : type_(span.type), own_type_(span.type), size_(span.count), span_(&span) {}
+  explicit AnyRange(Span&&) = delete;
 
   /// A range to load from. Given a `T`, each element is converted to that.
   template <class T = void, ReducibleRange R>
@@ -120,17 +109,19 @@ class AnyRange {
 
  private:
   AnyRange(const Type& type, std::size_t size, const void* range)
-      : type_(&type), size_(size), range_(range) {}
+      : type_(&type), own_type_(&type), size_(size), range_(range) {}
 
   template <class T, class R>
   static AnyRange describe(const R& range) {
     using Seen = std::conditional_t<std::is_void_v<T>, RangeValue<R>, T>;
-    AnyRange any(type_of<Seen>(), extent_of(range), std::addressof(range));
+    AnyRange any(type_of<RangeValue<R>>(), extent_of(range), std::addressof(range));
+    any.type_ = &type_of<Seen>();
     if constexpr (Spanned<R>) any.span_ = &range.detail_span();
     if constexpr (ShapedRange<R>) {
       any.rank_ = rank_of<R>;
       any.extents_ = [](const void* r, std::size_t* extents) {
-        std::copy_n(static_cast<const R*>(r)->detail_extents().data(), rank_of<R>, extents);
+        for (const std::size_t extent : static_cast<const R*>(r)->detail_extents())
+          *extents++ = extent;
       };
     }
     return any;
@@ -169,6 +160,7 @@ class AnyRange {
   }
 
   const Type* type_;
+  const Type* own_type_;  // Of the elements themselves.
   std::size_t size_;
   std::size_t rank_ = 0;
   const Span* span_ = nullptr;
@@ -179,6 +171,12 @@ class AnyRange {
   void (*store_)(const void*, const IndexValue&, Leaves) = nullptr;
   void (*places_)(const void*, const IndexValue&, PlaceVisitor) = nullptr;
 };
+
+/// Stores each element of `in` in `out`, which has the same size. It goes by the shape of the first
+/// of them that has one. Contiguous ranges of one type may belong to different executors.
+void copy_range(const AnyRange& in, const AnyRange& out, CallSite site);
+/// The same into new memory, of the type `in.type()`.
+Span copy_of(const AnyRange& in, const Executor& executor, CallSite site);
 
 /// The executor of the buffers of these ranges, or the default one if they hold none. Two throw.
 Executor executor_of(const AnyRange& range);

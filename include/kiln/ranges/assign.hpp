@@ -52,25 +52,14 @@ concept Source = DeviceRange<X> || Broadcast<X>;
 template <OutputRange Out, Source In>
 void assign(Out&& out, const In& in, const char* what, CallSite site) {
   check_writable<Out>();
-  if constexpr (DeviceRange<In>) require_same_size(what, in.size(), out.size());
-  if constexpr (Spanned<In> && Spanned<Out>) {
-    if constexpr (std::same_as<RangeValue<In>, RangeValue<Out>>) {
-      check_readable<In>();
-      return copy_span(in.detail_span(), out.detail_span(), site);
-    }
-  }
-  // A plain bool here is the user's own value, which must not be baked in.
-  using T = ElementOf<decltype(operand_at(in, std::declval<IndexValue>()))>;
-  if constexpr (AnyShaped<In, Out>) {
-    static_assert(ConvertsTo<T, RangeValue<Out>>,
-                  "The result does not convert to the output's element type.");
-    const auto element = [&](const IndexValue& i) { return Value<T>(operand_at(in, i)); };
-    assign_shaped(first_extents(in, out), out, element, site);
+  if constexpr (DeviceRange<In>) {
+    check_stores<RangeValue<In>, Out>();
+    require_same_size(what, in.size(), out.size());
+    copy_range(AnyRange::input<RangeValue<Out>>(in), AnyRange::output(out), site);
   } else {
-    const auto body = [&](const IndexValue& i) {
-      store_element(out, i, Value<T>(operand_at(in, i)));
-    };
-    for_each_index(out.size(), body, site);
+    // A plain bool here is the user's own value, which must not be baked in.
+    const auto value = [&](const IndexValue&) { return broadcast_value(in); };
+    assign(out, tabulated(out.size(), value), what, site);
   }
 }
 

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <span>
-#include <string_view>
 #include <type_traits>
 #include <utility>
 
@@ -166,18 +165,5 @@ Tabulated<F> tabulated(std::size_t count, F function) {
 
 /// A host size or position as a kernel's argument.
 inline IndexValue index_value(std::size_t n) { return IndexValue(static_cast<std::int64_t>(n)); }
-
-/// Records the hook `T name(long i)`.
-template <Element T, DeviceRange R>
-void trace_load(Trace& trace, std::string_view name, const R& range) {
-  trace_hook<T(Index)>(trace, name, [&](const IndexValue& i) { return load_element(range, i); });
-}
-
-/// Records the hook `void name(long i, T value)`.
-template <Element T, OutputRange R>
-void trace_store(Trace& trace, std::string_view name, R&& range) {
-  trace_hook<void(Index, T)>(
-      trace, name, [&](const IndexValue& i, const Value<T>& v) { store_element(range, i, v); });
-}
 
 }  // namespace kiln::detail

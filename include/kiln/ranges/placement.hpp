@@ -14,19 +14,8 @@ Executor executor_for(const R& range) {
   if constexpr (Spanned<R>) {
     return executor_of(range.detail_span());
   } else {
-    Trace trace;
-    trace_hook<void(Index)>(trace, "load", [&](const IndexValue& i) { element_at(range, i); });
-    return executor_of(trace);
+    return executor_of(AnyRange::input(range));
   }
-}
-
-/// The executor that an algorithm on `a` and `b` runs on.
-template <DeviceRange A, DeviceRange B>
-Executor executor_for_both(const A& a, const B& b) {
-  Trace trace;
-  trace_load<RangeValue<A>>(trace, "first", a);
-  trace_load<RangeValue<B>>(trace, "second", b);
-  return executor_of(trace);
 }
 
 /// A range that runs on a given executor, by holding an empty buffer there.

@@ -37,27 +37,10 @@ void require_same_shape(AnyExtents target, AnyExtents source);
 /// The flat index of `coordinates`. A trace remembers them, so getting them back costs nothing.
 Term flat_index(std::span<const Term> coordinates, AnyExtents extents);
 
-/// Element access with the types erased: a flat index, and the scalars of the element there.
-using Loader = FunctionRef<void(const IndexValue&, std::span<Term>)>;
-using Storer = FunctionRef<void(const IndexValue&, std::span<const Term>)>;
-
-/// Stores what it loads at each index of a shape, in tiles if either side needs coordinates.
-void run_shaped(AnyExtents extents, const Type& type, Loader load, Storer store, CallSite site);
+/// Copies `in` to `out` throughout a shape, in tiles if either side needs coordinates.
+void run_shaped(AnyExtents extents, const AnyRange& in, const AnyRange& out, CallSite site);
 /// Runs `body` at each index of a shape. Overlap is not resolved.
 void visit_shaped(AnyExtents extents, FunctionRef<void(const IndexValue&)> body, CallSite site);
-
-/// `out[i] = element(i)` throughout a shape.
-template <class Out, class F>
-void assign_shaped(AnyExtents extents, Out& out, const F& element, CallSite site) {
-  using T = RangeValue<Out>;
-  const auto load = [&](const IndexValue& i, std::span<Term> leaves) {
-    copy_terms(terms<T>(element(i)), leaves);
-  };
-  const auto store = [&](const IndexValue& i, std::span<const Term> leaves) {
-    store_element(out, i, from_terms<Value<T>>(leaves.data()));
-  };
-  run_shaped(extents, type_of<T>(), load, store, site);
-}
 
 /// An expression whose operands broadcast, from <kiln/ranges/shapes/broadcast.hpp>.
 template <class F, class... X>

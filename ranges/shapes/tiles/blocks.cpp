@@ -75,7 +75,8 @@ bool use_blocks(Skeleton& skeleton, LoweredProgram& program, const DeviceTraits&
   const bool through_planes = reach >= plane && outer.extent > 1;
   BoxAxis& deep = through_planes ? outer : row;
   std::size_t depth = reach >= column.extent && !cost.has_loops ? tuning.most_depth : 1;
-  while (depth > 1 && (depth * pack * cost.size > tuning.most_size || deep.inner() < tuning.least_per_axis * depth ||
+  while (depth > 1 && (depth * pack * cost.size > tuning.most_size ||
+                       deep.inner() < tuning.least_per_axis * depth ||
                        volume / pack / depth < tuning.least_per_unit * device.compute_units)) {
     depth /= 2;
   }
@@ -88,23 +89,26 @@ bool use_blocks(Skeleton& skeleton, LoweredProgram& program, const DeviceTraits&
   const std::size_t group = skeleton.constant("GROUP");
   const std::size_t lines = row.inner() / (through_planes ? 1 : depth);
   const std::size_t packs = column.high / pack;
-  const std::size_t span =
-      std::min({std::max(depth > 1 ? tuning.deep_span : tuning.flat_span, group / std::bit_ceil(lines)),
-                std::bit_ceil(packs), group});
+  const std::size_t span = std::min(
+      {std::max(depth > 1 ? tuning.deep_span : tuning.flat_span, group / std::bit_ceil(lines)),
+       std::bit_ceil(packs), group});
   const std::size_t across = divide_up(packs, span);
   const std::size_t down = divide_up(lines, group / span);
   const std::size_t tiles = across * down * outer.inner() / (through_planes ? depth : 1);
-  if (box < tuning.least_box_per_border * (volume - box) || tuning.most_cover * box < tiles * group * pack * depth)
+  if (box < tuning.least_box_per_border * (volume - box) ||
+      tuning.most_cover * box < tiles * group * pack * depth)
     return false;
 
   const std::size_t border_groups = divide_up(volume - box, group);
   if (inside) {
-    skeleton.hooks.insert(skeleton.hooks.end(), {{"box_load", DeclaredHook::packed}, {"box_store", DeclaredHook::packed}});
+    skeleton.hooks.insert(skeleton.hooks.end(), {{"box_load", DeclaredHook::packed},
+                                                 {"box_store", DeclaredHook::packed}});
     inside->hooks[0].hook.name = "box_load";
     inside->hooks[1].hook.name = "box_store";
     program.hooks.insert(program.hooks.end(), inside->hooks.begin(), inside->hooks.end());
   } else {
-    skeleton.hooks = {{"load_inner", DeclaredHook::packed}, {"store", DeclaredHook::packed}, "load"};
+    skeleton.hooks = {
+        {"load_inner", DeclaredHook::packed}, {"store", DeclaredHook::packed}, "load"};
   }
   skeleton.sources = {embedded::shapes_tiles_gpu_blocks};
   skeleton.pack = pack;

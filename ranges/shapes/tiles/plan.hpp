@@ -26,8 +26,8 @@ struct Transposed {
   bool stores = false;
 };
 
-/// For work whose neighbours in memory lie along the rows. Gives nothing if the flat form is better,
-/// as when most of each tile would lie outside the shape.
+/// For work whose neighbours in memory lie along the rows. Gives nothing if the flat form is
+/// better, as when most of each tile would lie outside the shape.
 std::optional<Call> plan_tiles(const Trace& trace, const TiledWork& work,
                                const DeviceTraits& device);
 

@@ -40,7 +40,7 @@ TEST_CASE("a long float sum takes more groups than an integer one, in whole wave
 
 TEST_CASE("a measured group size replaces the table's") {
   detail::DeviceTraits device = made_up_gpu(true);
-  device.tuning.choices[static_cast<std::size_t>(detail::Knob::reduce_group)] = 128;
+  device.tuning["reduce_group"] = 128;
   CHECK(sum_on<int>(device, 1 << 20).steps[0].group[0] == 128);
 }
 

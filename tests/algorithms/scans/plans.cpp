@@ -41,12 +41,11 @@ TEST_CASE("A serial scan is one item, even on a GPU") {
   CHECK(call.steps[0].global[0] == 1);
 }
 
-TEST_CASE("A compaction counts first only if its output may be too small") {
+TEST_CASE("A compaction whose output may be too small counts before it writes") {
   const std::size_t n = 1 << 24;
   const detail::Type* type = &detail::type_of<int>();
   const auto plan = [&](std::size_t room) {
-    return plan_compaction(trace_of_sum<int>(n), n, {"copy_if", type, type, room},
-                           made_up_gpu(false), {});
+    return plan_compaction(trace_of_sum<int>(n), n, {type, type, room < n}, made_up_gpu(false), {});
   };
   CHECK_FALSE(plan(n).counts_only);
   detail::SweepCall call = plan(n - 1);
@@ -63,8 +62,7 @@ TEST_CASE("The tile of a reduction by key shrinks to the local memory") {
   const detail::Type* type = &detail::type_of<int>();
   detail::DeviceTraits device = made_up_gpu(true);
   device.local_memory_bytes = 8000;
-  const detail::Call call =
-      plan_by_key(trace_of_sum<int>(n), n, {"reduce_by_key", type, type, {}, n}, device, {});
+  const detail::Call call = plan_by_key(trace_of_sum<int>(n), n, {type, type}, device, {});
   const std::size_t tile = n / groups_in(call.steps.back());
   CHECK(tile * (sizeof(int) + sizeof(std::uint16_t)) < 8000);
   CHECK(tile >= 512);

@@ -86,7 +86,7 @@ TEST_CASE("segmented_reduce writes nothing if any of many offsets is bad") {
     CHECK(e.stats().launches - launches == (kiln::detail::traits_of(e).mailbox ? 1 : 3));
     CHECK_HOLDS(out, std::vector(segments, length));
   };
-  // Without a single pass, groups do not wait for the judges.
+  // Without a single pass, groups do not wait for those that check the offsets.
   check(small_gpu(false));
   in_main_forms(check);
 }

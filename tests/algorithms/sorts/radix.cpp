@@ -3,6 +3,7 @@
 #include <cmath>
 #include <limits>
 
+#include "engine/tuning.hpp"
 #include "support.hpp"
 
 namespace sorts {
@@ -191,13 +192,12 @@ TEST_CASE("a sort takes one copy and at most 15% more") {
 
 TEST_CASE("each choice that kiln-tune may make sorts rightly", "[.large]") {
   const auto host = random_vector<Word>(many(), 1);
-  for (std::size_t k = 0; k < std::size(kiln::detail::knobs); ++k) {
-    const auto& knob = kiln::detail::knobs[k];
+  for (const kiln::detail::Knob& knob : kiln::detail::knobs()) {
     if (knob.work != "sort" && knob.work != "merge") continue;
     for (const std::size_t candidate : knob.candidates) {
       INFO(knob.name << " = " << candidate);
       auto traits = kiln::test::traits_for(knob.gpu ? Form::gpu : Form::cpu_scalar);
-      traits.tuning.choices[k] = candidate;
+      traits.tuning[std::string(knob.name)] = candidate;
       Executor e = kiln::detail::make_executor(kiln::default_executor().device(), traits);
       if (knob.work == "sort") {
         check_sort(e, host);

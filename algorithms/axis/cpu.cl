@@ -1,6 +1,6 @@
 // Folds lines on a CPU. Each item takes one part of `bundle` outer places and of up to BLOCK
-// neighbouring columns, and so reads memory in order. Follows lines.cl, and either lines_row.cl or
-// lines_columns.cl.
+// neighbouring columns, and so reads memory in order. Follows common.cl, and either cpu_row.cl or
+// cpu_columns.cl.
 
 kernel KILN_GROUP(1) void lines(
     KILN_PARAMS long outers, long length, long inner, long splits, long span, long first_group,
@@ -14,11 +14,11 @@ kernel KILN_GROUP(1) void lines(
   const long last = min(first + span, length);
 
   for (long outer = first_outer; outer < min(first_outer + bundle, outers); ++outer) {
+    const Part part = {outer, length, INNER_ONE ? 1 : inner, splits, split};
 #if INNER_ONE
-    fold_row(KILN_ARGS outer, length, splits, split, first, last);
+    fold_row(KILN_ARGS part, first, last);
 #else
-    fold_columns(KILN_ARGS outer, length, inner, splits, split, first, last, left,
-                 min(block, inner - left));
+    fold_columns(KILN_ARGS part, first, last, left, min(block, inner - left));
 #endif
   }
 }

@@ -5,10 +5,13 @@
 
 // bins / range is `whole` and a 128-bit fraction, rounded up. That is exact for every sample, and
 // so is the fraction's high half alone, rounded up, unless the range is WIDE: above 2^32.
-#define BINNING ulong range, ulong whole, ulong fraction_high, ulong fraction_low
-#define BIN_OF(sample) bin_of(sample, whole, fraction_high, fraction_low)
+typedef struct {
+  long bins;
+  ulong range, whole, fraction_high, fraction_low;
+} Binning;
 
-ulong bin_of(ulong offset, ulong whole, ulong fraction_high, ulong fraction_low) {
+KILN_INLINE ulong bin_of(Binning binning, ulong offset) {
+  const ulong whole = binning.whole, fraction_high = binning.fraction_high;
   if (!SCALED) return offset;
   if (!WIDE) {
     const ulong narrow = (uint)offset;
@@ -17,7 +20,12 @@ ulong bin_of(ulong offset, ulong whole, ulong fraction_high, ulong fraction_low)
   }
   const ulong middle = offset * fraction_high;
   return offset * whole + mul_hi(offset, fraction_high) +
-         (middle + mul_hi(offset, fraction_low) < middle);
+         (middle + mul_hi(offset, binning.fraction_low) < middle);
+}
+
+// One more bin takes the samples that are out of range, in place of a branch.
+KILN_INLINE ulong bin_or_spare(Binning binning, ulong offset) {
+  return offset < binning.range ? bin_of(binning, offset) : binning.bins;
 }
 
 // Each item sums the tables for `share` bins. Table t starts at t * stride.

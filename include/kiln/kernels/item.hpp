@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <functional>
 
+#include <kiln/dsl/any_function.hpp>
 #include <kiln/dsl/array.hpp>
-#include <kiln/dsl/function.hpp>
 
 namespace kiln {
 namespace detail {
@@ -20,9 +20,6 @@ struct GroupScratch : Indexed<T> {
 struct GroupPlace {
   GroupPlace();
 
-  /// Calls `body` with the distances 1, 2, 4 and so on, below the size.
-  void for_each_distance(FunctionRef<void(const Value<int>&)> body) const;
-
   Value<int> rank;
   Value<int> size;
 };
@@ -34,19 +31,20 @@ struct FirstId {
   const Value<std::int64_t>& value;
 };
 
-/// Leaves in `scratch` the total of each item's value and all those before it.
-template <class T, class F>
-void scan_group(const GroupPlace& place, const GroupScratch<T>& scratch, const Value<T>& value,
-                const F& op) {
-  Var<T> total(value);
-  scratch[place.rank] = total;
-  barrier();
-  place.for_each_distance([&](const Value<int>& distance) {
-    when(place.rank >= distance, [&] { total = call(op, scratch[place.rank - distance], total); });
-    barrier();
-    scratch[place.rank] = total;
-    barrier();
-  });
+/// What a group's fold gives to each item.
+enum class GroupFold {
+  total,
+  before,  ///< The total of the items before it, or any value if there are none.
+};
+
+/// Replaces an item's `value`. Only a `stateless` operator can go to the primitives.
+void fold_group(GroupFold wanted, std::span<Term> value, const AnyFunction& op, bool stateless);
+
+template <class T, class X, class F>
+Value<T> group_fold(GroupFold wanted, const X& x, const F& op) {
+  Terms<T> value = terms<T>(x);
+  fold_group(wanted, value, AnyFunction::of<T(T, T)>(op), std::is_empty_v<F>);
+  return from_terms<Value<T>>(value.data());
 }
 
 }  // namespace detail
@@ -84,40 +82,27 @@ class Item {
   template <detail::Operand X, class F = std::plus<>>
   [[nodiscard]] auto group_reduce(const X& x, const F& op = {}) const {
     using T = detail::Accumulator<F, detail::ElementOf<X>, detail::ElementOf<X>>;
-    const detail::GroupPlace place;
-    const detail::GroupScratch<T> scratch;
-    scratch[place.rank] = x;
-    barrier();
-    place.for_each_distance([&](const Value<int>& distance) {
-      const auto left = (distance + distance) * place.rank;
-      when(left + distance < place.size,
-           [&] { scratch[left] = detail::call(op, scratch[left], scratch[left + distance]); });
-      barrier();
-    });
-    return last_read<T>(scratch[constant(0)]);
+    return detail::group_fold<T>(detail::GroupFold::total, x, op);
   }
 
   /// The total of this item's value and those before it.
   template <detail::Operand X, class F = std::plus<>>
   [[nodiscard]] auto group_inclusive_scan(const X& x, const F& op = {}) const {
     using T = detail::Accumulator<F, detail::ElementOf<X>, detail::ElementOf<X>>;
-    const detail::GroupPlace place;
-    const detail::GroupScratch<T> scratch;
-    detail::scan_group(place, scratch, Value<T>(kiln::cast<T>(x)), op);
-    return Value<T>(scratch[place.rank]);
+    Var<T> total(kiln::cast<T>(x));
+    const Value<T> before = detail::group_fold<T>(detail::GroupFold::before, total, op);
+    when(detail::GroupPlace().rank > constant(0), [&] { total = detail::call(op, before, total); });
+    return Value<T>(total);
   }
 
   /// The total of `init` and the values before this item's.
   template <detail::Operand X, detail::Operand Init, class F = std::plus<>>
   [[nodiscard]] auto group_exclusive_scan(const X& x, const Init& init, const F& op = {}) const {
     using T = detail::Accumulator<F, detail::ElementOf<Init>, detail::ElementOf<X>>;
-    const detail::GroupPlace place;
-    const detail::GroupScratch<T> scratch;
-    detail::scan_group(place, scratch, Value<T>(kiln::cast<T>(x)), op);
+    const Value<T> before = detail::group_fold<T>(detail::GroupFold::before, x, op);
     Var<T> total(kiln::cast<T>(init));
-    when(place.rank > constant(0),
-         [&] { total = detail::call(op, total, scratch[place.rank - constant(1)]); });
-    return last_read<T>(total);
+    when(detail::GroupPlace().rank > constant(0), [&] { total = detail::call(op, total, before); });
+    return Value<T>(total);
   }
 
   /// The value that the item of the given rank holds.
@@ -127,19 +112,13 @@ class Item {
     const detail::GroupScratch<T> scratch;
     scratch[detail::GroupPlace().rank] = x;
     barrier();
-    return last_read<T>(scratch[rank]);
+    Value<T> value(scratch[rank]);
+    barrier();  // In a loop, the next pass must not overwrite the scratch before all have read it.
+    return value;
   }
 
  private:
   static Id ask(Query query, int d) { return detail::from_term<Id>(detail::query_item(query, d)); }
-
-  // In a loop, the next pass must not overwrite the scratch before all have read it.
-  template <class T, class X>
-  static Value<T> last_read(const X& x) {
-    const Value<T> value(x);
-    detail::barrier();
-    return value;
-  }
 
   Id first_id_;
 };

@@ -1,4 +1,4 @@
-// Folds one part of up to BLOCK neighbouring lines on a CPU, row by row. Follows lines.cl.
+// Folds one part of up to BLOCK neighbouring lines on a CPU, row by row. Follows common.cl.
 
 // Four rows at a time touch the totals less, and keep more loads in flight. A scan of structs would
 // take too long to build.
@@ -43,7 +43,7 @@ KILN_INLINE void total_of_rows(KILN_PARAMS const Acc* rows, uint levels, ulong a
   }
 }
 
-// As ADD_UP, for a pack of columns.
+// As add_up, for a pack of columns.
 KILN_INLINE void add_pack(KILN_PARAMS Acc* totals, const Acc* values, bool fresh) {
   if (fresh) {
 #pragma unroll
@@ -55,16 +55,17 @@ KILN_INLINE void add_pack(KILN_PARAMS Acc* totals, const Acc* values, bool fresh
 
 #if SCAN
 
-// Stores RESULT for a pack of columns.
-KILN_INLINE void store_results(KILN_PARAMS long outer, long length, long inner, long k, long column,
+// Stores what `scanned` gives, for a pack of columns.
+KILN_INLINE void store_results(KILN_PARAMS Part part, long k, long column,
                                bool started, const Acc* before, const Acc* totals) {
   Acc joined[KILN_PACK];
   if (SUMS && started) combine_pack(before, totals, joined);
-  WITH(store_pack, k, column, SUMS && started ? joined : totals);
+  const Place at = place_of(part, k, column);
+  store_pack(at.flat, at.start, at.outer, at.row, 0, SUMS && started ? joined : totals);
 }
 
 // Adds `height` rows from `k` on to `totals`, which are not yet set if `fresh`.
-KILN_INLINE void fold_rows(KILN_PARAMS long outer, long length, long inner, long k, int height,
+KILN_INLINE void fold_rows(KILN_PARAMS Part part, long k, int height,
                            long left, long count, bool fresh, bool started, const Acc* before,
                            Acc* totals) {
   long c = 0;
@@ -72,15 +73,15 @@ KILN_INLINE void fold_rows(KILN_PARAMS long outer, long length, long inner, long
 #pragma unroll
     for (int row = 0; row < height; ++row) {
       Acc values[KILN_PACK];
-      WITH(load_pack, k + row, left + c, values);
+      load_pack_at(KILN_ARGS part, k + row, left + c, values);
       const bool opens = row == 0 && fresh;
 #if EXCLUSIVE
-      store_results(KILN_ARGS outer, length, inner, k + row, left + c, started && !opens,
+      store_results(KILN_ARGS part, k + row, left + c, started && !opens,
                     before + c, opens ? before + c : totals + c);
 #endif
       add_pack(KILN_ARGS totals + c, values, opens);
 #if !EXCLUSIVE
-      store_results(KILN_ARGS outer, length, inner, k + row, left + c, started, before + c,
+      store_results(KILN_ARGS part, k + row, left + c, started, before + c,
                     totals + c);
 #endif
     }
@@ -90,8 +91,8 @@ KILN_INLINE void fold_rows(KILN_PARAMS long outer, long length, long inner, long
     Acc total = fresh ? KILN_ZERO(Acc) : totals[c];
 #pragma unroll
     for (int row = 0; row < height; ++row) {
-      const Acc value = LOAD(k + row, left + c);
-      ADD(before[c], total, value, row == 0 && fresh, k + row, left + c);
+      total = add_element(KILN_ARGS part, k + row, left + c, before + c, started, total,
+                          load_at(KILN_ARGS part, k + row, left + c), row == 0 && fresh);
     }
     totals[c] = total;
   }
@@ -100,7 +101,7 @@ KILN_INLINE void fold_rows(KILN_PARAMS long outer, long length, long inner, long
 #else
 
 // The same for a reduction.
-KILN_INLINE void fold_rows(KILN_PARAMS long outer, long length, long inner, long k, int height,
+KILN_INLINE void fold_rows(KILN_PARAMS Part part, long k, int height,
                            long left, long count, bool fresh, bool started, const Acc* before,
                            Acc* totals) {
   long c = 0;
@@ -109,65 +110,67 @@ KILN_INLINE void fold_rows(KILN_PARAMS long outer, long length, long inner, long
 #pragma unroll
     for (int row = 0; row < height; ++row) {
       Acc values[KILN_PACK];
-      WITH(load_pack, k + row, left + c, values);
+      load_pack_at(KILN_ARGS part, k + row, left + c, values);
       add_pack(KILN_ARGS own, values, row == 0);
     }
     add_pack(KILN_ARGS totals + c, own, fresh);
   }
 #pragma unroll 1
   for (; c < count; ++c) {
-    Acc own = LOAD(k, left + c);
+    Acc own = load_at(KILN_ARGS part, k, left + c);
 #pragma unroll
-    for (int row = 1; row < height; ++row) own = combine(own, LOAD(k + row, left + c));
-    ADD_UP(totals[c], own, fresh);
+    for (int row = 1; row < height; ++row) {
+      own = combine(own, load_at(KILN_ARGS part, k + row, left + c));
+    }
+    totals[c] = fresh ? own : combine(totals[c], own);
   }
 }
 
 #endif
 
 // Folds the rows of one block.
-KILN_INLINE void fold_block(KILN_PARAMS long outer, long length, long inner, long first, long last,
+KILN_INLINE void fold_block(KILN_PARAMS Part part, long first, long last,
                             long left, long count, bool opens, bool started, const Acc* before,
                             Acc* totals) {
   for (long k = first; k < last; ++k) {
     const bool fresh = opens && k == first;
 #if IN_FOURS
     if (!fresh && k + 4 <= last) {
-      fold_rows(KILN_ARGS outer, length, inner, k, 4, left, count, false, started, before, totals);
+      fold_rows(KILN_ARGS part, k, 4, left, count, false, started, before, totals);
       k += 3;
       continue;
     }
 #endif
-    fold_rows(KILN_ARGS outer, length, inner, k, 1, left, count, fresh, started, before, totals);
+    fold_rows(KILN_ARGS part, k, 1, left, count, fresh, started, before, totals);
   }
 }
 
 // The part is the rows from `first` to `last`, and `count` columns from `left` on.
-KILN_INLINE void fold_columns(KILN_PARAMS long outer, long length, long inner, long splits,
-                              long split, long first, long last, long left, long count) {
+KILN_INLINE void fold_columns(KILN_PARAMS Part part, long first, long last, long left, long count) {
   Acc totals[BLOCK] __attribute__((aligned(128)));
   Acc before[SUMS && SCAN ? BLOCK : 1] __attribute__((aligned(128)));
   Acc rows[LEVEL_ROOM] __attribute__((aligned(128)));
   const uint levels = last - first > BLOCK_ROWS ? min(LEVEL_ROOM / count, (long)LEVELS) : 1;
   ulong added = 0;
-#ifdef SEED
-  for (long c = 0; SEEDED && c < count; ++c) (SUMS ? before : totals)[c] = SEED(left + c);
-  if (SUMS && SEEDED && last - first > BLOCK_ROWS) {
+  const bool seeded = is_seeded(part);
+  for (long c = 0; seeded && c < count; ++c) {
+    (SUMS ? before : totals)[c] = seed_of(KILN_ARGS part, left + c);
+  }
+  if (SUMS && seeded && last - first > BLOCK_ROWS) {
     // As in cascade_start.
     join_rows(KILN_ARGS false, before, before, rows + (levels - 1) * count, count);
     added = 1UL << (levels - 1) * LEVEL_BITS;
   }
-#endif
   for (long k = first;; k += BLOCK_ROWS) {
     const long end = SUMS ? min(k + BLOCK_ROWS, last) : last;
-    fold_block(KILN_ARGS outer, length, inner, k, end, left, count, OPENS(true),
-               SEEDED || k != first, before, totals);
+    fold_block(KILN_ARGS part, k, end, left, count, opens_empty(part), seeded || k != first, before,
+               totals);
     if (end == last) break;
     add_row(KILN_ARGS rows, levels, added++, totals, count);
     if (SCAN) total_of_rows(KILN_ARGS rows, levels, added, false, before, count);
   }
 #if !SCAN
   if (added != 0) total_of_rows(KILN_ARGS rows, levels, added, true, totals, count);
-  for (long c = 0; c < count; ++c) store(PART(split, left + c), totals[c]);
+  for (long c = 0; c < count; ++c) store(total_index(part, part.split, left + c), totals[c]);
 #endif
 }

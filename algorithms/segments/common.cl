@@ -3,17 +3,10 @@
 //   void store(long s, Acc).
 // The values are also cut into blocks of one size. Those that lie within a segment are reduced
 // first, all at once, so that a long segment among short ones does not hold up one group.
-// A CPU runs this with groups of one item. Follows group/reduce.cl and fold/cascade.cl.
+// A CPU runs this with groups of one item. Follows the collectives, cascades and stretches.
 
 // An offset that is safe to use, even if nobody has checked it.
-#define BOUNDED_OFFSET(s) clamp(offset(s), 0L, n)
-
-// What the host wants to know of the offsets.
-typedef struct {
-  uint any_bad;   // Out of order or out of range.
-  uint any_long;  // Whether a segment holds a whole block.
-  long bad;       // One such.
-} Findings;
+KILN_INLINE long bounded_offset(KILN_PARAMS long s, long n) { return clamp(offset(s), 0L, n); }
 
 kernel void clear_findings(KILN_PARAMS global Findings* found) {
   found->any_bad = 0;
@@ -25,37 +18,32 @@ long block_from(long offset, uint block_bits) {
   return (offset + (1L << block_bits) - 1) >> block_bits;
 }
 
-enum { offset_bad = 1, offset_long = 2 };
-
 KILN_INLINE bool holds_block(long first, long last, uint block_bits) {
   return block_from(first, block_bits) < last >> block_bits;
 }
 
 // Whether offset `s` is bad, or ends a long segment, or neither.
-KILN_INLINE uint judge_offset(KILN_PARAMS long s, long n, uint block_bits) {
+KILN_INLINE uint offset_flags(KILN_PARAMS long s, long n, uint block_bits) {
   const long own = offset(s);
   const long previous = offset(max(s - 1, 0L));
-  if (own < 0 || own > n || own < previous) return offset_bad;
-  return previous >= 0 && holds_block(previous, own, block_bits) ? offset_long : 0;
+  if (own < 0 || own > n || own < previous) return BAD_OFFSET;
+  return previous >= 0 && holds_block(previous, own, block_bits) ? LONG_SEGMENT : 0;
 }
 
 kernel void check_offsets(KILN_PARAMS long n, long segments, long share, uint block_bits,
                           global Findings* found) {
   const long first = get_global_id(0) * share;
   for (long s = first; s < min(first + share, segments + 1); ++s) {
-    const uint verdict = judge_offset(KILN_ARGS s, n, block_bits);
-    if (verdict == offset_bad && atomic_xchg(&found->any_bad, 1) == 0) found->bad = s;
-    if (verdict == offset_long) atomic_or(&found->any_long, 1);
+    const uint flags = offset_flags(KILN_ARGS s, n, block_bits);
+    if (flags == BAD_OFFSET && atomic_xchg(&found->any_bad, 1) == 0) found->bad = s;
+    if (flags == LONG_SEGMENT) atomic_or(&found->any_long, 1);
   }
 }
 
 // Returns `running` followed by the values from `first` to `last`, or by those blocks' totals.
 KILN_INLINE Acc fold(KILN_PARAMS Acc running, global const Acc* totals, long first, long last) {
-  if (totals) {
-    for (long k = first; k < last; ++k) running = combine(running, totals[k]);
-  } else {
-    for (long i = first; i < last; ++i) running = combine(running, load(i));
-  }
+  if (!totals) return fold_onto(KILN_ARGS running, first, last);
+  for (long k = first; k < last; ++k) running = combine(running, totals[k]);
   return running;
 }
 
@@ -164,8 +152,8 @@ kernel KILN_GROUP(GROUP) void reduce_segments(
   local Acc scratch[KILN_GROUP_SCRATCH];
   const long start = get_group_id(0) * share;
   for (long s = start; s < min(start + share, segments); ++s) {
-    const long first = BOUNDED_OFFSET(s);
-    const long last = BOUNDED_OFFSET(s + 1);
+    const long first = bounded_offset(KILN_ARGS s, n);
+    const long last = bounded_offset(KILN_ARGS s + 1, n);
 #if GROUP == 1 && SUMS
     if (last - first <= LONGEST_ALONE) {
       if (!only_long) store(s, fold(KILN_ARGS initial(), 0, first, last));
@@ -197,8 +185,8 @@ kernel KILN_GROUP(GROUP) void reduce_segments(
     barrier(CLK_LOCAL_MEM_FENCE);
     if (start + kiln_rank() < segments) {
       const long s = start + kiln_rank();
-      const long first = BOUNDED_OFFSET(s);
-      const long last = BOUNDED_OFFSET(s + 1);
+      const long first = bounded_offset(KILN_ARGS s, n);
+      const long last = bounded_offset(KILN_ARGS s + 1, n);
       if (last - first > LONGEST_ALONE) {
         long_ones[atomic_inc(&long_count)] = kiln_rank();
       } else {
@@ -208,8 +196,8 @@ kernel KILN_GROUP(GROUP) void reduce_segments(
     barrier(CLK_LOCAL_MEM_FENCE);
     for (uint k = 0; k < long_count; ++k) {
       const long s = start + long_ones[k];
-      const Acc total = fold_segment(KILN_ARGS true, BOUNDED_OFFSET(s), BOUNDED_OFFSET(s + 1),
-                                     block_bits, totals, scratch);
+      const Acc total = fold_segment(KILN_ARGS true, bounded_offset(KILN_ARGS s, n),
+                                     bounded_offset(KILN_ARGS s + 1, n), block_bits, totals, scratch);
       if (kiln_rank() == 0) store(s, total);
     }
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -115,8 +115,8 @@ void tune(std::string_view option) {
     return;
   }
   const std::size_t wanted = traits.gpu ? 1 << 26 : 1 << 23;
-  save_tuning(file, find_winners(traits, std::min(wanted, traits.max_allocation_bytes / 16)),
-              device);
+  kiln::detail::save_tuning(
+      file, find_winners(traits, std::min(wanted, traits.max_allocation_bytes / 16)), device);
   fmt::print("saved {}\n", file.string());
 }
 

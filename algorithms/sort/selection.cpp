@@ -1,9 +1,9 @@
 // Selection. A sorted sample says which elements can matter, and only those are sorted.
+#include "algorithms/sort/selection.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <vector>
-
-#include <kiln/algorithms/selection.hpp>
 
 #include "algorithms/sort/scramble.hpp"
 #include "algorithms/sort/sorts.hpp"
@@ -11,34 +11,6 @@
 
 namespace kiln::detail {
 namespace {
-
-// A sample of a range, and two ranks in it between which one rank of the range almost surely lies.
-struct Bracket {
-  std::size_t samples;  // Zero if sorting everything is as quick.
-  std::size_t low;
-  std::size_t high;
-};
-
-Bracket bracket_of(std::size_t rank, std::size_t size) {
-  constexpr TuningTable::Selection tuning = TuningTable::selection;
-  if (size < tuning.sampled_from) return {};
-  const std::size_t samples =
-      std::clamp(size / tuning.elements_per_sample, tuning.least_samples, tuning.most_samples);
-  const double share = static_cast<double>(rank) / static_cast<double>(size);
-  const double middle = share * static_cast<double>(samples);
-  // Four standard deviations, and room for the skew near either end.
-  const double margin = 4 * std::sqrt(middle * (1 - share)) + 4;
-  return {samples, static_cast<std::size_t>(std::max(middle - margin, 0.0)),
-          std::min(static_cast<std::size_t>(middle + margin), samples - 1)};
-}
-
-// Where in a range of `size` elements the sample's element `i` comes from.
-IndexValue sampled_index(const IndexValue& i, std::size_t samples, std::size_t size) {
-  const std::uint64_t stretch = size / samples;
-  const Value<std::uint64_t> jitter =
-      cast<std::uint64_t>(scrambled(cast<std::uint32_t>(i))) % stretch;
-  return cast<std::int64_t>(cast<std::uint64_t>(i) * stretch + jitter);
-}
 
 Span sorted_sample(const AnyRange& in, std::size_t samples, const AnyOrder& order,
                    const Executor& executor, CallSite site) {
@@ -114,6 +86,26 @@ void select_nth(const Span& all, std::size_t nth, const AnyOrder& order, CallSit
 }
 
 }  // namespace
+
+Bracket bracket_of(std::size_t rank, std::size_t size) {
+  constexpr TuningTable::Selection tuning = TuningTable::selection;
+  if (size < tuning.sampled_from) return {};
+  const std::size_t samples =
+      std::clamp(size / tuning.elements_per_sample, tuning.least_samples, tuning.most_samples);
+  const double share = static_cast<double>(rank) / static_cast<double>(size);
+  const double middle = share * static_cast<double>(samples);
+  // Four standard deviations, and room for the skew near either end.
+  const double margin = 4 * std::sqrt(middle * (1 - share)) + 4;
+  return {samples, static_cast<std::size_t>(std::max(middle - margin, 0.0)),
+          std::min(static_cast<std::size_t>(middle + margin), samples - 1)};
+}
+
+IndexValue sampled_index(const IndexValue& i, std::size_t samples, std::size_t size) {
+  const std::uint64_t stretch = size / samples;
+  const Value<std::uint64_t> jitter =
+      cast<std::uint64_t>(scrambled(cast<std::uint32_t>(i))) % stretch;
+  return cast<std::int64_t>(cast<std::uint64_t>(i) * stretch + jitter);
+}
 
 void run_nth_element(const AnyRange& range, std::size_t nth, const AnyOrder& order, CallSite site) {
   require_position("nth_element", nth, range.size());

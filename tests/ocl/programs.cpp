@@ -177,9 +177,9 @@ TEST_CASE_METHOD(Fixture, "Arguments stay alive, and errors name the kernel") {
 
   if (device.version() < Version{2, 1}) SKIP("clones need OpenCL 2.1");
   const RawKernel scale = program.kernel("scale");
-  const RawKernel copy = scale.set_args(to, 2).clone();
+  const RawKernel clone = scale.set_args(to, 2).clone();
   scale.set_arg(1, 100);
-  queue.launch(copy, 2);
+  queue.launch(clone, 2);
   CHECK(queue.to_vector(to) == Ints{8, 10});
 }
 

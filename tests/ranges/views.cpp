@@ -121,3 +121,20 @@ TEST_CASE("Checked mode reports a bad index of gather") {
   CHECK_ERROR((x | views::gather(Buffer<int>(e, {0, 7}))).to_vector(), UsageError,
               says("Index 7 is out of range for 3"));
 }
+
+TEST_CASE("A view of one's own, as the manual writes it, reads and writes with overlap resolved") {
+  const auto differences = [](auto range) {
+    return views::iota(std::size_t{1}, range.size()) |
+           views::transform([=](auto i) { return range[i] - range[i - 1]; });
+  };
+  const auto rotated = [](auto range, std::size_t by) {
+    const std::size_t n = range.size();
+    return range | views::gather(views::iota(std::size_t{0}, n) |
+                                 views::transform([=](auto i) { return (i + by) % n; }));
+  };
+  Buffer<int> x = {1, 4, 9, 16, 25};
+  rotated(x.view(), 2) = x;
+  CHECK(x.to_vector() == std::vector{16, 25, 1, 4, 9});
+  x.slice(1, 4) = differences(x.view());
+  CHECK(x.to_vector() == std::vector{16, 9, -24, 3, 5});
+}

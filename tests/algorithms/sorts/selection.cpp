@@ -3,6 +3,7 @@
 #include <limits>
 #include <map>
 
+#include "algorithms/sort/selection.hpp"
 #include "support.hpp"
 
 namespace sorts {

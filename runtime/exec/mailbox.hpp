@@ -13,7 +13,7 @@
 namespace kiln::detail {
 
 /// A message has up to `mailbox_words` words of 32 bits. It lasts until `mailbox_slots` later ones
-/// were reserved. The kernels' side is engine/primitives/mailbox.cl.
+/// were reserved.
 inline constexpr std::size_t mailbox_words = 16;
 inline constexpr std::size_t mailbox_slots = 256;
 /// Set in every stamp, so that none is zero, which is what an empty slot holds.

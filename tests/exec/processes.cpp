@@ -130,7 +130,8 @@ TEST_CASE("private memory either fits the stack or is refused", "[drivers]") {
   if (limit.rlim_max != RLIM_INFINITY && kibibytes != "512") SKIP("the stack has a hard limit");
   const std::string output = Child("stack", "-s " + kibibytes).output();
   CAPTURE(kibibytes, output);
-  CHECK(output.starts_with("given group: right\n"));
+  CHECK((output.starts_with("given group: right\n") ||
+         (device.gpu && output.starts_with("given group: error: A group of 512"))));
   CHECK(output.ends_with("small group: right\nchosen group: right\ntransform: right\n"));
   if (device.group_stack_bytes != 0) {
     CHECK_THAT(output, says("barrier: error") && says("group of 512") && says("ulimit -s"));

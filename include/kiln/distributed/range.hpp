@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <kiln/algorithms/transform.hpp>
 #include <kiln/distributed/partition.hpp>
 #include <kiln/engine/trace_digest.hpp>
 #include <kiln/ranges/views/select.hpp>

@@ -8,11 +8,12 @@
 #include <kiln/dsl/memory.hpp>
 #include <kiln/dsl/value.hpp>
 
-namespace kiln {
-class Item;
-}
-
 namespace kiln::detail {
+
+template <class X>
+concept GivesIds = requires(const X& x) {
+  x.global_id(0);
+};
 
 /// An index of any integer type. Converting to it notes the caller's line, for checked mode.
 template <bool IsStrict>
@@ -22,7 +23,7 @@ struct Subscript {
       : index(term(i)), site(where) {
     static_assert(IntegerOperand<I>, "An index must be an integer. Use kiln::cast<int>(x).");
   }
-  template <std::same_as<Item> I>
+  template <GivesIds I>
   requires IsStrict Subscript(const I&) {
     static_assert(never<I>, "A kernel receives an item, not an index. Write b[item.global_id(0)].");
   }

@@ -88,8 +88,10 @@ inline Executor& never_waiting() {
 template <class Body>
 void on_cpu_and_gpu(const Body& body) {
   kiln::test::for_each_form({Form::native}, body);
-  if (kiln::detail::traits_of(kiln::default_executor()).gpu) {
+  if (kiln::test::simulated()) {
     kiln::test::for_each_form({Form::cpu_scalar}, body);
+  } else if (kiln::detail::traits_of(kiln::default_executor()).gpu) {
+    kiln::test::report_skip("a GPU would set aside the CPU form's stack for each of its items");
   } else {
     INFO("form: look-back");
     body(looking_back());

@@ -112,3 +112,10 @@ target_link_libraries(kiln-lambdas PRIVATE kiln::kiln fmt::fmt)
 kiln_embed_cl(kiln-lambdas ${lambda_references} BASE_DIR lambdas/references)
 kiln_set_warnings(kiln-lambdas)
 kiln_share_headers(kiln-lambdas kiln_bench_headers)
+
+# kiln-programs: whole programs with and without kiln::fuse.
+add_executable(kiln-programs programs/main.cpp programs/peers.cpp programs/further.cpp)
+target_include_directories(kiln-programs PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(kiln-programs PRIVATE kiln::kiln fmt::fmt)
+kiln_set_warnings(kiln-programs)
+kiln_share_headers(kiln-programs kiln_bench_headers)

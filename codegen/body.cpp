@@ -121,7 +121,7 @@ class Printer {
 
   [[nodiscard]] Elements in_pack(const std::string& array, const Type& type,
                                  const Leaf& leaf) const {
-    if (form_.planar != nullptr && form_.planar->id == type.id)
+    if (std::ranges::count(form_.planar, type.id, &Type::id) != 0)
       return plane_of(array, leaf, form_.lanes);
     return {array, leaf.kind, leaf.path, {"0"}, "1", "private"};
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 
 #include "codegen/lanes.hpp"
@@ -16,8 +17,8 @@ struct BodyForm {
   /// If set, the body handles `lanes` elements in vectors, and parameters and result are arrays.
   const Widening* widening = nullptr;
   std::size_t lanes = 1;
-  /// Arrays of this type hold all lanes of its first scalar, then all of the next, and so on.
-  const Type* planar = nullptr;
+  /// Arrays of these types hold all lanes of their first scalar, then all of the next, and so on.
+  std::span<const Type* const> planar = {};
   /// If set, the body is that of a loop over `lane`, and these accesses go to registers.
   const Windows* windows = nullptr;
   std::size_t indent = 1;

@@ -272,7 +272,8 @@ PrintedFunction print_pack(const HookCode& hook, const std::string& scalar_name,
   return frame.finish("void", scalar_name + "_pack", fmt::format("{}_pack", hook.hook.name), body);
 }
 
-PrintedFunction print_from_planes(const Type& type, std::size_t lanes, Symbols& symbols) {
+PrintedFunction print_from_planes(std::string_view macro, const Type& type, std::size_t lanes,
+                                  Symbols& symbols) {
   std::string loads;
   std::string stores;
   for (const auto& [k, leaf] : ranges::views::enumerate(type.leaves)) {
@@ -284,9 +285,9 @@ PrintedFunction print_from_planes(const Type& type, std::size_t lanes, Symbols& 
       stores += "  " + line + "\n";
     }
   }
-  return {fmt::format("KILN_INLINE void kiln_from_planes({}* pack) {{\n{}{}}}\n\n",
+  return {fmt::format("KILN_INLINE void kiln_{}({}* pack) {{\n{}{}}}\n\n", macro,
                       symbols.types.name(type), loads, stores),
-          "#define KILN_FROM_PLANES kiln_from_planes\n"};
+          fmt::format("#define {0} kiln_{0}\n#define KILN_HAS_{0} 1\n", macro)};
 }
 
 }  // namespace kiln::detail

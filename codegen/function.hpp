@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "codegen/lowering.hpp"
@@ -35,7 +37,7 @@ struct PackForm {
   std::size_t lanes;
   bool widen;  ///< To vector types, rather than a loop over the lanes.
   const std::vector<Alignment>& alignments;  ///< By resource.
-  const Type* planar = nullptr;              ///< See `BodyForm::planar`.
+  std::span<const Type* const> planar = {};  ///< See `BodyForm::planar`.
 };
 
 struct PrintedFunction {
@@ -51,7 +53,8 @@ PrintedFunction print_scalar(const HookCode& hook, const std::string& name, Symb
 PrintedFunction print_pack(const HookCode& hook, const std::string& scalar_name, Symbols& symbols,
                            const Passing& passing, const PackForm& form);
 
-/// The function behind `KILN_FROM_PLANES`.
-PrintedFunction print_from_planes(const Type& type, std::size_t lanes, Symbols& symbols);
+/// The function that puts a pack of `SkeletonText::planar` in order.
+PrintedFunction print_from_planes(std::string_view macro, const Type& type, std::size_t lanes,
+                                  Symbols& symbols);
 
 }  // namespace kiln::detail

@@ -36,9 +36,12 @@ LoweredProgram lower_program(const Recording& recording, const Target& target,
                              std::vector<Alignment> alignments) {
   LoweredProgram program = {&recording, {}, {}};
   program.facts.alignments = std::move(alignments);
+  // A rolled loop has a table of slots, which only a kernel's parameters lead to.
+  const std::size_t rolled = recording.unpacks ? 0
+                             : target.widen    ? least_rolled_widened
+                                               : least_rolled;
   for (const Hook& hook : recording.hooks) {
-    Code code = lower(recording, hook,
-                      {target.checked, target.widen ? least_rolled_widened : least_rolled});
+    Code code = lower(recording, hook, {target.checked, rolled});
     // Whether a driver unrolls a loop, and so finds a table's constants, differs between programs.
     if (!code.tables.empty()) {
       mark_unknown_operands(code, recording);

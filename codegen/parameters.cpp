@@ -9,6 +9,8 @@
 
 #include <kiln/core/error.hpp>
 
+#include "codegen/literal.hpp"
+
 namespace kiln::detail {
 namespace {
 
@@ -60,7 +62,7 @@ void choose_parameters(const std::vector<HookCode>& hooks, const Recording& reco
   }
   // With padding, no parameter takes more than eight bytes.
   const std::size_t room = (target.max_parameter_bytes - skeleton_parameter_bytes) / 8;
-  if (program.parameters.size() <= room) return;
+  if (program.parameters.size() <= room || recording.unpacks) return;
   std::ranges::copy_if(seen, std::back_inserter(program.spilled), &Binding::is_scalar);
   std::erase_if(program.parameters, [](Binding binding) {
     return binding.is_scalar() || binding.what == Binding::What::spill;
@@ -85,6 +87,24 @@ std::string parameter_macros(const std::vector<Binding>& parameters, const Skele
     passed += fmt::format(" {},", symbols.name(binding));
   }
   return declared + "\n" + passed + "\n";
+}
+
+std::string unpack_macro(const std::vector<Binding>& parameters, Symbols& symbols) {
+  std::string macro = "#define KILN_UNPACK";
+  for (const Binding binding : parameters) {
+    const Kind kind = kind_of_scalar(binding, symbols.recording);
+    std::string value = "0";
+    if (binding.what == Binding::What::slot) {
+      value = fmt::format("as_{}(({})SLOT_BITS({}))", memory_type(kind), bits_type(kind),
+                          binding.number);
+    } else if (binding.what == Binding::What::resource) {
+      value = fmt::format("ELEMENTS_OF({})", binding.number);
+    } else if (binding.what == Binding::What::zero) {
+      value = "HIDDEN_ZERO";
+    }
+    macro += fmt::format(" \\\n  {} = {};", symbols.declaration(binding), value);
+  }
+  return macro + "\n";
 }
 
 std::string inputs_macro(const PrintedProgram& program, Symbols& symbols) {

@@ -28,4 +28,9 @@ std::string inputs_macro(const PrintedProgram& program, Symbols& symbols);
 /// The declarations of the local arrays that are no parameters, as the lines of a macro.
 std::string local_arrays(const std::vector<HookCode>& hooks, Symbols& symbols);
 
+/// Defines `KILN_UNPACK`, which declares the parameters as variables. The skeleton gives their
+/// values, by `SLOT_BITS(slot)`, `ELEMENTS_OF(resource)` and `HIDDEN_ZERO`. No hook may ask for a
+/// resource's count.
+std::string unpack_macro(const std::vector<Binding>& parameters, Symbols& symbols);
+
 }  // namespace kiln::detail

@@ -169,6 +169,7 @@ PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& 
                              const Target& target) {
   const Recording& recording = *lowered.recording;
   Symbols symbols(recording, target, skeleton.reserved_names ? "kiln_" : "");
+  if (recording.calls.empty() && !skeleton.reserved_names) symbols.types.keep_private();
   Needs needs;
   std::vector<HookCode> hooks;
   const std::vector<Node> tallies =
@@ -188,6 +189,7 @@ PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& 
   const std::string inputs = inputs_macro(program, symbols);
   std::string macros = merge_aliases(program.parameters, symbols);
   macros += parameter_macros(program.parameters, skeleton, symbols);
+  if (recording.unpacks) macros += unpack_macro(std::exchange(program.parameters, {}), symbols);
   if (const std::string locals = local_arrays(hooks, symbols); skeleton.macros.locals) {
     macros += fmt::format("#define KILN_LOCALS{}\n", locals);
   } else if (!locals.empty()) {
@@ -212,19 +214,20 @@ PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& 
   const auto has_pack = [&](const HookCode& hook) {
     return declaration_of(hook.hook, skeleton).forms == DeclaredHook::packed;
   };
-  const bool planar = skeleton.planar != nullptr && skeleton.planar->leaves.size() > 1 &&
-                      target.widen && skeleton.pack > 1 &&
-                      std::ranges::all_of(hooks, [&](const HookCode& hook) {
-                        return !has_pack(hook) || hook.obstacle.empty();
-                      });
-  if (planar) add(print_from_planes(*skeleton.planar, skeleton.pack, symbols));
+  const bool all_widened = std::ranges::all_of(
+      hooks, [&](const HookCode& hook) { return !has_pack(hook) || hook.obstacle.empty(); });
+  std::vector<const Type*> planar;
+  for (const auto& [macro, type] : skeleton.planar) {
+    if (type->leaves.size() == 1 || !target.widen || skeleton.pack == 1 || !all_widened) continue;
+    add(print_from_planes(macro, *type, skeleton.pack, symbols));
+    planar.push_back(type);
+  }
   for (const HookCode& hook : hooks) {
     const std::string name = fmt::format("kiln_{}", hook.hook.name);
     add(print_scalar(hook, name, symbols, {program.spilled}));
     if (has_pack(hook)) {
       add(print_pack(hook, name, symbols, {program.spilled},
-                     {skeleton.pack, target.widen, lowered.facts.alignments,
-                      planar ? skeleton.planar : nullptr}));
+                     {skeleton.pack, target.widen, lowered.facts.alignments, planar}));
     }
   }
   const auto used = [&](std::string_view word) {

@@ -60,9 +60,10 @@ struct SkeletonText {
   std::span<const NamedType> types = {};
   std::span<const NamedConstant> constants = {};
   std::size_t pack = 1;
-  /// A type whose packs the skeleton only passes from hook to hook, so that each member may have a
-  /// vector of its own. If they do, `KILN_FROM_PLANES(pack)` is defined, and puts one in order.
-  const Type* planar = nullptr;
+  /// Types whose packs the skeleton only passes from hook to hook, so that each member may have a
+  /// vector of its own. If they do, a macro of the given name puts a pack in order, and that name
+  /// after `KILN_HAS_` is defined as 1.
+  std::span<const NamedType> planar = {};
   /// Whether its kernels write only through hooks, so that what those only read is `restrict`.
   bool writes_through_hooks = false;
   /// The local memory in which atomic updates may be combined: see `print_tallies`.

@@ -38,7 +38,9 @@ std::string TypeTable::members(const Type& type) {
   std::string text;
   std::size_t end = 0;
   const auto pad_to = [&](std::size_t offset, std::size_t align) {
-    if (round_up(end, align) == offset) return;
+    // NVIDIA's compiler may never finish with a struct in which a word is partly padding.
+    const bool named = end % 4 != 0 && (offset == type.size || !positional_);
+    if (end == offset || (round_up(end, align) == offset && !named)) return;
     text += fmt::format("  uchar kiln_padding{}[{}];\n", end, offset - end);
   };
   for (const Field& field : fields) {

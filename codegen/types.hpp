@@ -16,6 +16,9 @@ class TypeTable {
   /// The name of `type` in memory. A struct is defined when it is first named.
   std::string name(const Type& type);
 
+  /// Promises that no hand-written source lists the members of a struct, so that more may be added.
+  void keep_private() { positional_ = false; }
+
   /// Each definition is guarded, so that sources which both hold it can be joined.
   [[nodiscard]] const std::string& definitions() const { return definitions_; }
 
@@ -33,6 +36,7 @@ class TypeTable {
   std::string definitions_;
   std::string typedefs_;
   bool has_double_ = false;
+  bool positional_ = true;
 };
 
 }  // namespace kiln::detail

@@ -22,6 +22,13 @@ void check_weights(const std::vector<double>& weights) {
   throw UsageError("A team's weights must be finite and not negative, and one must be positive.");
 }
 
+// A held call would fail only after the ranks had agreed that all went well.
+void run_at_once(FunctionRef<void()> work) {
+  const NotHolding at_once;
+  queue_held_calls();
+  work();
+}
+
 std::shared_ptr<const TeamState> local_team(const std::vector<Executor>& executors,
                                             std::vector<double> weights) {
   if (executors.empty()) throw UsageError("A team needs at least one executor or device.");
@@ -71,7 +78,8 @@ void expect_same(const Team& team, std::uint64_t value) {
 
 void agree_after(const Team& team, FunctionRef<void()> work) {
   const auto& agreements = team.detail_state().agreements;
-  agreements ? agreements->agree_after(work) : work();
+  const auto at_once = [&] { run_at_once(work); };
+  agreements ? agreements->agree_after(at_once) : at_once();
 }
 
 void require_one_value(const Team& team, std::uint64_t value, const char* what) {
@@ -90,6 +98,7 @@ void wait_on_members(const Team& team, MemberStep step) {
   const TeamState& state = team.detail_state();
   if (state.executors.size() == 1) return queue_on_members(team, step);
 
+  queue_held_calls();
   // Members that share a device gain nothing from running at once.
   std::vector<ocl::Device> distinct;
   for (const Executor& executor : state.executors) {
@@ -134,7 +143,8 @@ std::size_t Team::rank() const { return state_->first; }
 std::span<const Executor> Team::local_executors() const { return state_->executors; }
 
 void Team::run(detail::FunctionRef<void()> work) const {
-  state_->agreements ? state_->agreements->run_block(work) : work();
+  const auto at_once = [&] { detail::run_at_once(work); };
+  state_->agreements ? state_->agreements->run_block(at_once) : at_once();
 }
 
 void Team::finish() const {

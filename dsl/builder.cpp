@@ -42,9 +42,14 @@ Kind operand_kind(const Node& node, Kind type, std::size_t position) {
 [[gnu::noinline]] Term converted(const Term& x, Kind to) {
   Recording* r = active_recording;
   if (r != nullptr && (x.node != 0 || !x.baked)) {
-    return {.node = r->operand(x, to), .activation = current_activation, .kind = to};
+    return term_of(r->operand(x, to), to);
   }
   return {.bits = host_bits(x, to), .kind = to, .baked = x.baked};
+}
+
+// Most conversions only copy a value of this activation.
+bool is_present(const Term& x, Kind kind) {
+  return x.node != 0 && x.activation == current_activation && x.kind == kind && !x.variable;
 }
 
 Kind arithmetic_kind(Kind a, Kind b) {
@@ -64,13 +69,10 @@ std::uint64_t host_bits(const Term& x, Kind to) {
 }
 
 Term convert(const Term& x, Kind to) {
-  // Most conversions only copy a value of this activation.
-  if (x.node == 0 || x.activation != current_activation || x.kind != to || x.variable)
-    return converted(x, to);
-  return {.node = x.node, .activation = x.activation, .kind = to};
+  return is_present(x, to) ? term_of(x.node, to) : converted(x, to);
 }
 
-Term operate(Op op, Kind type, std::initializer_list<Term> operands) {
+[[gnu::flatten]] Term operate(Op op, Kind type, std::initializer_list<Term> operands) {
   return apply({.op = op, .kind = is_comparison(op) ? Kind::boolean : type}, type, operands);
 }
 
@@ -144,7 +146,10 @@ void Cell::follow(const Term& before, const Term& after) {
 }
 
 void convert_leaves(std::span<Term> terms, const Type& type) {
-  for (std::size_t k = 0; k < terms.size(); ++k) terms[k] = convert(terms[k], type.leaves[k].kind);
+  for (std::size_t k = 0; k < terms.size(); ++k) {
+    const Kind kind = type.leaves[k].kind;
+    if (!is_present(terms[k], kind)) terms[k] = converted(terms[k], kind);
+  }
 }
 
 void write_leaves(std::span<const Term> terms, const Type& type, void* object) {

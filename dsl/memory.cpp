@@ -111,7 +111,7 @@ std::size_t host_index(const Term& index, std::size_t count) {
                                static_cast<std::int64_t>(i), count));
 }
 
-void load(const Place& place, std::span<Term> leaves) {
+[[gnu::flatten]] void load(const Place& place, std::span<Term> leaves) {
   Recording& r = *active_recording;
   for (std::size_t k = 0; k < leaves.size(); ++k) {
     leaves[k] = r.value(access(r, Op::load, place, k));

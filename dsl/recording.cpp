@@ -113,7 +113,7 @@ void Recording::fail_escaped() {
       "value out of a body, assign it to a kiln::Var declared outside that body.");
 }
 
-Id Recording::recorded_operand(const Term& x, Kind kind) {
+[[gnu::flatten]] Id Recording::recorded_operand(const Term& x, Kind kind) {
   if (x.node == 0) {
     const std::uint64_t bits = convert_bits(x.bits, x.kind, kind);
     if (x.baked) return record({.op = Op::constant, .kind = kind, .imm = bits});
@@ -147,7 +147,7 @@ void Recording::clear() {
   outdated.clear();
   probe = nullptr;
   elements.clear();
-  has_loops = has_atomics = uses_group = changes_copy = escaped = used_stale = false;
+  has_loops = has_atomics = uses_group = changes_copy = unpacks = escaped = used_stale = false;
   loops = 0;
   error.clear();
   // Clearing costs the bucket count, which one large lambda would raise for all later ones.

@@ -1,8 +1,10 @@
 // What a trace records: a tape of nodes, and the host values and resources that they refer to.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <memory_resource>
 #include <string>
@@ -69,6 +71,18 @@ struct NotedCoordinate {
   Interval shift;
 };
 
+/// A node of the current activation. It is written in two halves, as its callers will copy it: a
+/// processor stalls on a load that spans several recent stores.
+[[gnu::always_inline]] inline Term term_of(Id node, Kind kind) {
+  using Half = std::uint32_t __attribute__((vector_size(16)));
+  static_assert(offsetof(Term, node) == 16 && offsetof(Term, kind) == 24 &&
+                std::endian::native == std::endian::little);
+  const Half halves[2] = {{}, {node, current_activation, static_cast<std::uint32_t>(kind), 0}};
+  Term term;
+  std::memcpy(static_cast<void*>(&term), halves, sizeof term);
+  return term;
+}
+
 /// The tape holds the tree of all paths, depth first: `branch`, the rest of the body if it is true,
 /// `begin_else`, the rest if it is false, `end`.
 struct Recording {
@@ -83,6 +97,8 @@ struct Recording {
   bool has_atomics = false;
   bool uses_group = false;    ///< Whether any node `works_with_group`.
   bool changes_copy = false;  ///< Whether a copy of an element was assigned.
+  /// Whether kernels take the hooks' arguments from a table of their own: see `unpack_macro`.
+  bool unpacks = false;
   /// The hooks in which probing found nothing. It outlasts `clear`.
   std::unordered_set<std::uint64_t> probed;
   std::size_t sharers = 0;  ///< The traces that hold it, besides one.
@@ -149,9 +165,7 @@ struct Recording {
     return cursor++;
   }
   /// Records a node and returns it as a term of the current activation.
-  [[gnu::always_inline]] Term value(const Node& node) {
-    return {.node = record(node), .activation = current_activation, .kind = node.kind};
-  }
+  [[gnu::always_inline]] Term value(const Node& node) { return term_of(record(node), node.kind); }
   /// The node that holds the present value of `x` as `kind`.
   Id operand(const Term& x, Kind kind) {
     if (x.node == 0 || x.variable || x.kind != kind) return recorded_operand(x, kind);
@@ -176,7 +190,7 @@ struct Recording {
   // A warm call records all over again, so the rare cases stay out of line.
   [[gnu::noinline]] Id record_with_checks(Op op, Kind kind, std::uint16_t leaf, Id a, Id b, Id c,
                                           std::uint64_t imm);
-  Id recorded_operand(const Term& x, Kind kind);
+  [[gnu::noinline]] Id recorded_operand(const Term& x, Kind kind);
   [[noreturn]] void fail_escaped();
 };
 

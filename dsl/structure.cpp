@@ -34,6 +34,10 @@ class Reader {
       } else if (opens_region(op)) {
         ids_[at] = code_.append(out, translated(at));
         read_until_closed(out);
+        if (tape_[next_ - 1].op == Op::begin_else) {
+          code_.append(out, {.op = Op::begin_else});
+          read_until_closed(out);
+        }
         code_.append(out, {.op = Op::end});
       } else {
         ids_[at] = read_node(at, out);

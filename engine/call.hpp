@@ -88,6 +88,9 @@ struct Call {
     skeletons.push_back(std::move(skeleton));
   }
 
+  /// For a planner that fills the skeleton in, which takes a tenth of a microsecond less.
+  explicit Call(const Trace& hooks) : trace(hooks), skeletons(1, boost::container::default_init) {}
+
   /// Memory that lasts as long as the call. Zero bytes give none.
   MemoryId scratch(std::size_t bytes, const void* initial = nullptr);
   /// The `workspace_bytes` that an executor keeps under this name: see runtime/exec/workspace.hpp.
@@ -100,7 +103,9 @@ struct Call {
   template <class... Own>
   Step& launch(std::string_view kernel, std::size_t groups, std::size_t group_size,
                const Own&... own) {
-    Step& step = steps.emplace_back(Step{kernel});
+    steps.resize(steps.size() + 1, boost::container::default_init);
+    Step& step = steps.back();
+    step.kernel = kernel;
     step.global[0] = groups * group_size;
     step.group[0] = group_size;
     (step.arguments.emplace_back(own), ...);
@@ -121,6 +126,8 @@ struct Call {
   /// parameters alone, so a planner leaves it what it needs in `extents`.
   void (*lay_out)(Call&, const Built&, const DeviceTraits&) = nullptr;
   SmallVector<std::size_t, 8> extents;
+  std::string_view label;  ///< What profiles call its kernels, if not by their names.
+  bool started = false;    ///< Whether any step has been queued.
 
  private:
   MemoryId add(CallMemory::Use use, const Span& span);

@@ -88,7 +88,7 @@ ProgramSource print_for(const Dialect& dialect, LoweredProgram& lowered, Skeleto
                                    {skeleton.types.data(), skeleton.types.size()},
                                    variant->constants,
                                    skeleton.pack,
-                                   skeleton.planar,
+                                   {skeleton.planar.data(), skeleton.planar.size()},
                                    skeleton.writes_through_hooks,
                                    skeleton.tally_bytes,
                                    user != nullptr},

@@ -54,7 +54,7 @@ class KeyWriter {
 };
 
 void write_skeleton(KeyWriter& out, const Skeleton& skeleton) {
-  out.numbers(skeleton.pack, skeleton.planar != nullptr, skeleton.max_registers,
+  out.numbers(skeleton.pack, length_of(skeleton.planar), skeleton.max_registers,
               length_of(skeleton.sources), length_of(skeleton.types), length_of(skeleton.constants),
               length_of(skeleton.sizes));
   for (const std::string_view source : skeleton.sources) {
@@ -72,6 +72,23 @@ void write_skeleton(KeyWriter& out, const Skeleton& skeleton) {
   for (const auto& [name, value] : skeleton.constants) {
     out.text(name);
     out.numbers(value);
+  }
+}
+
+void write_declarations(KeyWriter& out, const Recording& recording) {
+  out.numbers(length_of(recording.hooks), length_of(recording.resources),
+              length_of(recording.calls));
+  for (const Hook& hook : recording.hooks) {
+    out.text(hook.name);
+    out.types(recording.parameters_of(hook), hook.result);
+  }
+  for (const auto& [function, handles] : recording.calls) {
+    out.text(function->name);
+    out.text(function->digest.empty() ? function->source : function->digest);
+    out.text(function->leading);
+    out.types(function->parameters, function->result);
+    out.numbers(length_of(handles));
+    for (const std::uint32_t handle : handles) out.numbers(handle);
   }
 }
 
@@ -103,25 +120,30 @@ ProgramKey program_key(const Recording& recording, const Skeleton& skeleton,
                        const Executor& executor) {
   ProgramKey key;
   KeyWriter out(key);
-  out.numbers(executor.checked(), executor.math(), length_of(recording.hooks),
-              length_of(recording.resources), length_of(recording.calls));
+  out.numbers(executor.checked(), executor.math());
   write_skeleton(out, skeleton);
-  for (const Hook& hook : recording.hooks) {
-    out.text(hook.name);
-    out.types(recording.parameters_of(hook), hook.result);
-  }
+  write_declarations(out, recording);
   for (const Resource& r : recording.resources) write_resource(out, r, traits_of(executor));
-  for (const auto& [function, handles] : recording.calls) {
-    out.text(function->name);
-    out.text(function->digest.empty() ? function->source : function->digest);
-    out.text(function->leading);
-    out.types(function->parameters, function->result);
-    out.numbers(length_of(handles));
-    for (const std::uint32_t handle : handles) out.numbers(handle);
-  }
   out.bytes(recording.tape.data(), recording.tape.size() * sizeof(Node));
   out.finish();
   return key;
+}
+
+Digest digest_of_code(const Recording& recording) {
+  ProgramKey key;
+  KeyWriter out(key);
+  write_declarations(out, recording);
+  // Whoever keeps the recording keeps its types by their addresses.
+  const auto address = [](const Type* type) { return reinterpret_cast<std::uintptr_t>(type); };
+  for (const Hook& hook : recording.hooks) out.numbers(address(hook.result));
+  for (const Resource& r : recording.resources) {
+    out.numbers(r.space, r.type->id, address(r.type), r.output, r.locates,
+                r.space == Resource::Space::global ? 0 : r.count);
+  }
+  const Digest tape = digest_of_bytes(recording.tape.data(), recording.tape.size() * sizeof(Node));
+  out.numbers(tape.high, tape.low, length_of(recording.slots));
+  out.finish();
+  return digest_of_bytes(key.data(), key.size());
 }
 
 }  // namespace kiln::detail

@@ -54,7 +54,7 @@ struct Skeleton {
   /// The lanes of the hooks' `_pack` forms: 1, 2, 4, 8 or 16.
   std::size_t pack = 1;
   /// See `SkeletonText::planar`.
-  const Type* planar = nullptr;
+  SmallVector<NamedType, 1> planar = {};
   /// Whether an output may be an input, if both are touched only at the hooks' own index.
   bool in_place = false;
   /// Whether overlap is the user's affair, so that only an output's indices are copied.

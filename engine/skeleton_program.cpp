@@ -79,7 +79,7 @@ SkeletonProgram::SkeletonProgram(const Executor& executor, const Trace& trace,
     CachedProgram special = specialiser->choose(call, *program_.program);
     if (special.program) program_ = std::move(special);
   }
-  note_source(*program_.program);
+  note_source(source_text(*program_.program));
   if (!layout().tabled.empty() || !layout().spilled.empty()) spill();
 }
 

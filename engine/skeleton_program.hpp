@@ -5,8 +5,10 @@
 
 namespace kiln::detail {
 
-/// Adds a program's text to the `source_of` that this thread is in, if any.
-void note_source(const BuiltProgram& program);
+/// Whether this thread is in a `source_of`.
+bool collecting_sources();
+/// Adds a program's text, or a comment on the next, to that.
+void note_source(std::string_view text);
 
 /// The executor of the trace's buffers, or null if it has none. Two throw.
 const Executor* find_executor(const Trace& trace);

@@ -8,6 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include <kiln/engine/holding.hpp>
+
 #include "engine/skeleton_program.hpp"
 
 namespace kiln::detail {
@@ -25,16 +27,19 @@ struct Collector {
 
 }  // namespace
 
-void note_source(const BuiltProgram& program) {
+bool collecting_sources() { return innermost_collector != nullptr; }
+
+void note_source(std::string_view text) {
   for (Collector* c = innermost_collector; c != nullptr; c = c->outer) {
-    const std::string& text = source_text(program);
-    if (std::ranges::find(c->texts, text) == c->texts.end()) c->texts.push_back(text);
+    if (std::ranges::find(c->texts, text) == c->texts.end()) c->texts.emplace_back(text);
   }
 }
 
 std::string collect_sources(FunctionRef<void()> calls) {
+  queue_held_calls();
   Collector collector;
   calls();
+  queue_held_calls();
   return fmt::format("{}", fmt::join(collector.texts, "\n"));
 }
 

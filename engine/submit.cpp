@@ -3,6 +3,8 @@
 
 #include <utility>
 
+#include <kiln/engine/holding.hpp>
+
 #include "engine/skeleton_program.hpp"
 #include "runtime/exec/mailbox.hpp"
 #include "runtime/exec/workspace.hpp"
@@ -52,13 +54,14 @@ void queue_launch(const Executor& executor, const Call& call, const Step& step,
     }
   }
   program.launch({step.kernel, step.dimensions, step.global, step.group, CallSite::unknown(),
-                  step.bytes_moved},
+                  step.bytes_moved, call.label},
                  {own.data(), own.size()});
 }
 
 }  // namespace
 
 void submit(const Executor& executor, Call& call) {
+  const NotHolding at_once;
   SmallVector<SkeletonProgram, 2> programs;
   for (const Skeleton& skeleton : call.skeletons) {
     programs.emplace_back(executor, call.trace, skeleton);
@@ -75,6 +78,7 @@ void submit(const Executor& executor, Call& call) {
     } else {
       queue_launch(executor, call, step, programs[step.skeleton]);
     }
+    call.started = true;
   }
   call.steps.clear();
 }

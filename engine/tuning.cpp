@@ -1,6 +1,9 @@
 // The tuning table: one column for each class of device.
 #include "engine/tuning.hpp"
 
+#include <map>
+#include <mutex>
+
 #include <algorithm>
 
 #include "engine/primitives/primitives.hpp"
@@ -20,6 +23,7 @@ constexpr TuningTable gpu_table = {
 
     .tiles = {.group = 256,
               .span = 128,
+              .most_without_interior = 1024,
               .bytes_per_item = 64,
               .most_depth = 16,
               .most_item_size = 1000,
@@ -95,6 +99,21 @@ constexpr TuningTable gpu_table = {
              .most_in_flight = 8,
              .most_packs_in_flight = 4},
 
+    .fusion = {.small_elements = 4096,
+               .small_work = 1 << 20,
+               .step_group = 512,
+               .least_folded_width = 32,
+               .block_group = 256,
+               .block_groups_per_unit = 64,
+               .block_depth = 4,
+               .row_group = 256,
+               .most_row_team = 1024,
+               .row_share = 16,
+               .most_kept_bytes = 128,
+               .least_row_items = 512,
+               .short_row = 1 << 14,
+               .longest_row = 1 << 20},
+
     .histogram = {.group = 512,
                   .loads_in_flight = 4,
                   .groups_per_unit = 4,
@@ -156,6 +175,12 @@ constexpr TuningTable cpu_table = {
              .least_chunk = 1 << 15,
              .longest_chain = 64},
 
+    .fusion = {.small_elements = 1 << 17,
+               .small_work = 1 << 22,
+               .least_folded_width = 32,
+               .short_row = 1 << 15,
+               .longest_row = 1 << 20},
+
     .histogram = {.copies = 4,
                   .most_copied_bins = 1024,
                   .table_alignment = 16,
@@ -194,9 +219,19 @@ constexpr TuningTable::Sorts portable_sorts = [] {
   return sorts;
 }();
 
+constexpr TuningTable portable_table = [] {
+  TuningTable table = gpu_table;
+  table.sorts = portable_sorts;
+  return table;
+}();
+
 // A simulator runs the GPU's forms to find races, and takes very long over large tiles.
 constexpr TuningTable simulator_table = [] {
   TuningTable table = gpu_table;
+  table.tiles.most_without_interior = 0;
+  table.fusion.small_elements = 256;
+  table.fusion.step_group = table.fusion.most_row_team = 64;
+  table.fusion.block_group = table.fusion.row_group = 64;
   table.sorts = portable_sorts;
   table.sorts.gpu_radix.most_conflicts = gpu_table.sorts.gpu_radix.most_conflicts;
   return table;
@@ -235,19 +270,36 @@ constexpr Knob all_knobs[] = {
 
 #undef KILN_ENTRY
 
+using Tuned = std::map<std::pair<const TuningTable*, Tuning>, TuningTable>;
+
+const Tuned::value_type& tuned_table(const TuningTable& plain, const Tuning& tuning) {
+  static std::mutex mutex;
+  static Tuned& tables = *new Tuned;
+  const std::lock_guard lock(mutex);
+  const auto [entry, added] = tables.try_emplace({&plain, tuning}, plain);
+  for (const auto& [name, choice] : added ? tuning : Tuning{}) {
+    const Knob* const knob = std::ranges::find(all_knobs, name, &Knob::name);
+    if (knob == std::end(all_knobs) || knob->entry == nullptr) continue;
+    if (std::ranges::count(knob->candidates, choice) != 0) knob->entry(entry->second) = choice;
+  }
+  return *entry;
+}
+
 }  // namespace
 
 std::span<const Knob> knobs() { return all_knobs; }
 
-TuningTable tuning_for(const DeviceTraits& device) {
-  TuningTable table = !device.gpu ? cpu_table : device.simulated ? simulator_table : gpu_table;
-  if (device.gpu && !device.simulated && !has_native_warps(device)) table.sorts = portable_sorts;
-  for (const auto& [name, choice] : device.tuning) {
-    const Knob* const knob = std::ranges::find(all_knobs, name, &Knob::name);
-    if (knob == std::end(all_knobs) || knob->entry == nullptr) continue;
-    if (std::ranges::count(knob->candidates, choice) != 0) knob->entry(table) = choice;
-  }
-  return table;
+const TuningTable& tuning_for(const DeviceTraits& device) {
+  const TuningTable& plain = !device.gpu                ? cpu_table
+                             : device.simulated         ? simulator_table
+                             : has_native_warps(device) ? gpu_table
+                                                        : portable_table;
+  if (device.tuning.empty()) return plain;
+  // Each call asks, and nearly always for the same device as the one before.
+  static constinit thread_local const Tuned::value_type* last = nullptr;
+  if (last == nullptr || last->first.first != &plain || last->first.second != device.tuning)
+    last = &tuned_table(plain, device.tuning);
+  return last->second;
 }
 
 }  // namespace kiln::detail

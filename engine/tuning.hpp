@@ -84,6 +84,8 @@ struct TuningTable {
   struct Tiles {
     std::size_t group = 0;
     std::size_t span = 0;  ///< The most items in a row of the group.
+    /// Up to this many elements for each compute unit, a stencil tests its edges everywhere.
+    std::size_t most_without_interior = 0;
     /// What one item copies: so many bytes, but at most so many elements and so much code.
     std::size_t bytes_per_item = 0;
     std::size_t most_depth = 0;
@@ -224,6 +226,29 @@ struct TuningTable {
     std::size_t longest_chain = 0;  ///< The floats in a row that a CPU adds without a cascade.
   } axes;
 
+  /// Calls that `fuse` joins.
+  struct Fusion {
+    /// Work is *small* if its launch takes longer than it does. These are the most elements of
+    /// such work, and the most of them times `Cost::time`; on a GPU, for each compute unit.
+    std::size_t small_elements = 0;
+    std::size_t small_work = 0;
+    std::size_t step_group = 0;
+    /// A walk is folded in blocks of a pack by `block_depth` rows, if its rows are long enough.
+    std::size_t least_folded_width = 0;
+    std::size_t block_group = 0;
+    std::size_t block_groups_per_unit = 0;
+    std::size_t block_depth = 0;
+    /// The items that share a row each take about `row_share` elements, and keep up to
+    /// `most_kept_bytes` of them in registers.
+    std::size_t row_group = 0;
+    std::size_t most_row_team = 0;
+    std::size_t row_share = 0;
+    std::size_t most_kept_bytes = 0;
+    std::size_t least_row_items = 0;  ///< For each compute unit. Few rows get more items.
+    std::size_t short_row = 0;  ///< Rows up to this long need not be enough to fill the device.
+    std::size_t longest_row = 0;
+  } fusion;
+
   struct Histogram {
     std::size_t group = 0;
     std::size_t loads_in_flight = 0;  ///< For each item, of four elements or of one pack.
@@ -324,6 +349,6 @@ struct Knob {
 std::span<const Knob> knobs();
 
 /// The table of the device's class, with what kiln-tune measured on the device in place.
-TuningTable tuning_for(const DeviceTraits& device);
+const TuningTable& tuning_for(const DeviceTraits& device);
 
 }  // namespace kiln::detail

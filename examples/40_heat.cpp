@@ -34,10 +34,13 @@ int main(int argc, char** argv) try {
       });
 
   kiln::Buffer<float> heat(exact(0)), next(heat.size());
-  for (int k = 0; k < steps; ++k) {
-    next = heat | step;
-    swap(heat, next);
-  }
+  // The plate is small, so a hundred steps or so share each launch.
+  kiln::fuse([&] {
+    for (int k = 0; k < steps; ++k) {
+      next = heat | step;
+      swap(heat, next);
+    }
+  });
   const float error = kiln::max_value(kiln::abs(heat - exact(steps * rate * spacing * spacing)));
   std::printf("greatest error after %d steps: %.1e\n", steps, error);
 

@@ -1,9 +1,10 @@
-// Solves A x = b by conjugate gradients, for Poisson's equation or a Matrix Market file. Its dot
-// products stay on the device, so the host waits only to test for convergence now and then.
+// Solves A x = b by conjugate gradients, for Poisson's equation or a Matrix Market file. The
+// textbook's statements are fused into three kernels a step. Their dot products stay on the device,
+// so the host waits only to test for convergence now and then.
 #include <cmath>
 #include <cstdio>
+#include <limits>
 #include <span>
-#include <utility>
 #include <vector>
 
 #include <kiln/kiln.hpp>
@@ -11,7 +12,6 @@
 #include "42_matrices.hpp"
 #include "42_matrix_market.hpp"
 
-namespace views = kiln::views;
 using Vector = kiln::Buffer<double>;
 
 constexpr double tolerance = 1e-10;
@@ -30,24 +30,25 @@ std::vector<double> solve(const Matrix& a, const Eigen::VectorXd& b) {
     kiln::loop(offsets[i], offsets[i + 1], [&](auto k) { total += values[k] * p[columns[k]]; });
     return total;
   };
-  const auto ratio = [](auto top, auto bottom) {
-    return kiln::select(bottom > 0, top / bottom, 0);
-  };
+  // Steps after an exact solution would otherwise divide zero by zero.
+  constexpr double tiny = std::numeric_limits<double>::min();
 
   long iterations = 0;
-  while (rr.get() > tolerance * tolerance * b.squaredNorm() && iterations < 20 * a.rows()) {
-    for (int k = 0; k < iterations_per_test; ++k, ++iterations) {
-      kiln::tabulate(q, row_times_p);
-      const auto pq = kiln::async::inner_product(p, q);
-      kiln::for_each(views::zip(x, r, p, q), [&](auto& xi, auto& ri, auto pi, auto qi) {
-        xi += ratio(*rr, *pq) * pi;
-        ri -= ratio(*rr, *pq) * qi;
-      });
-      const auto before = std::exchange(rr, kiln::async::inner_product(r, r));
-      kiln::transform(r, p, p, [&](auto ri, auto pi) { return ri + ratio(*rr, *before) * pi; });
+  kiln::fuse([&] {
+    while (rr.get() > tolerance * tolerance * b.squaredNorm() && iterations < 20 * a.rows()) {
+      for (int k = 0; k < iterations_per_test; ++k, ++iterations) {
+        kiln::tabulate(q, row_times_p);
+        const auto alpha = rr / (kiln::async::inner_product(p, q) + tiny);
+        x += alpha * p;
+        r -= alpha * q;
+        const auto next = kiln::async::inner_product(r, r);
+        p = r + next / (rr + tiny) * p;
+        rr = next;
+      }
     }
-  }
-  std::printf("%td unknowns, %ld iterations\n", a.rows(), iterations);
+  });
+  std::printf("%td unknowns, %ld iterations, %zu launches\n", a.rows(), iterations,
+              kiln::default_executor().stats().launches);
   return x.to_vector();
 }
 

@@ -1,4 +1,5 @@
-// The softmax of each row of a matrix: two reductions along an axis, and broadcasting.
+// The softmax of each row of a matrix: two reductions along an axis, and broadcasting, in one
+// kernel.
 #include <cmath>
 #include <cstdio>
 #include <vector>
@@ -13,10 +14,12 @@ int main() {
   kiln::generate(scores, 7, [](auto& g) { return g.normal(500.0f, 3.0f); });
 
   // Without its row's greatest score taken off, exp(500) would overflow.
-  const auto matrix = scores | views::reshape(rows, columns);
-  const auto column = views::reshape(rows, 1);
-  const auto weights = kiln::exp(matrix - (kiln::max_value(matrix, kiln::Axis{1}) | column));
-  const kiln::Buffer<float> softmax = weights / (kiln::sum(weights, kiln::Axis{1}) | column);
+  const kiln::Buffer<float> softmax = kiln::fuse([&] {
+    const auto matrix = scores | views::reshape(rows, columns);
+    const auto column = views::reshape(rows, 1);
+    const auto weights = kiln::exp(matrix - (kiln::max_value(matrix, kiln::Axis{1}) | column));
+    return kiln::Buffer<float>(weights / (kiln::sum(weights, kiln::Axis{1}) | column));
+  });
 
   const std::vector<float> in = scores.to_vector(), out = softmax.to_vector();
   int wrong = 0;

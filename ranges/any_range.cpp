@@ -4,7 +4,7 @@
 #include <kiln/engine/elementwise.hpp>
 #include <kiln/ranges/shape.hpp>
 
-#include "engine/skeleton.hpp"
+#include "engine/hold.hpp"
 #include "ranges/hooks.hpp"
 
 namespace kiln::detail {
@@ -22,6 +22,18 @@ void note_buffers(Trace& trace, const AnyRange& range) {
       range.places(i, [](const Span& span, const IndexValue&) { use_span(span); });
     }
   });
+}
+
+void copy_contiguous(const Span& in, const Span& out, CallSite site) {
+  if (holding_calls && out.count != 0 && in.count == out.count &&
+      executor_of(in) == executor_of(out)) {
+    Trace trace;
+    trace_hook<void(Index)>(trace, "body", [&](const IndexValue& i) {
+      AnyRange(out).store(i, leaves_at(AnyRange(in), i));
+    });
+    if (try_to_hold(executor_of(out), trace, Offer::flat(Work::copy, out.count, site))) return;
+  }
+  copy_span(in, out, site);
 }
 
 }  // namespace
@@ -75,7 +87,7 @@ Executor executor_of(const AnyRange& first, const AnyRange& second) {
 
 void copy_range(const AnyRange& in, const AnyRange& out, CallSite site) {
   if (in.span() != nullptr && out.span() != nullptr && in.span()->type == out.span()->type) {
-    return copy_span(*in.span(), *out.span(), site);
+    return copy_contiguous(*in.span(), *out.span(), site);
   }
   if (const AnyRange& shaped = in.rank() != 0 ? in : out; shaped.rank() != 0) {
     SmallVector<std::size_t, 8> extents(shaped.rank());

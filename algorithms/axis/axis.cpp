@@ -3,9 +3,11 @@
 #include <kiln/algorithms/axis.hpp>
 
 #include <kiln/algorithms/by_key.hpp>
+#include <kiln/engine/holding.hpp>
 
 #include "algorithms/axis/plan.hpp"
 #include "algorithms/fold/operator.hpp"
+#include "engine/hold.hpp"
 #include "engine/submit.hpp"
 #include "ranges/shapes/walk.hpp"
 
@@ -47,6 +49,16 @@ void run_line_pass(const Lines& lines, const LineCut& cut, const Fold& fold, Lin
   submit(executor, plan_lines(trace, job, traits_of(executor)));
 }
 
+bool try_to_hold_rows(const Executor& executor, const Lines& lines, const Fold& fold) {
+  if (!holding_calls || lines.inner != 1 || fold.order != FoldOrder::any) return false;
+  Walk walk(lines.extents, 0, lines.axis, lines.axis);
+  Trace trace;
+  walk.trace_load(trace, "load", fold.in);
+  trace_operator(trace, fold);
+  trace_store(trace, "store", fold.out);
+  return try_to_hold(executor, trace, {Work::line_fold, walk.shape(), true, fold.site});
+}
+
 // Neighbours in memory make a line, so a GPU scans by key, with the line's number as the key.
 void scan_rows(const char* algorithm, const Lines& lines, const Fold& fold) {
   using Key = std::uint32_t;  // Enough to tell neighbours apart.
@@ -73,9 +85,10 @@ IndexValue Lines::coordinate(const IndexValue& i) const {
 }
 
 void run_axis_reduce(const Executor& executor, const Lines& lines, const Fold& fold) {
-  if (lines.count() == 0) return;
+  if (lines.count() == 0 || try_to_hold_rows(executor, lines, fold)) return;
   const LineCut cut(lines, fold.accumulator(), fold.order, false, traits_of(executor));
   if (cut.splits == 1) return run_line_pass(lines, cut, fold, LinePass::reduce);
+  const NotHolding at_once;
   const PartTotals parts(executor, lines, cut, fold.accumulator());
   Fold first = fold;
   Fold second = fold;

@@ -103,7 +103,6 @@ Call plan_lines(const Trace& trace, const LineJob& job, const DeviceTraits& devi
                                   {"EXCLUSIVE", job.pass == LinePass::exclusive_scan},
                                   {"CARRIES", job.carries}},
                     .pack = device.gpu ? cut.pack : device.lanes,
-                    .planar = in_lanes ? &type : nullptr,
                     .in_place = scan,
                     .work = lines.outer * lines.length * lines.inner,
                     .site = job.site});
@@ -112,6 +111,7 @@ Call plan_lines(const Trace& trace, const LineJob& job, const DeviceTraits& devi
   const bool short_chains =
       !device.gpu && lines.length <= tuning.longest_chain * (in_lanes ? device.lanes : 1);
   Skeleton& skeleton = call.skeletons.front();
+  if (in_lanes) skeleton.planar = {{"from_planes", &type}};
   add_cascade(skeleton, job.order != FoldOrder::serial && !short_chains && sums_floats(trace),
               cut.group == 1 ? cpu_cascade : gpu_cascade(accurate_count / items / unroll));
   add_line_kernel(skeleton, device, inner_one);

@@ -67,6 +67,7 @@ SweepCall plan_by_key(const Trace& trace, std::size_t n, const ByKeyShape& job,
                              "store_key"},
                    .types = {{"Key", job.key}, {"Acc", job.accumulator}, {"TilePlace", &place}},
                    .constants = {{"REDUCE", reduce},
+                                 {"SPARE_BYTES", -job.accumulator->size % 4},
                                  {"EXCLUSIVE", job.form == ByKeyShape::Form::exclusive_scan}},
                    // A key is read again for the element after it.
                    .in_place = !reduce && !writes_near_keys(trace.recording()),

@@ -7,16 +7,25 @@
 
 typedef Acc Loaded;
 
-// Padding would be copied through the stack, so these two structs avoid it for the usual types.
+// Padding would be copied through the stack, so these two structs avoid it for the usual types. Where
+// it is less than a word, a compiler may never finish, so those bytes are a member.
+#if SPARE_BYTES > 0
+#define SPARE_MEMBER uchar spare[SPARE_BYTES];
+#else
+#define SPARE_MEMBER
+#endif
+
 typedef struct {
   uint heads_low, heads_high;  // First, where the host looks for the count.
   Acc value;                   // Of the elements since the last head.
+  SPARE_MEMBER
 } Carry;
 
 // A Carry within one tile.
 typedef struct {
   TileCount heads;
   Acc value;
+  SPARE_MEMBER
 } Partial;
 
 #define CARRY_COUNT(carry) upsample((carry).heads_high, (carry).heads_low)

@@ -1,6 +1,6 @@
 // Reduces load(0) ... load(n - 1) with `combine`, for n >= 1, and stores finish(total). Each group
 // leaves one partial result, which the last group joins under ONE_LAUNCH, and otherwise a second
-// launch. Follows gpu.cl or cpu.cl.
+// launch. Follows items.cl, and gpu.cl, cpu.cl or another `group_total`.
 
 // By one whole group, for item 0.
 KILN_INLINE Acc join_partials(KILN_PARAMS long count, global const Acc* partials,

@@ -1,15 +1,5 @@
 // The share of one group in a reduction on a GPU. common.cl follows.
 
-typedef struct {
-  Acc values[KILN_GROUP_SCRATCH];
-} Scratch;
-
-// Returns to item 0 the fold of the items' totals, where each took `share` of `count` things.
-KILN_INLINE Acc join_items(KILN_PARAMS Acc total, long count, long share, local Scratch* scratch) {
-  const uint valid = min((count + share - 1) / share, (long)GROUP);
-  return kiln_group_reduce(KILN_ARGS total, valid, scratch->values);
-}
-
 // Returns this group's total to item 0.
 KILN_INLINE Acc group_total(KILN_PARAMS long n, long chunk, local Scratch* scratch) {
   Acc total = KILN_ZERO(Acc);

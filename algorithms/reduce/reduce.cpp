@@ -6,12 +6,14 @@
 #include <embedded/algorithms/reduce/common.hpp>
 #include <embedded/algorithms/reduce/cpu.hpp>
 #include <embedded/algorithms/reduce/gpu.hpp>
+#include <embedded/algorithms/reduce/items.hpp>
 
 #include <kiln/algorithms/reduce.hpp>
 #include <kiln/core/error.hpp>
 
 #include "algorithms/fold/operator.hpp"
 #include "engine/chunks.hpp"
+#include "engine/hold.hpp"
 #include "engine/primitives/primitives.hpp"
 #include "engine/submit.hpp"
 #include "engine/tuning.hpp"
@@ -23,24 +25,6 @@ namespace {
 
 // The count of finished groups has a cache line of the workspace to itself.
 constexpr std::size_t reduce_count_bytes = 128;
-// The most floats that an item of a group adds in a row, for the accuracy that cascade.hpp states.
-constexpr std::size_t reduce_longest_chain = 48;
-
-// It depends on the size and the device alone, so float results repeat.
-struct ReduceShape {
-  std::size_t pack;
-  std::size_t unroll = 1;  // The packs that an item loads at once.
-  std::size_t group = 1;
-  std::size_t groups = 0;
-  std::size_t chunk = 0;
-  CascadeShape cascade = cpu_cascade;
-};
-
-std::size_t packs_in_flight(const TuningTable::Reduce& tuning, std::size_t pack_bytes) {
-  if (tuning.unroll != 0) return tuning.unroll;
-  if (pack_bytes > tuning.held_bytes) return 1;
-  return std::clamp(tuning.held_bytes / pack_bytes, tuning.least_unroll, tuning.most_unroll);
-}
 
 ReduceShape reduce_shape(const Trace& trace, std::size_t n, const Type& accumulator,
                          bool commutative, bool sums, const DeviceTraits& device) {
@@ -49,7 +33,7 @@ ReduceShape reduce_shape(const Trace& trace, std::size_t n, const Type& accumula
   ReduceShape shape = {pack_for(trace, device, accumulator.size)};
   if (device.gpu) {
     const std::size_t element_bytes = std::max(accumulator.size, streamed_bytes(trace) / n);
-    if (!heavy) shape.unroll = packs_in_flight(tuning, shape.pack * element_bytes);
+    if (!heavy) shape.unroll = packs_in_flight(device, shape.pack * element_bytes);
     shape.group = group_for(device, std::min(heavy ? tuning.group / 2 : tuning.group,
                                              device.local_memory_bytes / 2 / accumulator.size));
   }
@@ -71,27 +55,17 @@ ReduceShape reduce_shape(const Trace& trace, std::size_t n, const Type& accumula
   return shape;
 }
 
-void add_reduce_sources(Skeleton& skeleton, const ReduceShape& shape, bool sums, bool one_launch) {
-  add_warps(skeleton);
-  add_cascade(skeleton, sums, shape.cascade);
-  add_stretch(skeleton);
-  if (one_launch) {
-    add_device_sync(skeleton);
-    add_mailbox(skeleton);
-  }
-  // A GPU takes the CPU's form too if its local memory is too small for the values of a group.
-  if (shape.group > 1) add_collectives(skeleton);
-  skeleton.sources.push_back(shape.group > 1 ? embedded::reduce_gpu : embedded::reduce_cpu);
-  skeleton.sources.push_back(embedded::reduce_common);
-}
-
 }  // namespace
 
-Call plan_reduce(const Trace& trace, std::size_t n, const Type& accumulator, const Type& result,
-                 bool commutative, const DeviceTraits& device, CallSite site) {
-  const bool sums = sums_floats(trace);
-  const bool one_launch = device.device_fence;
-  const ReduceShape shape = reduce_shape(trace, n, accumulator, commutative, sums, device);
+std::size_t packs_in_flight(const DeviceTraits& device, std::size_t pack_bytes) {
+  const TuningTable::Reduce& tuning = tuning_for(device).reduce;
+  if (tuning.unroll != 0) return tuning.unroll;
+  if (pack_bytes > tuning.held_bytes) return 1;
+  return std::clamp(tuning.held_bytes / pack_bytes, tuning.least_unroll, tuning.most_unroll);
+}
+
+Call start_reduce(const Trace& trace, const ReduceShape& shape, const Type& accumulator,
+                  const Type& result, bool commutative, CallSite site) {
   Call call(trace, {.name = "reduce",
                     .sources = {},
                     .hooks = {{"load", DeclaredHook::packed},
@@ -101,15 +75,31 @@ Call plan_reduce(const Trace& trace, std::size_t n, const Type& accumulator, con
                     .constants = {{"GROUP", shape.group},
                                   {"UNROLL", shape.unroll},
                                   {"COMMUTATIVE", commutative},
-                                  {"ONE_LAUNCH", one_launch},
                                   {"COUNT_BYTES", reduce_count_bytes}},
                     .pack = shape.pack,
-                    .planar = commutative ? &accumulator : nullptr,
-                    .work = n,
-                    .sizes = {{Size::elements, n}},
                     .site = site});
-  add_reduce_sources(call.skeletons.front(), shape, sums, one_launch);
+  Skeleton& skeleton = call.skeletons.front();
+  if (commutative) skeleton.planar = {{"from_planes", &accumulator}};
+  add_warps(skeleton);
+  add_cascade(skeleton, sums_floats(trace), shape.cascade);
+  if (shape.group > 1) add_collectives(skeleton);
+  skeleton.sources.push_back(embedded::reduce_items);
+  return call;
+}
 
+void finish_reduce(Call& call, std::size_t n, const ReduceShape& shape,
+                   const DeviceTraits& device) {
+  Skeleton& skeleton = call.skeletons.front();
+  const bool one_launch = device.device_fence || (device.coherent && !device.gpu);
+  skeleton.constants.emplace_back("ONE_LAUNCH", one_launch);
+  if (one_launch) {
+    add_device_sync(skeleton);
+    add_mailbox(skeleton);
+  }
+  skeleton.sources.push_back(embedded::reduce_common);
+
+  const Type& accumulator = *skeleton.types[0].type;
+  const Type& result = *skeleton.types[1].type;
   const MemoryId total = call.scratch(result.size);
   const std::size_t partial_bytes = shape.groups == 1 ? 0 : shape.groups * accumulator.size;
   const std::size_t room = one_launch ? workspace_bytes - reduce_count_bytes : 0;
@@ -121,7 +111,21 @@ Call plan_reduce(const Trace& trace, std::size_t n, const Type& accumulator, con
     call.launch("reduce", shape.groups, shape.group, n, shape.chunk, partials, total);
     if (partials) call.launch("reduce_partials", 1, shape.group, shape.groups, partials, total);
   }
-  call.steps.front().bytes_moved = streamed_bytes(trace);
+  call.steps.front().bytes_moved = streamed_bytes(call.trace);
+}
+
+Call plan_reduce(const Trace& trace, std::size_t n, const Type& accumulator, const Type& result,
+                 bool commutative, const DeviceTraits& device, CallSite site) {
+  const ReduceShape shape =
+      reduce_shape(trace, n, accumulator, commutative, sums_floats(trace), device);
+  Call call = start_reduce(trace, shape, accumulator, result, commutative, site);
+  Skeleton& skeleton = call.skeletons.front();
+  skeleton.work = n;
+  skeleton.sizes = {{Size::elements, n}};
+  add_stretch(skeleton);
+  // A GPU takes the CPU's form too if its local memory is too small for the values of a group.
+  skeleton.sources.push_back(shape.group > 1 ? embedded::reduce_gpu : embedded::reduce_cpu);
+  finish_reduce(call, n, shape, device);
   return call;
 }
 
@@ -133,10 +137,16 @@ Span run_reduce(const AnyRange& in, const AnyFunction& combine, const AnyFunctio
   trace_hook(trace, "finish", finish);
   const Executor executor = executor_of(trace);
   const Type& result = *finish.result();
+  Span total = allocate_span(executor, result, 1);
+  Offer offer = Offer::flat(Work::fold, in.size(), site);
+  offer.commutative = commutative;
+  offer.result = &total;
+  if (try_to_hold(executor, trace, offer)) return total;
   Call call =
       plan_reduce(trace, in.size(), in.type(), result, commutative, traits_of(executor), site);
+  call.memories[reduce_result.number].storage = total.storage;
   submit(executor, call);
-  return {std::move(call.memories[reduce_result.number].storage), 0, 1, &result};
+  return total;
 }
 
 void refuse_empty(const char* algorithm) {

@@ -59,7 +59,8 @@ Interval leaf_range(const Node& node, const Facts& facts) {
     case Op::index: return indices;
     case Op::item: return item_range(node, facts);
     default:
-      if (node.leaf != uniform_parameter || !walks(facts)) return limits_of(node.kind);
+      if (node.leaf != uniform_parameter || !walks(facts) || node.imm > middle_parameter)
+        return limits_of(node.kind);
       if (node.imm == start_parameter) return indices;
       if (node.imm == middle_parameter) return below(size_range(facts, Size::middles));
       return node.imm == row_parameter ? below(size_range(facts, Size::rows), facts.margins[1])

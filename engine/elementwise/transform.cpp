@@ -5,6 +5,7 @@
 
 #include "engine/chunks.hpp"
 #include "engine/elementwise/forms.hpp"
+#include "engine/hold.hpp"
 #include "engine/program_key.hpp"
 #include "engine/submit.hpp"
 #include "engine/tuning.hpp"
@@ -45,7 +46,7 @@ bool adapt_transform(Skeleton& skeleton, LoweredProgram& program, const DeviceTr
 }
 
 void lay_out_transform(Call& call, const Built& built, const DeviceTraits& device) {
-  const TuningTable::Elementwise tuning = tuning_for(device).elementwise;
+  const TuningTable::Elementwise& tuning = tuning_for(device).elementwise;
   const std::size_t n = call.extents[0];
   const std::size_t pack = built.form.pack;
   const std::size_t group = group_for(device, tuning.group);
@@ -79,19 +80,22 @@ Call plan_elementwise(const Trace& trace, std::size_t n, Overlap overlap,
       is_math_heavy(trace)) {
     pack = 8;
   }
-  Call call(trace, {.name = "transform",
-                    .sources = {embedded::elementwise_transform},
-                    .hooks = {{"body", DeclaredHook::packed}},
-                    .macros = {.tallies = true},
-                    .constants = {{"CHUNKED", chunked}, {"GPU", device.gpu}, {"TAIL", true}},
-                    .pack = pack,
-                    .in_place = true,
-                    .may_overlap = overlap == Overlap::allowed,
-                    .writes_through_hooks = true,
-                    .work = n,
-                    .sizes = {{Size::elements, n}},
-                    .adapt = adapt_transform,
-                    .site = site});
+  Call call(trace);
+  Skeleton& skeleton = call.skeletons.front();
+  skeleton.name = "transform";
+  skeleton.sources.push_back(embedded::elementwise_transform);
+  skeleton.hooks.emplace_back("body", DeclaredHook::packed);
+  skeleton.macros.tallies = true;
+  skeleton.constants.emplace_back("CHUNKED", chunked);
+  skeleton.constants.emplace_back("GPU", device.gpu);
+  skeleton.constants.emplace_back("TAIL", true);
+  skeleton.pack = pack;
+  skeleton.in_place = skeleton.writes_through_hooks = true;
+  skeleton.may_overlap = overlap == Overlap::allowed;
+  skeleton.work = n;
+  skeleton.sizes.emplace_back(Size::elements, n);
+  skeleton.adapt = adapt_transform;
+  skeleton.site = site;
   call.extents = {n};
   call.lay_out = lay_out_transform;
   return call;
@@ -99,7 +103,8 @@ Call plan_elementwise(const Trace& trace, std::size_t n, Overlap overlap,
 
 void run_elementwise(Trace& trace, std::size_t n, CallSite site, Overlap overlap) {
   const Executor executor = executor_of(trace);
-  if (n != 0) submit(executor, plan_elementwise(trace, n, overlap, traits_of(executor), site));
+  if (n == 0 || try_to_hold(executor, trace, Offer::flat(Work::map, n, site, overlap))) return;
+  submit(executor, plan_elementwise(trace, n, overlap, traits_of(executor), site));
 }
 
 }  // namespace kiln::detail

@@ -114,6 +114,42 @@ KILN_INLINE KILN_VALUE KILN_NAME(kiln_group_reduce)(KILN_PARAMS KILN_VALUE value
   return value;
 }
 
+KILN_INLINE KILN_VALUE KILN_NAME(kiln_team_reduce)(KILN_PARAMS KILN_VALUE value, uint team,
+                                                   local KILN_VALUE* scratch) {
+  const uint rank = kiln_rank();
+  if (team == 1) return value;
+#if KILN_PTX
+  const uint lane = kiln_lane();
+  uint width = min(team, (uint)KILN_WARP);
+#pragma unroll
+  for (int round = 0; round < (team > KILN_WARP ? 2 : 1); ++round) {
+    if (round == 1) {
+      if (lane == 0) scratch[rank / KILN_WARP] = value;
+      width = team / KILN_WARP;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      value = scratch[rank / team * width + lane % width];
+      barrier(CLK_LOCAL_MEM_FENCE);
+    }
+#pragma unroll
+    for (uint step = 1; step < width; step *= 2) {
+      value = KILN_COMBINE(value, KILN_NAME(kiln_sub_group_shuffle)(value, lane ^ step));
+    }
+  }
+  // The lanes have met their operands in different orders, which can choose another zero or NaN.
+  return KILN_NAME(kiln_sub_group_shuffle)(value, lane & -width);
+#else
+  scratch[rank] = value;
+  for (uint step = team / 2; step > 0; step /= 2) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (rank % team < step) scratch[rank] = KILN_COMBINE(scratch[rank], scratch[rank + step]);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  value = scratch[rank & -team];
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return value;
+#endif
+}
+
 // The total of sub-group `part`, as kiln_group_scan leaves it in `scratch`.
 KILN_INLINE KILN_VALUE KILN_NAME(kiln_sub_group_total)(uint part, uint valid,
                                                        local const KILN_VALUE* scratch) {

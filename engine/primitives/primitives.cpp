@@ -7,6 +7,7 @@
 #include <embedded/engine/primitives/collectives.hpp>
 #include <embedded/engine/primitives/compiler.hpp>
 #include <embedded/engine/primitives/counters.hpp>
+#include <embedded/engine/primitives/crew.hpp>
 #include <embedded/engine/primitives/device.hpp>
 #include <embedded/engine/primitives/mailbox.hpp>
 #include <embedded/engine/primitives/prefetch.hpp>
@@ -49,6 +50,11 @@ void add_counters(Skeleton& skeleton) {
 
 void add_device_sync(Skeleton& skeleton) { add_once(skeleton, embedded::primitives_device); }
 
+void add_crew(Skeleton& skeleton, bool waits) {
+  add_device_sync(skeleton);
+  add_once(skeleton, embedded::primitives_crew, {{"CREW_WAITS", waits}});
+}
+
 void add_prefetch(Skeleton& skeleton, const DeviceTraits& device) {
   add_once(skeleton, embedded::primitives_prefetch,
            {{"KILN_CLANG_BUILTINS", device.clang_builtins}});
@@ -65,6 +71,7 @@ void add_mailbox(Skeleton& skeleton) {
 
 void add_cascade(Skeleton& skeleton, bool sums, CascadeShape shape, const Operator& op) {
   skeleton.sources.insert(skeleton.sources.end(), {op.source(), embedded::primitives_cascade});
+  if (skeleton.constant("LEVELS") != 0) return;
   skeleton.constants.insert(skeleton.constants.end(), {{"SUMS", sums},
                                                        {"LEVEL_BITS", shape.bits},
                                                        {"LEVELS", sums ? shape.levels : 1},

@@ -27,6 +27,8 @@
 //   kiln_group_broadcast(x, rank, scratch)   That item's x
 //   kiln_group_reduce(KILN_ARGS x, valid, scratch)
 //       To rank 0, the total of the first `valid` >= 1 items. The others never reach the operator
+//   kiln_team_reduce(KILN_ARGS x, team, scratch)
+//       To each run of `team` ranks, a power of two, their total under a commutative operator
 //   kiln_group_scan(KILN_ARGS x, valid, &total, scratch)
 //       To each of those but rank 0, the total of the items before it; to all items, their `total`
 //
@@ -50,6 +52,14 @@
 //   kiln_publish(status, word)   Stores a status word that other groups read at the same time
 //   kiln_poll(status)            Loads one. kiln_publish64 and kiln_poll64 need 64-bit atomics
 //   kiln_pause(nanoseconds)      May sleep
+//
+// add_crew: a barrier across groups. With CREW_WAITS, which needs both traits, it has several
+//   kiln_muster(words, note)     The groups that run now. One whose rank is not below the crew's
+//                                size must return. `words` are two zeros, and `note` is local
+//   kiln_arrive(&crew)           By all items. True in the item of local id 0 of the last group,
+//                                which sees all stores
+//   kiln_release(&crew)          By one item of that group, if the others are to await its stores
+//   kiln_await(&crew, released)  By all items, which then see the stores of all that arrived
 //
 // add_prefetch
 //   kiln_prefetch(at)            Asks a GPU's shared cache for KILN_PREFETCH_BYTES
@@ -134,10 +144,12 @@ void add_warps(Skeleton& skeleton, GroupSize size = GroupSize::fixed);
 void add_collectives(Skeleton& skeleton, const Operator& op = combine_hook);
 void add_counters(Skeleton& skeleton);
 void add_device_sync(Skeleton& skeleton);
+void add_crew(Skeleton& skeleton, bool waits);
 void add_prefetch(Skeleton& skeleton, const DeviceTraits& device);
 void add_compiler_hints(Skeleton& skeleton);
 void add_mailbox(Skeleton& skeleton);
-/// Defines `SUMS` too. A fold that sums no floats gets one level: a plain chain.
+/// Defines `SUMS` too. A fold that sums no floats gets one level: a plain chain. The cascades of
+/// further operators have the levels of the first.
 void add_cascade(Skeleton& skeleton, bool sums, CascadeShape shape,
                  const Operator& op = combine_hook);
 /// For `combine_hook`, after `add_cascade`. It needs the constant `COMMUTATIVE`.

@@ -25,7 +25,44 @@ KILN_INLINE Acc fold_onto(KILN_PARAMS PLACE_PARAMS Acc total, long first, long l
 // Whether float sums are cut into blocks here. A GPU's items get short stretches from the host.
 #define IN_BLOCKS (SUMS && !IN_REGISTERS)
 
-#if COMMUTATIVE
+#if COMMUTATIVE && ONE_TOTAL
+
+// For a large accumulator on a GPU, where one for each lane would take the registers of the loads.
+#define BLOCK_ELEMENTS 64
+
+KILN_INLINE Acc fold_pack(KILN_PARAMS const Acc* lanes) {
+  Acc total = lanes[0];
+#pragma unroll
+  for (int lane = 1; lane < KILN_PACK; ++lane) total = combine(total, lanes[lane]);
+  return total;
+}
+
+KILN_INLINE Acc fold_whole_packs(KILN_PARAMS PLACE_PARAMS long first, long stride, long last,
+                                 long* next) {
+  long i = first;
+  Acc total = KILN_ZERO(Acc);
+  Acc packs[IN_FLIGHT][KILN_PACK];
+#pragma unroll 1
+  for (; i + (IN_FLIGHT - 1) * stride + KILN_PACK <= last; i += IN_FLIGHT * stride) {
+#pragma unroll
+    for (int u = 0; u < IN_FLIGHT; ++u) LOAD_PACK_AT(i + u * stride, packs[u]);
+#pragma unroll
+    for (int u = 0; u < IN_FLIGHT; ++u) {
+      const Acc part = fold_pack(KILN_ARGS packs[u]);
+      total = u == 0 && i == first ? part : combine(total, part);
+    }
+  }
+#pragma unroll 1
+  for (; i + KILN_PACK <= last; i += stride) {
+    LOAD_PACK_AT(i, packs[0]);
+    const Acc part = fold_pack(KILN_ARGS packs[0]);
+    total = i == first ? part : combine(total, part);
+  }
+  *next = i;
+  return total;
+}
+
+#elif COMMUTATIVE
 
 // Each lane adds up to LANE_CHAIN elements, and a few such totals make a block. A driver that
 // vectorises a single lane by itself needs 64 steps after the first.
@@ -79,8 +116,8 @@ KILN_INLINE Acc fold_whole_packs(KILN_PARAMS PLACE_PARAMS long first, long strid
 #else
     i = fold_lanes(KILN_ARGS PLACE_ARGS i, stride, last, lanes);
 #endif
-#ifdef KILN_FROM_PLANES
-    KILN_FROM_PLANES(lanes);
+#if KILN_HAS_from_planes
+    from_planes(lanes);
 #endif
     total = lanes[0];
 #pragma unroll

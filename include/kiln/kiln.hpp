@@ -13,6 +13,7 @@
 #include <kiln/algorithms/compare.hpp>
 #include <kiln/algorithms/extrema.hpp>
 #include <kiln/algorithms/find.hpp>
+#include <kiln/algorithms/fuse.hpp>
 #include <kiln/algorithms/generate.hpp>
 #include <kiln/algorithms/histogram.hpp>
 #include <kiln/algorithms/merge.hpp>

@@ -105,7 +105,7 @@ void Kernel::launch(const Executor* chosen, const Grid& grid,
   const detail::BuiltModule built(executor, *module_, site_);
   detail::BuiltProgram& program = *built.cached.program;
   const detail::KernelParameters& kernel = kernel_named(built.kernels, name_, *module_);
-  detail::note_source(program);
+  detail::note_source(detail::source_text(program));
   const auto queue = [&](detail::Launch launch, std::span<const detail::Argument> bound) {
     launch.site = site_;
     enqueue(executor, program, launch, bound);

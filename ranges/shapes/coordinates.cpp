@@ -9,6 +9,7 @@
 #include <kiln/ranges/shapes/stencil.hpp>
 
 #include "dsl/optimise/ranges.hpp"
+#include "engine/walk_shape.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -24,17 +25,18 @@ Term choose_long(const Term& c, const Term& a, const Term& b) {
   return operate(Op::select, Kind::i64, {c, a, b});
 }
 
-// x / divisor for 0 <= x < bound, by Granlund and Montgomery's rounded-up reciprocal.
+// x / divisor for 0 <= x < bound, as `Reciprocal` has it, but for any bound.
 Term quotient(const Term& x, std::uint64_t divisor, std::uint64_t bound) {
   __extension__ using Wide = unsigned __int128;
-  const bool narrow = bound <= std::uint64_t{1} << 31;
   divisor = std::max<std::uint64_t>(bound == 0 ? 1 : divisor, 1);
+  if (bound <= Reciprocal::limit) {
+    const Reciprocal by(divisor);
+    return on_longs(Op::shift_right, on_longs(Op::multiply, x, host_long(by.factor)),
+                    host_long(by.shift));
+  }
   const std::uint64_t log = std::bit_width(divisor - 1);
-  const std::uint64_t shift = log + (narrow ? 31 : 63);
   const Term reciprocal =
-      host_long(static_cast<std::uint64_t>(((Wide{1} << shift) + divisor - 1) / divisor));
-  if (narrow)
-    return on_longs(Op::shift_right, on_longs(Op::multiply, x, reciprocal), host_long(shift));
+      host_long(static_cast<std::uint64_t>(((Wide{1} << (log + 63)) + divisor - 1) / divisor));
   const Term doubled = operate(Op::add, Kind::u64, {x, x});
   const Term high = operate(Builtin::mul_hi, Kind::u64, {doubled, reciprocal});
   return convert(operate(Op::shift_right, Kind::u64, {high, host_long(log)}), Kind::i64);
@@ -51,18 +53,23 @@ bool find_noted(const Term& index, AnyExtents extents, CoordinateList& coordinat
   if (last.index != index.node || last.axis + 1 != extents.size()) return false;
   const std::span group(&last - last.axis, extents.size());
   if (!std::ranges::equal(group, extents, {}, &NotedCoordinate::extent)) return false;
+  coordinates.resize(group.size(), boost::container::default_init);
   for (const NotedCoordinate& note : group) {
     if (note.own != nullptr) note.own->used = true;
-    coordinates.push_back({{.node = note.node, .activation = current_activation, .kind = Kind::i64},
-                           note.own,
-                           note.shift});
+    Coordinate& c = coordinates[note.axis];
+    c.value.node = note.node;
+    c.value.activation = current_activation;
+    c.value.kind = Kind::i64;
+    c.own = note.own;
+    c.shift = note.shift;
   }
   return true;
 }
 
 Term join_index(const CoordinateList& coordinates, AnyExtents extents) {
-  // The sum makes a node of its own even for one axis.
-  Term index = on_longs(Op::add, coordinates[0].value, zero_index);
+  // A sum makes a node of its own even for one axis.
+  Term index = coordinates[0].value;
+  if (extents.size() == 1) index = on_longs(Op::add, index, zero_index);
   for (std::size_t d = 1; d < extents.size(); ++d) {
     index = on_longs(Op::add, on_longs(Op::multiply, index, size_term(extents[d])),
                      coordinates[d].value);
@@ -87,6 +94,23 @@ Term step_tested(const Term& coordinate, const Term& offset, const std::size_t& 
                    {inside, operate(Op::complement, Kind::boolean, {outside})});
   const Term last = on_longs(Op::subtract, size, {.bits = 1, .kind = Kind::i64, .baked = true});
   return choose_long(below, zero_index, choose_long(above, last, moved));
+}
+
+// The same for a step of a known sign, which can leave by only one end.
+Term step_one_way(const Term& coordinate, std::int64_t step, const std::size_t& extent,
+                  EdgeRule rule, Term& inside) {
+  const Term moved = on_longs(Op::add, coordinate, host_long(step));
+  const Term end = step < 0 ? zero_index : size_term(extent);
+  const Term within = on_longs(step < 0 ? Op::greater_equal : Op::less, moved, end);
+  if (rule == EdgeRule::wrap) {
+    return choose_long(within, moved,
+                       on_longs(step < 0 ? Op::add : Op::subtract, moved, size_term(extent)));
+  }
+  inside = inside.node == 0 ? within : operate(Op::bit_and, Kind::boolean, {inside, within});
+  // Under a constant edge, any element will do.
+  if (rule == EdgeRule::constant) return choose_long(within, moved, coordinate);
+  constexpr Term one = {.bits = 1, .kind = Kind::i64, .baked = true};
+  return choose_long(within, moved, step < 0 ? end : on_longs(Op::subtract, end, one));
 }
 
 // Moves a coordinate with no test, and narrows the interior to where that stays within `extent`.
@@ -135,9 +159,9 @@ void note_coordinates(const Term& index, const CoordinateList& coordinates, AnyE
                    : std::ranges::upper_bound(notes, index.node, {}, &NotedCoordinate::index);
   for (std::size_t d = 0; d < extents.size(); ++d) {
     const auto& [value, own, shift] = coordinates[d];
-    place =
-        notes.insert(place, {index.node, r.operand(value, Kind::i64), d, extents[d], own, shift}) +
-        1;
+    const NotedCoordinate note = {index.node, r.operand(value, Kind::i64), d, extents[d], own,
+                                  shift};
+    place = notes.insert(place, note) + 1;
   }
 }
 
@@ -198,6 +222,11 @@ Neighbour neighbour_of(const Term& index, AnyExtents extents, std::span<const Te
       if (interior) {
         step_inside(c, offset, {step, step}, extent);
         distance += step;
+        continue;
+      }
+      if (tracing()) {
+        c = {step_one_way(c.value, step, extents[d], rule, inside)};
+        tested = true;
         continue;
       }
     } else {

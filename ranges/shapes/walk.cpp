@@ -11,8 +11,6 @@
 namespace kiln::detail {
 namespace {
 
-constexpr std::size_t place_parameters = 5;
-
 // For each access of a hook, how much its index grows when one coordinate does by 1. That of the
 // hook's index is `stride`. What is not linear counts as constant, which can cost only speed.
 SmallVector<std::uint64_t, 32> growth_of_accesses(const Recording& r, Id first,
@@ -60,21 +58,20 @@ AnyExtents Walk::extents_of(Group group) const {
   return extents_.subspan(firsts_[group], firsts_[group + 1] - firsts_[group]);
 }
 
-std::size_t Walk::size(Group group) const { return volume_of(extents_of(group)); }
+WalkShape::Interior Walk::interior_of(Group group) const {
+  if (extents_of(group).size() != 1) return {0, volume_of(extents_of(group))};
+  const AxisUse& use = uses_[firsts_[group]];
+  return {static_cast<std::size_t>(use.low),
+          static_cast<std::size_t>(std::max<std::int64_t>(use.high, 0))};
+}
 
-AxisUse Walk::bounds(Group group) const {
-  if (extents_of(group).size() == 1) return uses_[firsts_[group]];
-  return {.high = static_cast<std::int64_t>(size(group))};
+WalkShape Walk::shape() const {
+  const auto size = [&](Group group) { return volume_of(extents_of(group)); };
+  return {size(outer),        size(row),        size(middle),       size(column),
+          interior_of(outer), interior_of(row), interior_of(column)};
 }
 
 bool Walk::needs_coordinates() const { return std::ranges::any_of(uses_, &AxisUse::used); }
-
-bool Walk::has_edges() const {
-  const auto whole = [](const AxisUse& use, std::size_t extent) {
-    return use.low == 0 && use.high == static_cast<std::int64_t>(extent);
-  };
-  return !std::ranges::equal(uses_, extents_, whole);
-}
 
 IndexValue Walk::enter(Leaves place, bool interior) {
   const Term& index = place[0];

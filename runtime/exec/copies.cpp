@@ -86,11 +86,7 @@ class OpenMapping {
       }
     } catch (...) {
       // What the host wrote may be lost, so the next use of the buffer must hear of it.
-      best_effort([&] {
-        const auto failure = std::make_shared<TransferState>();
-        failure->end(std::current_exception());
-        storage_->attach(failure);
-      });
+      best_effort([&] { storage_->fail_next_use(std::current_exception()); });
     }
     storage_->close_window(window_);
   }
@@ -141,6 +137,7 @@ void copy_bytes(Storage& from, std::size_t from_offset, Storage& to, std::size_t
     copy_on_device(from, from_offset, to, to_offset, bytes, site);
   } else if (from_offset != to_offset) {
     const StorageHandle between = allocate(from.executor(), bytes);
+    between->prepare();
     copy_on_device(from, from_offset, *between, 0, bytes, site);
     copy_on_device(*between, 0, to, to_offset, bytes, site);
   }

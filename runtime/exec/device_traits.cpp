@@ -53,6 +53,7 @@ void apply_quirks(const ocl::Device& device, DeviceTraits& traits) {
       // It stops vectorising across work-items at the first math function.
       if (!traits.gpu) traits.lanes = 16;
       if (!traits.gpu) apply_pocl_cpu_limits(device, traits);
+      traits.coherent = !traits.gpu;
       traits.clang_builtins = true;
       traits.faulty_vectors = true;
       traits.inverts_loops = true;
@@ -71,6 +72,7 @@ void apply_quirks(const ocl::Device& device, DeviceTraits& traits) {
     case Driver::intel_cpu:
       // It vectorises by itself, and does best on scalar code, so it keeps one lane.
       traits.vectorises_items = true;
+      traits.coherent = true;
       traits.reorders_loops = true;
       traits.waiters_work = true;
       traits.compiler_start_bytes = 64 * mebibyte;

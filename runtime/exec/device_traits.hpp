@@ -24,6 +24,7 @@ struct DeviceTraits {
   GroupForm group_form = GroupForm::local_memory;
   bool group_progress = false;  ///< Whether a started group is sure to finish while others spin.
   bool device_fence = false;    ///< Whether a kernel has a fence that reaches other groups.
+  bool coherent = false;        ///< Whether an atomic operation is such a fence, as on a CPU.
   bool mailbox = false;         ///< Whether kernels post small results to the host.
   std::size_t lanes = 1;  ///< The width that CPU kernels are widened to; 1 leaves them scalar.
   std::size_t compute_units = 1;

@@ -21,4 +21,9 @@ Digest digest_of(std::initializer_list<std::string_view> parts) {
   return {all.high64, all.low64};
 }
 
+Digest digest_of_bytes(const void* data, std::size_t size) {
+  const XXH128_hash_t hash = XXH3_128bits(data, size);
+  return {hash.high64, hash.low64};
+}
+
 }  // namespace kiln::detail

@@ -21,5 +21,7 @@ struct Digest {
 
 /// Moving a byte from one part to the next changes the result.
 Digest digest_of(std::initializer_list<std::string_view> parts);
+/// Quicker, for one part. Its results differ from those above.
+Digest digest_of_bytes(const void* data, std::size_t size);
 
 }  // namespace kiln::detail

@@ -4,6 +4,7 @@
 #include <kiln/exec/storage.hpp>
 
 #include "runtime/exec/executor_state.hpp"
+#include "runtime/exec/held_work.hpp"
 #include "runtime/exec/lifetime.hpp"
 
 namespace kiln {
@@ -66,12 +67,20 @@ Executor Executor::from_native(_cl_command_queue* queue) {
         "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE in the same context.");
   }
   const detail::Settings settings = detail::read_settings();
-  return detail::executor_on(shared, detail::tuned_traits(shared.device(), settings), settings);
+  const Executor executor =
+      detail::executor_on(shared, detail::tuned_traits(shared.device(), settings), settings);
+  executor.state_->adopted_queue = true;
+  return executor;
 }
 
 const ocl::Device& Executor::device() const { return state_->device; }
 const ocl::Context& Executor::context() const { return state_->context; }
-const ocl::Queue& Executor::queue() const { return state_->stream.queue(); }
+
+const ocl::Queue& Executor::queue() const {
+  detail::HeldWork::run_all(state_.get());
+  return state_->stream.queue();
+}
+
 _cl_command_queue* Executor::native() const { return queue().native(); }
 
 void Executor::lend(detail::Storage* storage) const {
@@ -85,13 +94,17 @@ void Executor::lend(detail::Storage* storage) const {
 }
 
 Executor::Stats Executor::stats() const {
+  detail::HeldWork::run_all(state_.get());
   Stats stats{state_->builds, state_->disk_hits, state_->launches};
   stats.specialisations = state_->specialisations;
   state_->pool.report(stats);
   return stats;
 }
 
-void Executor::finish() const { state_->finish(); }
+void Executor::finish() const {
+  detail::HeldWork::run_all(state_.get());
+  state_->finish();
+}
 
 void Executor::trim() const {
   finish();
@@ -103,10 +116,18 @@ std::size_t Executor::pool_limit() const { return state_->pool.limit(); }
 void Executor::set_pool_limit(std::size_t bytes) { state_->pool.set_limit(bytes); }
 
 bool Executor::checked() const { return state_->checked; }
-void Executor::set_checked(bool on) { state_->checked = on; }
+
+void Executor::set_checked(bool on) {
+  detail::HeldWork::run_all(state_.get());
+  state_->checked = on;
+}
 
 Executor::Math Executor::math() const { return state_->math; }
-void Executor::set_math(Math math) { state_->math = math; }
+
+void Executor::set_math(Math math) {
+  detail::HeldWork::run_all(state_.get());
+  state_->math = math;
+}
 
 Executor& default_executor() {
   static Executor& executor = *new Executor(default_device());

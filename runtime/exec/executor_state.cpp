@@ -93,6 +93,12 @@ void ExecutorState::with_memory(const Need& need, FunctionRef<void()> attempt) {
   throw_out_of_memory(need, *cause);
 }
 
+Block ExecutorState::take_block(std::size_t bytes) {
+  Block block;
+  with_memory({"a buffer", bytes, true}, [&] { block = pool.take(bytes); });
+  return block;
+}
+
 void ExecutorState::make_room_to_build(std::string_view name, bool from_source) {
   if (ocl::detail::host_has_room(ample_room_to_build)) return;
   reclaim_memory();

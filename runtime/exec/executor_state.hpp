@@ -40,6 +40,8 @@ class ExecutorState {
   /// drivers allocate only when a command first uses a buffer, so commands need this too.
   void with_memory(const Need& need, FunctionRef<void()> attempt);
   [[noreturn]] void throw_out_of_memory(const Need& need, std::string_view cause) const;
+  /// `bytes` must be positive.
+  Block take_block(std::size_t bytes);
   /// Comes before a build or a load, since a compiler that runs out of memory ends the process.
   void make_room_to_build(std::string_view name, bool from_source);
 
@@ -54,6 +56,7 @@ class ExecutorState {
   const ocl::Context context;
   const DeviceTraits traits;
   const Settings settings;
+  bool adopted_queue = false;  ///< Whether another library queues work on it too.
 
   CommandStream stream;
   Monitor monitor;

@@ -106,7 +106,8 @@ void BoundKernel::launch(ExecutorState& state, const Launch& launch,
   if (items == 0) return;
 
   const ocl::NdRange range = range_of(launch);
-  const Tick tick = state.submit({Activity::Kind::kernel, name_, launch.site, launch.bytes_moved},
+  const std::string_view label = launch.label.empty() ? name_ : launch.label;
+  const Tick tick = state.submit({Activity::Kind::kernel, label, launch.site, launch.bytes_moved},
                                  [&](const ocl::Queue& queue, ocl::WaitList wait) {
                                    const std::lock_guard lock(mutex_);
                                    bind(arguments);

@@ -75,17 +75,17 @@ Message Mailbox::reserve(std::size_t bytes) {
 
 bool Mailbox::try_to_read(const Message& message, void* target, std::size_t bytes) const {
   std::array<std::uint32_t, mailbox_words> words = {};
-  for (std::size_t w = 0; w < words_for(bytes); ++w) {
+  for (std::size_t w = message.offset / 4; w < words_for(message.offset + bytes); ++w) {
     const std::uint64_t word = std::atomic_ref(slot_of(message)[w]).load(std::memory_order_acquire);
     if (word >> 32 != stamp_of(message)) return false;
     words[w] = static_cast<std::uint32_t>(word);
   }
-  std::memcpy(target, words.data(), bytes);
+  std::memcpy(target, reinterpret_cast<const std::byte*>(words.data()) + message.offset, bytes);
   return true;
 }
 
 bool Mailbox::collect(const Message& message, void* target, std::size_t bytes) {
-  if (!message || bytes > message.bytes || outdated(message)) return false;
+  if (!message || message.offset + bytes > message.bytes || outdated(message)) return false;
   // NVIDIA's driver starts a kernel with no flush, which would only cost time.
   using Clock = std::chrono::steady_clock;
   for (const auto end = Clock::now() + longest_watch;

@@ -25,6 +25,7 @@ struct Message {
   std::uint64_t sequence = 0;  ///< Zero if there is no message.
   std::size_t bytes = 0;
   bool awaits_kernel = false;  ///< Whether its reader also waits for the queued work to end.
+  std::size_t offset = 0;      ///< Of the part that a reader wants.
 
   explicit operator bool() const { return sequence != 0; }
 };
@@ -39,8 +40,8 @@ class Mailbox {
   /// Gives no message if the device has no mailbox or `bytes` do not fit.
   Message reserve(std::size_t bytes);
 
-  /// Waits for a message whose kernel is queued, and copies its first `bytes` to `target`. The
-  /// kernel may still be running afterwards. False if the message is lost.
+  /// Waits for a message whose kernel is queued, and copies `bytes` from its offset to `target`.
+  /// The kernel may still be running afterwards. False if the message is lost.
   bool collect(const Message& message, void* target, std::size_t bytes);
 
  private:

@@ -9,6 +9,7 @@
 
 #include "runtime/exec/best_effort.hpp"
 #include "runtime/exec/executor_state.hpp"
+#include "runtime/exec/held_work.hpp"
 #include "runtime/exec/lifetime.hpp"
 
 namespace kiln {
@@ -28,6 +29,7 @@ RunningTallies& running() {
 }  // namespace
 
 std::shared_ptr<Tally> Tally::start(std::optional<Executor> executor) {
+  HeldWork::run_all(executor ? &executor->detail_state() : nullptr);
   auto tally = std::make_shared<Tally>();
   if (executor) tally->only_ = &executor->detail_state().monitor;
   tally->executor_ = std::move(executor);
@@ -89,6 +91,7 @@ Profile::~Profile() {
 std::vector<Profile::Row> Profile::rows() const {
   for (const auto& state : detail::live_executors()) {
     if (!tally_->watches(state->monitor)) continue;
+    detail::HeldWork::run_all(state.get());
     state->drain_background();
     state->monitor.flush();
   }

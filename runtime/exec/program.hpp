@@ -94,6 +94,7 @@ struct Launch {
   std::array<std::size_t, 3> group = {};          ///< All zero: the driver chooses.
   CallSite site = CallSite::unknown();
   std::size_t bytes_moved = 0;  ///< For profiles; zero if unknown.
+  std::string_view label = {};  ///< What profiles call it, if not the kernel's name.
 };
 
 /// Binds `arguments` and queues the kernel. Allocates nothing.

@@ -32,11 +32,11 @@ void check_adoptable(const ExecutorState& state, const ocl::RawBuffer& buffer, s
 
 StorageHandle allocate(const Executor& executor, std::size_t bytes) {
   ExecutorState& state = executor.detail_state();
-  const ExecutorState::Need need{"a buffer", bytes, true};
-  if (bytes > state.traits.max_allocation_bytes) state.throw_out_of_memory(need, "it is too large");
-  Block block;
-  if (bytes != 0) state.with_memory(need, [&] { block = state.pool.take(bytes); });
-  return std::make_shared<Storage>(executor, std::move(block), Storage::Origin::pool);
+  if (bytes > state.traits.max_allocation_bytes)
+    state.throw_out_of_memory({"a buffer", bytes}, "it is too large");
+  if (holding_calls && !state.adopted_queue) return std::make_shared<Storage>(executor, bytes);
+  return std::make_shared<Storage>(executor, bytes != 0 ? state.take_block(bytes) : Block(),
+                                   Storage::Origin::pool);
 }
 
 StorageHandle adopt(const Executor& executor, _cl_mem* memory, std::size_t bytes,
@@ -69,6 +69,7 @@ StorageHandle sub_storage(Storage& storage, std::size_t offset, std::size_t byte
   if (bytes == 0) return allocate(storage.executor(), 0);
   ExecutorState& state = storage.state();
   if (!storage.can_have_parts || offset % state.traits.base_alignment != 0) return nullptr;
+  storage.settle();
   Block block;
   state.with_memory({"a sub-buffer", bytes},
                     [&] { block = Block(storage.buffer().sub_buffer_bytes(offset, bytes)); });

@@ -49,6 +49,13 @@ Storage::Storage(const Executor& executor, Block block, Origin origin, std::shar
       whole_(origin == Origin::part ? *static_cast<Storage*>(owner_.get()) : *this),
       last_use_(block_.last_use) {}
 
+Storage::Storage(const Executor& executor, std::size_t deferred_bytes)
+    : executor_(executor),
+      origin_(Origin::pool),
+      whole_(*this),
+      last_use_(0),
+      deferred_bytes_(deferred_bytes) {}
+
 Storage::~Storage() {
   if (transfer_ && !inherited(state())) transfer_->wait_quietly();
   if (exiting()) {
@@ -69,6 +76,28 @@ Storage::~Storage() {
     block_.last_use = last_use_;
     state().pool.give(std::move(block_), !exposed_);
   }
+}
+
+void Storage::catch_up() {
+  if (HeldWork* const work = holder(); work != nullptr && work != running_work) work->run(true);
+  if (!deferred()) return;
+  const std::lock_guard lock(mutex_);
+  if (!deferred()) return;
+  block_ = state().take_block(deferred_bytes_);
+  last_use_ = block_.last_use;
+  deferred_bytes_ = 0;
+}
+
+bool Storage::hold_for(HeldWork& work) {
+  if (origin_ != Origin::pool || exposed_ || obstructed_) return false;
+  HeldWork* none = nullptr;
+  return holder_.compare_exchange_strong(none, &work);
+}
+
+void Storage::fail_next_use(std::exception_ptr error) {
+  const auto failure = std::make_shared<TransferState>();
+  failure->end(std::move(error));
+  attach(failure);
 }
 
 void Storage::clear_the_way() {
@@ -110,6 +139,7 @@ std::shared_ptr<TransferState> Storage::attach(std::shared_ptr<TransferState> tr
 }
 
 Storage::WindowId Storage::open_window(const Window& window) {
+  settle();
   if (whole_.reclaim) whole_.reclaim();
   whole_.await_transfer();
   const std::lock_guard lock(whole_.mutex_);

@@ -10,6 +10,7 @@
 #include <kiln/exec/storage.hpp>
 
 #include "runtime/exec/executor_state.hpp"
+#include "runtime/exec/held_work.hpp"
 
 namespace kiln::detail {
 
@@ -39,6 +40,8 @@ class Storage : public std::enable_shared_from_this<Storage> {
 
   /// `owner` is the parent of a part, or what adopted memory lives in.
   Storage(const Executor& executor, Block block, Origin origin, std::shared_ptr<void> owner = {});
+  /// Takes its block from the pool when it is first used.
+  Storage(const Executor& executor, std::size_t deferred_bytes);
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
   ~Storage();
@@ -48,9 +51,15 @@ class Storage : public std::enable_shared_from_this<Storage> {
   [[nodiscard]] const ocl::RawBuffer& buffer() const { return block_.buffer; }
   [[nodiscard]] std::uint64_t id() const { return block_.id; }
 
-  /// Comes before each command: waits for a background copy, and refuses if a mapping is open.
+  /// Comes before each command: settles, waits for a background copy, and refuses if a mapping is
+  /// open.
   void prepare() {
+    settle();
     if (whole_.obstructed_.load()) whole_.clear_the_way();
+  }
+  /// Queues the held calls that touch it, and sees that it has its block.
+  void settle() {
+    if (whole_.holder_.load() != nullptr || whole_.deferred()) whole_.catch_up();
   }
   /// Comes after each command.
   void used_at(Tick tick) { raise_to(whole_.last_use_, tick); }
@@ -74,13 +83,29 @@ class Storage : public std::enable_shared_from_this<Storage> {
   /// Notes that others have the handle, and may queue work on it at any time.
   void expose() { whole_.exposed_ = true; }
 
-  Message message;  ///< See `reserve_copy`.
+  /// Whether it has never been used, and so has neither a block nor contents.
+  [[nodiscard]] bool deferred() const { return deferred_bytes_.load() != 0; }
+  /// The memory that it has, for its holder to ask.
+  [[nodiscard]] std::size_t bytes_held() const {
+    return deferred() || !buffer() ? 0 : buffer().bytes();
+  }
+  [[nodiscard]] HeldWork* holder() const { return holder_.load(); }
+  /// Leaves it to the calls of `work`. False if it is another's, or if it may be used in ways that
+  /// it does not hear of.
+  bool hold_for(HeldWork& work);
+  void release_hold() { holder_.store(nullptr, std::memory_order_release); }
+  /// Has its next use throw `error`.
+  void fail_next_use(std::exception_ptr error);
+
+  std::size_t held_as = 0;  ///< For its holder's own use.
+  Message message;          ///< See `reserve_copy`.
   bool aligned = true;
   bool can_have_parts = true;
   /// Closes a mapping that is kept open only until the storage is needed. Set before any use.
   std::function<void()> reclaim;
 
  private:
+  void catch_up();
   void clear_the_way();
   void await_transfer();
   void update_obstructed() { obstructed_ = transfer_ != nullptr || !windows_.empty(); }
@@ -94,6 +119,8 @@ class Storage : public std::enable_shared_from_this<Storage> {
   std::atomic<Tick> last_use_;
   std::atomic<bool> exposed_ = false;
   std::atomic<bool> obstructed_ = false;
+  std::atomic<HeldWork*> holder_ = nullptr;
+  std::atomic<std::size_t> deferred_bytes_ = 0;
   mutable std::mutex mutex_;
   std::shared_ptr<TransferState> transfer_;
   std::list<Window> windows_;

@@ -15,6 +15,7 @@ using Direction = Staging::Direction;
 std::shared_ptr<TransferState> start(Storage& storage, Direction direction,
                                      const Activity& activity, std::shared_ptr<const void> owner,
                                      std::function<void(const ocl::Queue&)> move_bytes) {
+  storage.settle();
   storage.refuse_if_mapped();
   ExecutorState& state = storage.state();
   const ocl::Queue& queue = state.staging.side_queue(direction);

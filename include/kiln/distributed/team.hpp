@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <kiln/core/function_ref.hpp>
+#include <kiln/engine/holding.hpp>
 #include <kiln/exec/executor.hpp>
 
 namespace kiln {
@@ -85,6 +86,7 @@ class CallScope {
   [[noreturn]] void share_failure() const;
 
  private:
+  NotHolding at_once_;
   Agreements* agreements_;  ///< Null without MPI.
 };
 

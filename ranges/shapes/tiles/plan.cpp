@@ -36,8 +36,8 @@ Tiling strided_tiling(std::size_t group, std::size_t span, std::size_t depth, bo
 
 Tiling gpu_tiling(const Trace& trace, const TiledWork& work, std::size_t group,
                   const TileTuning& tuning) {
-  const std::size_t rows = work.walk.size(Walk::row);
-  const std::size_t width = work.walk.size(Walk::column);
+  const std::size_t rows = work.shape.rows;
+  const std::size_t width = work.shape.width;
   const std::size_t fitting = tuning.bytes_per_item / work.type.size;
   const std::size_t depth =
       has_loops(trace) ? 1 : std::bit_floor(std::clamp<std::size_t>(fitting, 1, tuning.most_depth));
@@ -46,11 +46,10 @@ Tiling gpu_tiling(const Trace& trace, const TiledWork& work, std::size_t group,
   return strided_tiling(group, span, depth, sideways);
 }
 
-Tiling cpu_tiling(const Trace& trace, const Walk& walk, const DeviceTraits& device) {
-  const std::size_t rows = walk.size(Walk::row);
-  const std::size_t width = walk.size(Walk::column);
-  const std::size_t chunk =
-      chunk_for(trace, device, walk.size(Walk::outer) * rows * width, device.lanes);
+Tiling cpu_tiling(const Trace& trace, const WalkShape& shape, const DeviceTraits& device) {
+  const std::size_t rows = shape.rows;
+  const std::size_t width = shape.width;
+  const std::size_t chunk = chunk_for(trace, device, shape.outers * rows * width, device.lanes);
   Tiling tiling = {.width = std::min(chunk, width)};
   tiling.rows = std::min(chunk / tiling.width, rows);
   return tiling;
@@ -59,8 +58,8 @@ Tiling cpu_tiling(const Trace& trace, const Walk& walk, const DeviceTraits& devi
 // A CPU transposes a band one cache line wide, so that the other side is a few steady streams.
 Tiling band_tiling(const Trace& trace, const TiledWork& work, const DeviceTraits& device,
                    const TileTuning& tuning) {
-  const std::size_t rows = work.walk.size(Walk::row);
-  const std::size_t width = work.walk.size(Walk::column);
+  const std::size_t rows = work.shape.rows;
+  const std::size_t width = work.shape.width;
   const std::size_t band = std::max(device.lanes, tuning.band_bytes / work.type.size);
   const std::size_t chunk = chunk_for(trace, device, rows * width, band);
   Tiling tiling = {.rows = std::min(rows, chunk / std::min(band, width))};
@@ -81,8 +80,8 @@ Tiling square_tiling(const TiledWork& work, const DeviceTraits& device, const Ti
     const bool thin = extent <= std::min(tuning.thin_side, area / tiling.group);
     return thin ? extent : std::bit_ceil(extent);
   };
-  const std::size_t rows = fit(work.walk.size(Walk::row));
-  const std::size_t width = fit(work.walk.size(Walk::column));
+  const std::size_t rows = fit(work.shape.rows);
+  const std::size_t width = fit(work.shape.width);
   if (rows < width) {
     tiling.rows = std::min(rows, side);
     tiling.width = std::bit_floor(area / tiling.rows);
@@ -94,12 +93,12 @@ Tiling square_tiling(const TiledWork& work, const DeviceTraits& device, const Ti
   return tiling;
 }
 
-bool is_worth_tiling(const Trace& trace, const Walk& walk, const Tiling& tiling,
+bool is_worth_tiling(const Trace& trace, const WalkShape& shape, const Tiling& tiling,
                      const TileTuning& tuning) {
-  const std::size_t plane = walk.size(Walk::row) * walk.size(Walk::column);
-  const std::size_t planes = walk.size(Walk::outer) * walk.size(Walk::middle);
-  const std::size_t tiles = divide_up(walk.size(Walk::row), tiling.rows) *
-                            divide_up(walk.size(Walk::column), tiling.width);
+  const std::size_t plane = shape.rows * shape.width;
+  const std::size_t planes = shape.outers * shape.middles;
+  const std::size_t tiles =
+      divide_up(shape.rows, tiling.rows) * divide_up(shape.width, tiling.width);
   if (tiles * tiling.rows * tiling.width > tuning.most_cover * plane) return false;
   if (plane < tuning.least_plane && !has_loops(trace)) return false;
   // The kernels count tiles in 32 bits. A heavy body may yet get a smaller depth, and more tiles.
@@ -142,25 +141,6 @@ bool adapt_gpu_tiles(Skeleton& skeleton, LoweredProgram& program, const DeviceTr
   skeleton.define({"DEPTH", depth});
   skeleton.define({"BATCH", batches ? std::min(depth, tuning.batch) : 1});
   return false;
-}
-
-// In the order of `Size`.
-SmallVector<LaunchSize, 11> sizes_of(const Walk& walk, std::size_t volume) {
-  const AxisUse outer = walk.bounds(Walk::outer);
-  const AxisUse row = walk.bounds(Walk::row);
-  const AxisUse column = walk.bounds(Walk::column);
-  const auto natural = [](std::int64_t bound) { return std::max<std::int64_t>(bound, 0); };
-  return {{Size::elements, volume},
-          {Size::outers, walk.size(Walk::outer)},
-          {Size::rows, walk.size(Walk::row)},
-          {Size::middles, walk.size(Walk::middle)},
-          {Size::width, walk.size(Walk::column)},
-          {Size::outer_low, outer.low},
-          {Size::outer_high, natural(outer.high)},
-          {Size::row_low, row.low},
-          {Size::row_high, natural(row.high)},
-          {Size::column_low, column.low},
-          {Size::column_high, natural(column.high)}};
 }
 
 // The tiling that was planned, with the depth that the built form has.
@@ -208,8 +188,8 @@ void lay_out_tiles(Call& call, const Built& built, const DeviceTraits& device) {
   }
 }
 
-void add_tile_form(Skeleton& skeleton, const Walk& walk, const Tiling& tiling, Transposed staged,
-                   const DeviceTraits& device) {
+void add_tile_form(Skeleton& skeleton, const WalkShape& shape, const Tiling& tiling,
+                   Transposed staged, const DeviceTraits& device) {
   if (staged.loads || staged.stores) {
     skeleton.sources.push_back(embedded::shapes_tiles_gpu_transpose);
     skeleton.constants.insert(skeleton.constants.end(), {{"TILE_ROWS", tiling.rows},
@@ -222,11 +202,11 @@ void add_tile_form(Skeleton& skeleton, const Walk& walk, const Tiling& tiling, T
                               {{"SPAN", tiling.span}, {"DEPTH", tiling.depth}});
     skeleton.adapt = adapt_gpu_tiles;
   } else {
-    const AxisUse column = walk.bounds(Walk::column);
+    const auto inner = static_cast<std::int64_t>(shape.column.high - shape.column.low);
     skeleton.sources.push_back(embedded::shapes_tiles_cpu);
     skeleton.hooks = {
         {"load_inner", DeclaredHook::packed}, {"store", DeclaredHook::packed}, "load"};
-    skeleton.pack = device.gpu ? 1 : pack_for_rows(column.high - column.low, device.lanes);
+    skeleton.pack = device.gpu ? 1 : pack_for_rows(inner, device.lanes);
   }
 }
 
@@ -235,28 +215,26 @@ std::optional<Call> plan_tiling(const Trace& trace, const TiledWork& work, const
                                 Transposed staged, const DeviceTraits& device,
                                 const TileTuning& tuning) {
   require_effect(trace.recording());
-  const Walk& walk = work.walk;
+  const WalkShape& shape = work.shape;
   std::optional<Call> call;
-  if (!is_worth_tiling(trace, walk, tiling, tuning)) return call;
-  const std::size_t volume = walk.size(Walk::outer) * walk.size(Walk::row) *
-                             walk.size(Walk::middle) * walk.size(Walk::column);
+  if (!is_worth_tiling(trace, shape, tiling, tuning)) return call;
   call.emplace(trace, Skeleton{.name = "tiles",
                                .sources = {embedded::shapes_tiles_common},
                                .hooks = {"load_inner", "store", "load"},
                                .types = {{"Item", &work.type}},
                                .constants = {{"GROUP", tiling.group},
-                                             {"EDGES", walk.has_edges()},
-                                             {"MIDDLES", walk.size(Walk::middle) != 1},
+                                             {"EDGES", shape.has_edges()},
+                                             {"MIDDLES", shape.middles != 1},
                                              {"SIDEWAYS", tiling.sideways}},
                                .in_place = true,
                                .may_overlap = work.overlap == Overlap::allowed,
                                .writes_through_hooks = true,
-                               .work = volume,
-                               .seldom_hook = walk.has_edges() ? "load" : "",
-                               .sizes = sizes_of(walk, volume),
+                               .work = shape.volume(),
+                               .seldom_hook = shape.has_edges() ? "load" : "",
+                               .sizes = shape.sizes(),
                                .adapt = adapt_to_weight,
                                .site = work.site});
-  add_tile_form(call->skeletons.front(), walk, tiling, staged, device);
+  add_tile_form(call->skeletons.front(), shape, tiling, staged, device);
   call->extents = {tiling.group, tiling.rows, tiling.width, tiling.span};
   call->lay_out = lay_out_tiles;
   return call;
@@ -270,7 +248,7 @@ std::optional<Call> plan_tiles(const Trace& trace, const TiledWork& work,
   // A GPU that runs only groups of one item takes the CPU's form.
   const std::size_t group = device.gpu ? group_for(device, tuning.group) : 1;
   const Tiling tiling =
-      group > 1 ? gpu_tiling(trace, work, group, tuning) : cpu_tiling(trace, work.walk, device);
+      group > 1 ? gpu_tiling(trace, work, group, tuning) : cpu_tiling(trace, work.shape, device);
   return plan_tiling(trace, work, tiling, {}, device, tuning);
 }
 

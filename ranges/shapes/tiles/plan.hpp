@@ -7,14 +7,14 @@
 #include <kiln/engine/elementwise.hpp>
 
 #include "engine/call.hpp"
-#include "ranges/shapes/walk.hpp"
+#include "engine/walk_shape.hpp"
 
 namespace kiln::detail {
 
 /// Work that stores what it loads at each place of a walk, none of whose groups of axes is of size
 /// zero. Its hooks are `load_inner`, `store` and, if the walk has edges, `load`, in that order.
 struct TiledWork {
-  const Walk& walk;
+  WalkShape shape;
   const Type& type;
   Overlap overlap = Overlap::input_first;
   CallSite site = CallSite::unknown();

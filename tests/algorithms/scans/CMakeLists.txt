@@ -1,5 +1,5 @@
 kiln_add_test(scans
-  SOURCES scan.cpp compaction.cpp by_key.cpp histogram.cpp sums.cpp operators.cpp plans.cpp
+  SOURCES scan.cpp compaction.cpp by_key.cpp histogram.cpp sums.cpp odd_types.cpp operators.cpp plans.cpp
   OCLGRIND "[races]" SLOW "[folds]")
 kiln_mark_slow(scans.oclgrind)
 kiln_add_misuse_test(scans misuse.cpp)

@@ -11,6 +11,7 @@
 
 #include "codegen/access.hpp"
 #include "codegen/expression.hpp"
+#include "codegen/gathers.hpp"
 #include "codegen/lanes.hpp"
 #include "codegen/literal.hpp"
 #include "codegen/tally.hpp"
@@ -39,7 +40,10 @@ class Printer {
         inlinable_(find_inlinable(code)),
         texts_(code.nodes.size()),
         ramps_(code.nodes.size()),
-        depths_(code.nodes.size()) {}
+        depths_(code.nodes.size()) {
+    if (!symbols.target.widen && form.windows == nullptr)
+      word_loads_ = find_word_loads(code, recording_, symbols.alignments);
+  }
 
   std::string print() && {
     for (Id id = 1; id < code_.nodes.size(); ++id) {
@@ -54,6 +58,8 @@ class Printer {
     Id opener;
     std::optional<Text> mask;  // Of the lanes that take part, if not all.
     Text condition = {};
+    std::optional<Text> live = {};  // The lanes still in its loop, if some may have left it here.
+    bool narrows = false;  // Whether it is the rest of the region around it, after a break.
   };
 
   // A linear index: its value in the first lane, and what each further lane adds.
@@ -161,15 +167,24 @@ class Printer {
       case Op::begin_for:
       case Op::begin_loop: return begin_loop(id);
       case Op::begin_else: return begin_else();
-      case Op::end: regions_.pop_back(); return line("}");
+      case Op::end: return end(id);
       default: return operation(id);
     }
   }
 
   void table(Id id) {
     const Node& node = code_[id];
-    const std::string position = texts_[node.in[0]].at(Text::product);
-    define(id, from_memory(symbols_.table_entry(code_.tables[node.imm], position), node.kind, 1));
+    const auto entry = [&](const std::string& position) {
+      return symbols_.table_entry(code_.tables[node.imm], position);
+    };
+    if (!varying(id))
+      return define(id, from_memory(entry(texts_[node.in[0]].at(Text::product)), node.kind, 1));
+    const Text positions = named(texts_[node.in[0]]);
+    std::string all;
+    for (std::size_t k = 0; k < lanes(id); ++k)
+      all += (k == 0 ? "" : ", ") + entry(fmt::format("{}.s{:x}", positions.source, k));
+    const std::string type = memory_type(node.kind, lanes(id));
+    texts_[id] = named(from_memory(fmt::format("({})({})", type, all), node.kind, lanes(id)));
   }
 
   // A ramp is a long, whatever the kind of its lanes.
@@ -271,9 +286,34 @@ class Printer {
                      (mask() != nullptr ? select_text(*mask(), value, element) : value).source));
   }
 
+  void load_from_word(Id id, WordLoad word) {
+    const Node& node = code_[id];
+    const Type& type = *recording_.resources[resource_of(node)].type;
+    const std::size_t offset = type.leaves[node.leaf].offset;
+    if (word.first == id) {
+      const Text words = {fmt::format("((global const uint{}*)({} + {}))[{}]", word.bytes / 4,
+                                      symbols_.resource(resource_of(node)),
+                                      texts_[node.in[0]].at(Text::product), offset / word.bytes),
+                          Kind::u32, word.bytes / 4};
+      words_[id] = named(words, 'w').source;
+    }
+    const std::size_t lane = offset % word.bytes / 4;
+    const std::string lanes =
+        size_of(node.kind) == 4 ? fmt::format("{}", lane) : fmt::format("{}{}", lane, lane + 1);
+    texts_[id] = {fmt::format("as_{}({}.s{})", name_of(node.kind), words_.at(word.first), lanes),
+                  node.kind};
+  }
+
   void load(Id id) {
+    if (const auto word = word_loads_.find(id); word != word_loads_.end())
+      return load_from_word(id, word->second);
     if (in_vector_array(code_[id])) return define(id, vector_array_element(code_[id]));
-    const Elements from = elements(id);
+    Elements from = elements(id);
+    const Resource& resource = recording_.resources[resource_of(code_[id])];
+    if (form_.single_loads && resource.space == Resource::Space::global && !from.path.empty()) {
+      from.array = fmt::format("((volatile global const {}*){})",
+                               symbols_.types.name(*resource.type), from.array);
+    }
     if (!varying(id) || (mask() == nullptr && !from.may_be_vector()))
       return define(id, load_text(from, lanes(id)));
     const Text into = {fresh('t'), from.kind == Kind::boolean ? Kind::u8 : from.kind, form_.lanes};
@@ -310,9 +350,9 @@ class Printer {
   void assign(const Node& node) {
     const Text& variable = texts_[node.in[0]];
     Text value = widened(texts_[node.in[1]], variable.lanes);
-    const bool diverged =
-        std::any_of(regions_.begin() + depths_[node.in[0]], regions_.end(),
-                    [&](const Region& region) { return divergent(region.opener); });
+    const bool diverged = std::any_of(
+        regions_.begin() + depths_[node.in[0]], regions_.end(),
+        [&](const Region& region) { return divergent(region.opener) && !region.narrows; });
     if (diverged) value = select_text(*mask(), value, variable);
     line(fmt::format("{} = {};", variable.source, value.source));
   }
@@ -390,15 +430,62 @@ class Printer {
   }
 
   void begin_else() {
-    const Region region = regions_.back();
-    regions_.pop_back();
+    const Region region = close_region();
     line(divergent(region.opener) ? "}" : "} else {");
-    if (divergent(region.opener)) return begin_arm(region.opener, region.condition, false);
-    regions_.push_back(region);
+    if (!divergent(region.opener)) return regions_.push_back(region);
+    begin_arm(region.opener, region.condition, false);
+    regions_.back().live = region.live;
+  }
+
+  // Also closes the guards that narrowed its mask.
+  Region close_region() {
+    while (regions_.back().narrows) {
+      regions_.pop_back();
+      line("}");
+    }
+    Region region = std::move(regions_.back());
+    regions_.pop_back();
+    return region;
+  }
+
+  // Lanes that have left a loop must not run what follows in the arms around the break.
+  void end(Id id) {
+    const Region closed = close_region();
+    line("}");
+    if (form_.widening && form_.widening->grouped[closed.opener]) {
+      regions_.pop_back();
+      line("}");
+    }
+    const std::optional<Text>& live = closed.live;
+    if (!live || code_[regions_.back().opener].op != Op::begin_if) return;
+    const Op next = code_[std::ranges::find(code_.order, id)[1]].op;
+    if (next == Op::end || next == Op::begin_else) return;
+    const Text rest = named(operation_text({.op = Op::bit_and}, {{*mask(), *live}}), 'm');
+    line(fmt::format("if ({}) {{", any_text(rest)));
+    regions_.push_back({.opener = regions_.back().opener, .mask = rest, .narrows = true});
+  }
+
+  // Opens a loop over the different starts of `loop`, and returns the present one.
+  Text begin_group(Id loop) {
+    const Kind kind = code_[loop].kind;
+    const Text starts = named(texts_[code_[loop].in[0]]);
+    const Text waiting = {fresh('m'), Kind::boolean, form_.lanes};
+    line(fmt::format("for (int{} {} = {}; {};) {{", form_.lanes, waiting.source,
+                     mask() != nullptr ? mask()->source : "-1", any_text(waiting)));
+    regions_.push_back({loop, std::nullopt});
+    line(fmt::format("const long lane = kiln_first{}({});", form_.lanes, waiting.source));
+    Text start =
+        named({fmt::format("KILN_LANE({}, {})", value_type(kind, 1), starts.source), kind});
+    const Text alike = operation_text({.op = Op::equal}, {{starts, start}});
+    regions_.back().mask = named(operation_text({.op = Op::bit_and}, {{waiting, alike}}), 'm');
+    line(fmt::format("{} &= ~{};", waiting.source, mask()->source));
+    return start;
   }
 
   void begin_loop(Id id) {
     const Node& node = code_[id];
+    const bool grouped = form_.widening && form_.widening->grouped[id];
+    const Text first = grouped ? begin_group(id) : texts_[node.in[0]];
     std::optional<Text> live = mask() != nullptr ? std::optional(*mask()) : std::nullopt;
     if (divergent(id)) {
       const std::string name = fresh('m');
@@ -423,14 +510,14 @@ class Printer {
       if (passes >= 8)
         line(fmt::format("#pragma unroll {}", std::min<std::uint64_t>(passes / 4, 16)));
     }
-    const Text counter = {fresh('k'), node.kind, lanes(node.in[0])};
+    const Text counter = {fresh('k'), node.kind, grouped ? 1 : lanes(node.in[0])};
     const Text goes_on = operation_text({.op = Op::less}, {{counter, texts_[node.in[1]]}});
     const std::string test =
         goes_on.lanes == 1
             ? goes_on.source
             : any_text({live->source + " &= " + goes_on.source, Kind::boolean, form_.lanes});
     line(fmt::format("for ({} {} = {}; {}; ++{}) {{", value_type(node.kind, counter.lanes),
-                     counter.source, texts_[node.in[0]].source, test, counter.source));
+                     counter.source, first.source, test, counter.source));
     regions_.push_back({id, live});
     texts_[id] = counter;
   }
@@ -443,6 +530,7 @@ class Printer {
     const std::string live = loop->mask->source;
     line(fmt::format("{} &= ~{};", live, mask()->source));
     line(fmt::format("if (!{}) break;", any_text(*loop->mask)));
+    for (auto arm = regions_.rbegin(); arm != loop; ++arm) arm->live = loop->mask;
   }
 
   const Code& code_;
@@ -455,6 +543,8 @@ class Printer {
   std::vector<Ramp> ramps_;
   std::vector<std::size_t> depths_;
   std::vector<Region> regions_;
+  std::map<Id, WordLoad> word_loads_;
+  std::map<Id, std::string> words_;  // By the load that fetched each.
   std::map<char, std::size_t> names_;
   std::string out_;
 };
@@ -480,7 +570,8 @@ std::string item_call(const Node& item) {
 }
 
 std::string print_body(const Code& code, const Hook& hook, Symbols& symbols, const BodyForm& form) {
-  return Printer(code, hook, symbols, form).print();
+  if (symbols.target.widen) return Printer(code, hook, symbols, form).print();
+  return Printer(with_early_conditions(code, symbols.recording), hook, symbols, form).print();
 }
 
 }  // namespace kiln::detail

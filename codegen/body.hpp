@@ -22,6 +22,9 @@ struct BodyForm {
   /// If set, the body is that of a loop over `lane`, and these accesses go to registers.
   const Windows* windows = nullptr;
   std::size_t indent = 1;
+  /// Whether the members of a record are loaded one by one. LLVM would join them into a gather,
+  /// whose latency a walk along links then pays at each step.
+  bool single_loads = false;
 };
 
 std::string parameter_name(const Recording& recording, const Hook& hook, std::size_t position);

@@ -221,7 +221,8 @@ PrintedFunction print_scalar(const HookCode& hook, const std::string& name, Symb
   });
   const Type* type = hook.hook.result;
   const std::string result = type != nullptr ? symbols.types.name(*type) : "void";
-  std::string body = print_body(hook.code, hook.hook, symbols, {});
+  std::string body =
+      print_body(hook.code, hook.hook, symbols, {.single_loads = hook.obstacle == linked_obstacle});
   if (type != nullptr && type->shape != Type::Shape::scalar) {
     body = fmt::format("  {} result;\n{}  return result;\n", result, body);
   }

@@ -32,41 +32,13 @@ std::string obstacle_in(const Node& node, const Recording& recording) {
   return "";
 }
 
-// Lanes that have left a loop must not run what follows in the arms around the break.
-bool has_buried_break(const Code& code) {
-  struct Region {
-    bool loop;
-    bool broke;
-  };
-  std::vector<Region> regions = {{true, false}};
-  std::vector<bool> earlier_arm_broke = {false};
-  for (const Id id : code.order) {
-    const Op op = code[id].op;
-    if (op == Op::begin_else) {
-      earlier_arm_broke.back() = std::exchange(regions.back().broke, false);
-    } else if (op == Op::end) {
-      const bool broke = !regions.back().loop && (regions.back().broke || earlier_arm_broke.back());
-      regions.pop_back();
-      earlier_arm_broke.pop_back();
-      regions.back().broke = broke;
-    } else if (regions.back().broke && !regions.back().loop) {
-      return true;
-    } else if (opens_region(op)) {
-      regions.push_back({op != Op::begin_if, false});
-      earlier_arm_broke.push_back(false);
-    } else if (op == Op::break_loop) {
-      regions.back().broke = true;
-    }
-  }
-  return false;
-}
-
 class Spreader {
  public:
   Spreader(const Code& code, Widening& plan)
       : code_(code),
         varying_(plan.varying),
         divergent_(plan.divergent),
+        grouped_(plan.grouped),
         depth_(code.nodes.size()) {}
 
   // Returns whether anything was newly found to vary.
@@ -100,7 +72,7 @@ class Spreader {
     } else if (fed) {
       if (opens_region(node.op)) mark(divergent_, id);
       // The lanes that are still in a loop share its counter, if they started it alike.
-      if (node.op != Op::begin_for || varying_[node.in[0]]) mark(varying_, id);
+      if (node.op != Op::begin_for || (varying_[node.in[0]] && !grouped_[id])) mark(varying_, id);
     }
     if (opens_region(node.op)) open_.push_back(id);
     if (node.op == Op::end) open_.pop_back();
@@ -109,6 +81,7 @@ class Spreader {
   const Code& code_;
   std::vector<bool>& varying_;
   std::vector<bool>& divergent_;
+  const std::vector<bool>& grouped_;
   std::vector<std::size_t> depth_;
   Sequence open_;
   bool changed_ = false;
@@ -189,24 +162,60 @@ bool walks_apart(const Code& code, const Widening& plan) {
   return apart;
 }
 
-}  // namespace
-
-std::string find_obstacle(const Code& code, const Recording& recording) {
-  if (code.order.size() > max_widened_nodes) return "it is too long";
-  for (const Node& node : code.nodes) {
-    if (std::string obstacle = obstacle_in(node, recording); !obstacle.empty()) return obstacle;
+// Whether lanes that part ways would each follow links through records, as down a tree. They would
+// gather every member, and all wait for the longest way.
+bool follows_links(const Code& code, const Widening& plan) {
+  constexpr std::size_t most_gathers = 2;
+  const std::vector<std::size_t> closers = find_closers(code);
+  for (std::size_t at = 0; at < closers.size(); ++at) {
+    if (!opens_loop(code[code.order[at]].op) || !plan.divergent[code.order[at]]) continue;
+    const auto body = std::span(code.order).subspan(at + 1, closers[at] - at);
+    const auto outweighs = [&](Id id) { return is_slow_math(code[id]) || opens_loop(code[id].op); };
+    if (std::ranges::any_of(body, outweighs)) continue;
+    std::vector<bool> carried(code.nodes.size());
+    for (const Id id : body) {
+      if (code[id].op == Op::assign && code[id].in[0] < code.order[at])
+        carried[code[id].in[0]] = true;
+    }
+    std::size_t gathers = 0;
+    for (const Id id : body) {
+      const auto [a, b, c] = code[id].in;
+      carried[id] = carried[a] || carried[b] || carried[c];
+      gathers += code[id].op == Op::load && carried[a] && plan.varying[a] && !plan.adjacent[a];
+    }
+    if (gathers > most_gathers) return true;
   }
-  if (has_buried_break(code)) return "a condition goes on after a break inside it";
-  const Widening plan = plan_widening(code, recording);
-  if (std::string obstacle = obstacle_in_arrays(code, recording, plan); !obstacle.empty())
-    return obstacle;
-  const bool apart = std::ranges::none_of(code.nodes, is_slow_math) && walks_apart(code, plan);
-  return apart ? "each element loops over memory of its own" : "";
+  return false;
 }
 
-Widening plan_widening(const Code& code, const Recording& recording) {
+// Elements that look up a run of others to compare themselves with, as particles do in a list of
+// cells, mostly find the same run as their neighbours. Rows that they only add up are their own.
+std::vector<bool> find_grouped(const Code& code, const Widening& plan) {
+  std::vector<bool> grouped(code.nodes.size());
+  const std::vector<std::size_t> closers = find_closers(code);
+  for (std::size_t at = 0; at < closers.size(); ++at) {
+    const Id loop = code.order[at];
+    if (code[loop].op != Op::begin_for) continue;
+    Id start = code[loop].in[0];
+    while (code[start].op == Op::cast) start = code[start].in[0];
+    const Id cell = code[start].in[0];
+    if (code[start].op != Op::load || !plan.varying[cell] || plan.linear[cell] ||
+        plan.adjacent[cell])
+      continue;
+    // Scheduled nodes are numbered in their order.
+    const auto is_own = [&](Id x) { return x < loop && plan.varying[x]; };
+    const auto compares = [&](Id id) {
+      return is_pure(code[id].op) && std::ranges::any_of(code[id].in, is_own);
+    };
+    grouped[loop] =
+        std::ranges::any_of(std::span(code.order).subspan(at + 1, closers[at] - at), compares);
+  }
+  return grouped;
+}
+
+Widening plan_lanes(const Code& code, const Recording& recording, std::vector<bool> grouped) {
   const std::vector<bool> none(code.nodes.size());
-  Widening plan = {none, none, none, none};
+  Widening plan = {none, none, none, none, std::move(grouped)};
   for (Id id = 0; id < code.nodes.size(); ++id) {
     const Node& node = code[id];
     plan.linear[id] = plan.adjacent[id] = node.op == Op::index;
@@ -221,6 +230,31 @@ Widening plan_widening(const Code& code, const Recording& recording) {
   }
   classify_indices(code, plan);
   return plan;
+}
+
+}  // namespace
+
+std::string find_obstacle(const Code& code, const Recording& recording) {
+  if (code.order.size() > max_widened_nodes) return "it is too long";
+  for (const Node& node : code.nodes) {
+    if (std::string obstacle = obstacle_in(node, recording); !obstacle.empty()) return obstacle;
+  }
+  const Widening plan = plan_widening(code, recording);
+  if (std::string obstacle = obstacle_in_arrays(code, recording, plan); !obstacle.empty())
+    return obstacle;
+  if (follows_links(code, plan)) return std::string(linked_obstacle);
+  const bool apart = std::ranges::none_of(code.nodes, is_slow_math) && walks_apart(code, plan);
+  return apart ? "each element loops over memory of its own" : "";
+}
+
+Widening plan_ungrouped(const Code& code, const Recording& recording) {
+  return plan_lanes(code, recording, std::vector<bool>(code.nodes.size()));
+}
+
+Widening plan_widening(const Code& code, const Recording& recording) {
+  const Widening plan = plan_ungrouped(code, recording);
+  std::vector<bool> grouped = find_grouped(code, plan);
+  return grouped == plan.grouped ? plan : plan_lanes(code, recording, std::move(grouped));
 }
 
 bool is_inner_loop_of_group(const Code& code, Id loop) {

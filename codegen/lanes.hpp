@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "dsl/ir.hpp"
@@ -21,13 +22,21 @@ struct Widening {
   /// By node: an index that mostly grows by one from lane to lane, though it may wrap or be
   /// clamped. Accesses test that as they run.
   std::vector<bool> adjacent;
+  /// By node: a loop that runs once for each start that its lanes have, so that they share its
+  /// counter and its loads.
+  std::vector<bool> grouped;
 };
+
+inline constexpr std::string_view linked_obstacle = "each element follows links of its own";
 
 /// Why a function cannot be widened, or is faster without; empty if there is no such reason.
 std::string find_obstacle(const Code& code, const Recording& recording);
 
 /// For a function without an obstacle.
 Widening plan_widening(const Code& code, const Recording& recording);
+
+/// The same with no loop grouped, so that all that could vary does.
+Widening plan_ungrouped(const Code& code, const Recording& recording);
 
 /// Whether `loop` is a short one, with constant bounds and no region in it, between barriers.
 bool is_inner_loop_of_group(const Code& code, Id loop);

@@ -49,7 +49,7 @@ LoweredProgram lower_program(const Recording& recording, const Target& target,
       code = schedule(code, recording);
     }
     std::string obstacle = target.widen ? find_obstacle(code, recording) : "";
-    if (target.widen && obstacle.empty()) keep_math_on_lanes(code, plan_widening(code, recording));
+    if (target.widen && obstacle.empty()) keep_math_on_lanes(code, plan_ungrouped(code, recording));
     program.hooks.push_back({hook, std::move(code), std::move(obstacle)});
   }
   return program;

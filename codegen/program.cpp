@@ -169,6 +169,7 @@ PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& 
                              const Target& target) {
   const Recording& recording = *lowered.recording;
   Symbols symbols(recording, target, skeleton.reserved_names ? "kiln_" : "");
+  symbols.alignments = lowered.facts.alignments;
   if (recording.calls.empty() && !skeleton.reserved_names) symbols.types.keep_private();
   Needs needs;
   std::vector<HookCode> hooks;

@@ -12,6 +12,7 @@
 
 #include "codegen/target.hpp"
 #include "codegen/types.hpp"
+#include "dsl/optimise/facts.hpp"
 #include "dsl/recording.hpp"
 
 namespace kiln::detail {
@@ -66,7 +67,8 @@ class Symbols {
   const Recording& recording;
   const Target& target;
   TypeTable types;
-  std::set<std::size_t> tallied;  ///< The resources that have a tally.
+  std::span<const Alignment> alignments;  ///< By resource, or empty.
+  std::set<std::size_t> tallied;          ///< The resources that have a tally.
   /// The spill buffer starts with these slots and constants.
   std::vector<Node> tabled;
   std::string constant_tables;  ///< Their definitions.

@@ -15,6 +15,7 @@ std::string field_name(Family family, std::size_t i, std::size_t count) {
     case Family::vec: return count <= 4 ? std::string(1, "xyzw"[i]) : fmt::format("s{:x}", i);
     case Family::complex: return i == 0 ? "re" : "im";
     case Family::pair: return i == 0 ? "first" : "second";
+    case Family::foreign:
     case Family::tuple: return fmt::format("m{}", i);
     default: return fmt::format("{}", i);
   }
@@ -23,6 +24,7 @@ std::string field_name(Family family, std::size_t i, std::size_t count) {
 std::string type_name(Family family, const std::type_info& info, const std::vector<Field>& fields) {
   const std::string& first = fields.front().type->name;
   switch (family) {
+    case Family::foreign:
     case Family::record: return boost::core::demangle(info.name());
     case Family::vec:
       return fmt::format("{}{}{}", first, fields.size(), fields.size() == 3 ? "_packed" : "");

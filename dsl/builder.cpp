@@ -122,13 +122,10 @@ void Cell::assign(const Term& value) {
         {.op = Op::assign, .kind = term_.kind, .in = {term_.node, r.operand(value, term_.kind)}});
     return;
   }
-  if (home_ != current_activation) {
-    refuse(
-        "A value was assigned inside a body, but declared outside it, so the change would be lost. "
-        "Declare it as a kiln::Var<T>, inside the outermost lambda.");
+  if (home_ == current_activation || !assign_carried(value)) {
+    term_ = convert(value, term_.kind);
+    if (link_ == Link::stale) link_ = Link::none;
   }
-  term_ = convert(value, term_.kind);
-  if (link_ == Link::stale) link_ = Link::none;
   if (link_ != Link::copy) return;
   link_ = Link::none;
   place_ = nullptr;
@@ -138,11 +135,16 @@ void Cell::assign(const Term& value) {
 void Cell::follow(const Term& before, const Term& after) {
   if (before.node == after.node && before.bits == after.bits) return;
   Recording* r = active_recording;
-  const bool is_callers =
-      r != nullptr && r->frames.size() > 1 && home_ == r->frames.end()[-2].activation;
-  if (!is_callers || term_.variable || link_ == Link::element) return assign(after);
+  if (r == nullptr || r->frames.size() < 2 || term_.variable || link_ == Link::element)
+    return assign(after);
+  const std::uint32_t caller = r->frames.end()[-2].activation;
+  const Stretch* const stretch = r->carrying.find(home_);
+  const bool is_callers = stretch == nullptr ? home_ == caller
+                                             : stretch->frame + 1 == r->frames.size() &&
+                                                   !r->carrying.is_inside_carrier(*stretch);
+  if (!is_callers) return assign(after);
   // The function's other paths still start from this value.
-  r->outdated.emplace_back(this, home_);
+  r->outdated.emplace_back(this, caller);
 }
 
 void convert_leaves(std::span<Term> terms, const Type& type) {

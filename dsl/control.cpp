@@ -16,7 +16,6 @@ namespace {
 
 // On the host, break_loop unwinds to its loop.
 struct HostBreak {};
-constinit thread_local std::size_t host_loops = 0;
 
 class Depth {
  public:
@@ -147,7 +146,9 @@ void run_while(FunctionRef<Term()> condition, Body body, const BodyOrigin& origi
 void run_break() {
   Recording* r = active_recording;
   if ((r != nullptr ? r->loops : host_loops) == 0) {
-    refuse("kiln::break_loop was called outside kiln::loop and kiln::loop_while.");
+    refuse(
+        "kiln::break_loop was called outside kiln::loop and kiln::loop_while. To leave a for over "
+        "kiln::range, write break.");
   }
   if (r == nullptr) throw HostBreak{};
   r->record({.op = Op::break_loop});

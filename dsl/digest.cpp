@@ -18,7 +18,8 @@ std::size_t hash_of(const X&... x) {
 // What a node's `imm` and `leaf` stand for.
 std::size_t meaning_of(const Recording& r, std::size_t inherited, const Node& node) {
   if (node.op == Op::slot) return r.slots[node.imm].bits;
-  if (node.op == Op::scope) return 0;
+  if (node.op == Op::scope || node.op == Op::pass) return 0;
+  if (node.op == Op::table) return node.imm;
   if (node.op == Op::call) return hash_of(r.calls[node.imm].function->source);
   const bool names_resource = touches_memory(node.op) || node.op == Op::count ||
                               node.op == Op::bound || node.op == Op::declare;
@@ -40,7 +41,10 @@ std::uint64_t digest_of(const Recording& r, std::size_t inherited, Id end, TapeS
     const Node& node = r.tape[id];
     std::size_t hash = hash_of(node.op, node.kind, meaning_of(r, inherited, node));
     for (const Id operand : node.in) boost::hash_combine(hash, hashes[operand]);
-    const bool acts = is_statement(node.op) && node.op <= Op::branch;
+    // The variable of a carried cell gets its first value only from a use.
+    const bool carries = node.op == Op::variable && node.leaf != 0;
+    const bool acts =
+        (is_statement(node.op) && node.op <= Op::branch && !carries) || node.op == Op::leave;
     if (acts || node.op == Op::read || node.op == Op::load || node.op == Op::scope) {
       boost::hash_combine(hash, effects);
     }

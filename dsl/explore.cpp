@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 #include <boost/container_hash/hash.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <optional>
 
@@ -12,10 +13,14 @@
 namespace kiln::detail {
 namespace {
 
-constexpr std::string_view explicit_forms =
-    "Use kiln::select or kiln::when in place of a long series of ifs, kiln::loop or "
-    "kiln::loop_while in place of a for or while on traced values, or move branches into a "
-    "kiln::function.";
+[[noreturn]] void fail_branching(Recording& r, const std::string& finding) {
+  const auto [file, line] = latest_line;
+  r.fail(fmt::format(
+      "{}{}. Put a series of ifs in kiln::unroll(n, [&](int k) {{ ... }}) or a kiln::function, or "
+      "use kiln::select or kiln::when. For a for or while on traced values, write for (auto i : "
+      "kiln::range(n)) or kiln::forever(), or use kiln::loop or kiln::loop_while.",
+      finding, file == nullptr ? "" : fmt::format(", at or after {}:{}", file, line)));
+}
 
 // Threads number their activations in blocks, so that none mistakes another's value for its own.
 std::uint32_t next_activation() {
@@ -37,6 +42,7 @@ bool same_value(const Recording& r, Id a, Id b, int& budget) {
     const Slot& t = r.slots[y.imm];
     return s.bits == t.bits && (s.origin == t.origin || (s.temporary && t.temporary));
   }
+  if (x.op == Op::table && r.tape[x.in[1]].imm != r.tape[y.in[1]].imm) return false;
   if (x.imm != y.imm || !(is_leaf(x.op) || is_pure(x.op))) return false;
   for (std::size_t k = 0; k < x.in.size(); ++k) {
     if (!same_value(r, x.in[k], y.in[k], budget)) return false;
@@ -46,9 +52,14 @@ bool same_value(const Recording& r, Id a, Id b, int& budget) {
 
 std::optional<bool> earlier_decision(const Recording& r, Id condition) {
   const Recording::Frame& frame = r.frames.back();
-  for (std::size_t k = 0; k < frame.first_decision + frame.decided; ++k) {
-    int budget = 64;
-    if (same_value(r, r.decisions[k].condition, condition, budget)) return r.decisions[k].taken;
+  const auto passed =
+      std::span<const Decision>(r.decisions).first(frame.first_decision + frame.decided);
+  if (std::ranges::any_of(passed, &Decision::doubts)) return std::nullopt;
+  for (const auto decisions : {passed, std::span(r.scripted)}) {
+    for (const Decision& decision : decisions) {
+      int budget = 64;
+      if (same_value(r, decision.condition, condition, budget)) return decision.taken;
+    }
   }
   return std::nullopt;
 }
@@ -57,40 +68,17 @@ bool take_branch(Recording& r, Id condition) {
   if (r.tape[condition].op == Op::complement) return !take_branch(r, r.tape[condition].in[0]);
   if (const auto known = earlier_decision(r, condition)) return *known;
 
-  if (const Path* only = r.frames.back().only) {
-    const std::size_t k = r.frames.back().decided++;
-    r.decisions.push_back({condition, k >= only->size() || (*only)[k], 0});
-    return r.decisions.back().taken;
-  }
-  const bool replayed = r.replaying();
-  r.record({.op = Op::branch, .in = {condition}});
-  if (!replayed) {
-    if (r.decisions.size() == max_decisions) {
-      r.fail(fmt::format("One path through the lambda takes more than {} native branches. {}",
-                         max_decisions, explicit_forms));
-    }
-    r.decisions.push_back({condition, true, 0});
-  }
   Recording::Frame& frame = r.frames.back();
+  const bool replayed = r.replaying();
+  // A script's tape is only compared, and any statement makes the condition count.
+  r.record({.op = frame.script ? Op::report : Op::branch, .in = {condition}});
+  const bool taken =
+      frame.script ? r.scripted.emplace_back(Decision{condition, frame.script.next(true)}).taken
+                   : pass_decision(r, {condition}, replayed).taken;
   frame.bodies = 0;
-  const Recording::Decision& decision = r.decisions[frame.first_decision + frame.decided++];
-  if (!decision.taken) r.cursor = decision.else_start;
-  return decision.taken;
-}
-
-// Closes the finished branches and opens the else arm of the last one left, if there is one.
-bool open_next_path(Recording& r) {
-  while (r.decisions.size() > r.frames.back().first_decision) {
-    Recording::Decision& last = r.decisions.back();
-    if (last.taken) {
-      last.taken = false;
-      last.else_start = r.record({.op = Op::begin_else}) + 1;
-      return true;
-    }
-    r.record({.op = Op::end});
-    r.decisions.pop_back();
-  }
-  return false;
+  ++frame.stage;
+  frame.trail = 3 * frame.trail + (taken ? 1 : 2);
+  return taken;
 }
 
 class ActiveFrame {
@@ -105,29 +93,40 @@ class ActiveFrame {
     std::size_t place = r.hooks.size();
     if (!r.frames.empty()) {
       place = r.frames.back().place;
-      boost::hash_combine(place, r.frames.back().decided);
+      boost::hash_combine(place, r.frames.back().stage);
       boost::hash_combine(place, r.frames.back().bodies++);
     }
-    r.frames.push_back({0, r.decisions.size(), 0, place, 0});
+    r.frames.push_back({.first_decision = r.decisions.size(), .place = place});
   }
   ActiveFrame(const ActiveFrame&) = delete;
   ~ActiveFrame() {
     recording_.frames.pop_back();
-    recording_.elements.rewind(elements_);
+    forget_run();
     current_activation = outer_activation_;
+    cells_made = outer_cells_;
   }
 
-  void start_activation() {
+  void start_run() {
     Recording::Frame& frame = recording_.frames.back();
-    frame.activation = current_activation = next_activation();
-    frame.decided = frame.bodies = frame.last_effect = 0;
-    recording_.elements.rewind(elements_);
+    frame = {.first_decision = frame.first_decision, .place = frame.place};
+    cells_made = 0;
+    forget_run();
+    start_activation(recording_);
   }
 
  private:
+  void forget_run() {
+    recording_.elements.rewind(elements_);
+    recording_.carrying.stretches.resize(stretches_);
+    recording_.scripted.resize(scripted_);
+  }
+
   Recording& recording_;
   std::uint32_t outer_activation_ = current_activation;
+  std::uint32_t outer_cells_ = cells_made;
   ElementStack::Mark elements_ = recording_.elements.mark();
+  std::size_t stretches_ = recording_.carrying.stretches.size();
+  std::size_t scripted_ = recording_.scripted.size();
 };
 
 void run_path(Recording& r, std::span<Term> results, Body body) {
@@ -141,7 +140,7 @@ void run_path(Recording& r, std::span<Term> results, Body body) {
   }
   if (!r.error.empty()) throw UsageError(r.error);
   for (Term& result : results) result.node = r.operand(result, result.kind);
-  if (r.replaying()) r.fail_replay();
+  if (!end_path(r, 0)) return;
   for (std::size_t k = 0; k < results.size(); ++k) {
     r.record({.op = Op::output,
               .kind = results[k].kind,
@@ -159,6 +158,48 @@ Id close_scope(Recording& r, Id scope) {
 }
 
 }  // namespace
+
+void start_activation(Recording& r) {
+  r.frames.back().activation = current_activation = next_activation();
+}
+
+Decision pass_decision(Recording& r, const Decision& first_time, bool replayed) {
+  if (!replayed) {
+    if (r.decisions.size() == max_decisions) {
+      fail_branching(r,
+                     fmt::format("One path through the lambda takes more than {} native branches",
+                                 max_decisions));
+    }
+    r.decisions.push_back(first_time);
+  }
+  Recording::Frame& frame = r.frames.back();
+  const Decision& decision = r.decisions[frame.first_decision + frame.decided++];
+  if (!decision.taken) r.cursor = decision.else_start;
+  return decision;
+}
+
+bool open_next_path(Recording& r, std::size_t first) {
+  for (; r.decisions.size() > first; r.decisions.pop_back()) {
+    Decision& last = r.decisions.back();
+    if (last.of == Decision::Of::branch) {
+      r.record({.op = last.taken ? Op::begin_else : Op::end});
+    } else if (last.taken) {
+      close_loop(r, last.condition);
+    }
+    if (last.taken && last.of != Decision::Of::endless_loop) {
+      last.taken = false;
+      last.else_start = r.cursor;
+      return true;
+    }
+  }
+  return false;
+}
+
+void check_paths(Recording& r, std::size_t paths) {
+  if (paths <= max_paths) return;
+  fail_branching(
+      r, fmt::format("The lambda has more than {} paths through its native branches", max_paths));
+}
 
 bool decide(const Term& condition) {
   if (condition.node == 0) return host_bits(condition, Kind::boolean) != 0;
@@ -181,14 +222,11 @@ Id explore(Recording& r, std::span<Term> results, Body body, std::uint16_t slope
   ActiveFrame frame(r);
   r.record({.op = Op::scope, .leaf = slopes});
   for (std::size_t paths = 1;; ++paths) {
-    frame.start_activation();
+    frame.start_run();
     r.cursor = scope + 1;
     run_path(r, results, body);
-    if (!open_next_path(r)) break;
-    if (paths == max_paths) {
-      r.fail(fmt::format("The lambda has more than {} paths through its native branches. {}",
-                         max_paths, explicit_forms));
-    }
+    if (!open_next_path(r, r.frames.back().first_decision)) break;
+    check_paths(r, paths + 1);
   }
   return close_scope(r, scope);
 }
@@ -196,10 +234,9 @@ Id explore(Recording& r, std::span<Term> results, Body body, std::uint16_t slope
 Id explore_path(Recording& r, std::span<Term> results, Body body, const Path& path) {
   ActiveFrame frame(r);
   const Id scope = r.record({.op = Op::scope});
-  frame.start_activation();
-  r.frames.back().only = &path;
+  frame.start_run();
+  r.frames.back().script = {&path};
   run_path(r, results, body);
-  r.decisions.resize(r.frames.back().first_decision);
   return close_scope(r, scope);
 }
 

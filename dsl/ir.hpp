@@ -44,6 +44,8 @@ using Id = std::uint32_t;
 /// | begin_for  | first, last            |           |                |
 /// | branch     | condition              |           |                |
 /// | scope      |                        | its end   | slopes, if any |
+/// | pass       |                        | its end   |                |
+/// | leave      |                        |           |                |
 /// | result     | scope                  |           | leaf           |
 /// | seed       | value                  |           | argument       |
 /// | bound      | index                  | resource  | site           |
@@ -52,6 +54,9 @@ using Id = std::uint32_t;
 /// On the tape, a reference's later loads have its first load as their second operand.
 /// `opaque` is its operand, in a form that no compiler can take for a constant.
 /// `begin_for` is also its counter. A `branch` is an `if` whose arms run to the end of their scope.
+/// A `pass` is the scope of a native loop: see native_loop.hpp. The leaf of a `variable` on the
+/// tape is not zero if it carries a cell. A `table` on the tape has the slot of its first entry as
+/// its second operand, its number of entries as `imm`, and its site as `leaf`.
 struct Node {
   Op op = Op::none;
   Kind kind = Kind::boolean;

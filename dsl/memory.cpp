@@ -86,12 +86,16 @@ Term count_of(ResourceId resource) {
   return r.value({.op = Op::count, .kind = Kind::i64, .imm = resource.number});
 }
 
+std::uint16_t site_number(Recording& r, CallSite site) {
+  const auto same = [&](CallSite s) { return s.line == site.line && s.file == site.file; };
+  return static_cast<std::uint16_t>(find_or_add(r.sites, site, same));
+}
+
 Place locate(ResourceId resource, const Term& index, CallSite site) {
   Recording& r = recording_for("This array");
-  const auto same = [&](CallSite s) { return s.line == site.line && s.file == site.file; };
   const Node bound = {.op = Op::bound,
                       .kind = Kind::i64,
-                      .leaf = static_cast<std::uint16_t>(find_or_add(r.sites, site, same)),
+                      .leaf = site_number(r, site),
                       .in = {r.operand(index, Kind::i64)},
                       .imm = resource.number};
   return {.resource = resource, .index = r.value(bound)};
@@ -187,15 +191,20 @@ Term query_item(ItemQuery query, int dimension) {
   return r.value(node);
 }
 
-void barrier() {
-  Recording& r = recording_for("A barrier");
-  if (r.frames.back().first_decision + r.frames.back().decided != 0) {
+void require_whole_group(Recording& r) {
+  if (r.frames.back().first_decision + r.frames.back().decided > r.native.open.size()) {
     r.fail(
-        "A barrier follows a native if, ?:, && or ||, so it would be copied into both arms, and "
-        "the items of a group would wait at different barriers. Use kiln::when or kiln::select for "
-        "that branch, or move it into a kiln::function.");
+        "A barrier follows a native if, ?:, && or ||, or a loop that can break or return, so it "
+        "would be copied into both arms, and the items of a group would wait at different "
+        "barriers. Use kiln::when or kiln::select for that branch, or move it into a "
+        "kiln::function.");
   }
   r.uses_group = true;
+}
+
+void barrier() {
+  Recording& r = recording_for("A barrier");
+  require_whole_group(r);
   r.note_effect();
   r.record({.op = Op::barrier});
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <span>
 #include <unordered_map>
 #include <unordered_set>
@@ -148,11 +149,59 @@ void emit_meeting_arms(Code& code, Id condition, std::span<const Id> yes, std::s
   emit_selects(code, condition, joins, out);
 }
 
+bool ends_in_break(const Code& code, const Sequence& arm) {
+  return !arm.empty() && code[arm.back()].op == Op::break_loop;
+}
+
+// If `arm` ends in an `if` that only skips some code, as after a `continue`: where that starts.
+std::optional<std::size_t> last_guard(const Code& code, const Sequence& arm) {
+  if (arm.size() < 4 || code[arm.back()].op != Op::end || code[arm.end()[-2]].op != Op::begin_else)
+    return std::nullopt;
+  std::size_t at = arm.size() - 1;
+  for (int depth = 1; depth != 0;) {
+    const Op op = code[arm[--at]].op;
+    depth += op == Op::end ? 1 : opens_region(op) ? -1 : 0;
+  }
+  return at;
+}
+
+// `if (a && b) continue;` leaves the rest of a pass bare in one arm, and under a guard in the
+// other. With a guard of its own around the bare one, the two merge.
+bool guard_alike(Code& code, Sequence& bare, const Sequence& guarded) {
+  const std::optional<std::size_t> guard = last_guard(code, guarded);
+  const std::size_t length = guard ? guarded.size() - *guard - 3 : 0;
+  if (length <= max_speculated || bare.size() < length) return false;
+  Sequence wrapped(bare.begin(), bare.end() - static_cast<std::ptrdiff_t>(length));
+  code.append(wrapped, {.op = Op::begin_if, .in = {code.constant(Kind::boolean, 1)}});
+  wrapped.insert(wrapped.end(), bare.end() - static_cast<std::ptrdiff_t>(length), bare.end());
+  code.append(wrapped, {.op = Op::begin_else});
+  code.append(wrapped, {.op = Op::end});
+  if (shared_tail(code, wrapped, guarded) == 0) return false;
+  bare = std::move(wrapped);
+  return true;
+}
+
 }  // namespace
 
-void merge_branch(Code& code, Id condition, const Sequence& yes, const Sequence& no, bool corners,
+void merge_branch(Code& code, Id condition, Sequence yes, Sequence no, bool corners,
                   Sequence& out) {
-  const std::size_t length = shared_tail(code, yes, no);
+  std::size_t length = shared_tail(code, yes, no);
+  if (length == 0 && ends_in_break(code, yes) != ends_in_break(code, no)) {
+    // The other arm needs no `else`, and can then merge with the arms of the branches around this.
+    const bool inverts = ends_in_break(code, no);
+    if (inverts) std::swap(yes, no);
+    const Id breaks =
+        inverts ? code.append(out, {.op = Op::complement, .in = {condition}}) : condition;
+    emit_if(code, breaks, yes, {}, {}, out);
+    out.insert(out.end(), no.begin(), no.end());
+    return;
+  }
+  if (yes.empty() && !no.empty()) {
+    return emit_if(code, code.append(out, {.op = Op::complement, .in = {condition}}), no, {}, {},
+                   out);
+  }
+  if (length == 0 && (guard_alike(code, yes, no) || guard_alike(code, no, yes)))
+    length = shared_tail(code, yes, no);
   const auto tail = std::span(yes).last(length);
   const auto other_tail = std::span(no).last(length);
   const std::unordered_set<Id> in_tail(tail.begin(), tail.end());

@@ -23,8 +23,7 @@ Code structure(const Recording& recording, const Hook& hook, bool checked);
 /// Appends to `out` a native branch whose arms run to the end of their scope, with the same-shaped
 /// tails of both arms merged into one. With `corners`, arms that only compute both run where the
 /// condition's operands are equal, so that a derivative can take either.
-void merge_branch(Code& code, Id condition, const Sequence& yes, const Sequence& no, bool corners,
-                  Sequence& out);
+void merge_branch(Code& code, Id condition, Sequence yes, Sequence no, bool corners, Sequence& out);
 
 /// Forward-mode differentiation: replaces the output of `body` by its derivative by each seed.
 Sequence differentiate(Code& code, const Sequence& body, std::size_t seeds);

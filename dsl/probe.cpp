@@ -14,6 +14,7 @@
 #include "dsl/digest.hpp"
 #include "dsl/evaluate.hpp"
 #include "dsl/recording.hpp"
+#include "dsl/retrace.hpp"
 
 namespace kiln::detail {
 
@@ -32,10 +33,6 @@ struct Probe {
 namespace {
 
 using Change = Probe::Change;
-
-// All the probes of a hook record about this many nodes, which takes some milliseconds.
-constexpr std::size_t probed_nodes = 1 << 18;
-constexpr std::size_t least_probes = 4;
 
 std::optional<std::uint64_t> known_bits(const Recording& r, Id id, int& budget) {
   const Node& node = r.tape[id];
@@ -56,30 +53,6 @@ TapeSpan span_of(const Recording& r, Id scope) {
   return {scope, static_cast<Id>(r.tape[scope].imm) + 1};
 }
 
-std::vector<Path> paths_of(const Recording& r, Id scope) {
-  std::vector<Path> paths;
-  Path path;
-  std::vector<bool> is_branch;
-  for (Id id = scope + 1; id < r.tape[scope].imm; ++id) {
-    const Op op = r.tape[id].op;
-    if (op == Op::scope) {
-      id = static_cast<Id>(r.tape[id].imm);
-    } else if (op == Op::branch || opens_region(op)) {
-      is_branch.push_back(op == Op::branch);
-      if (op == Op::branch) path.push_back(true);
-    } else if (op == Op::begin_else || (op == Op::end && is_branch.back())) {
-      // An arm that ends with a branch of its own has listed its paths.
-      const bool listed = !paths.empty() && paths.back().size() > path.size() &&
-                          std::equal(path.begin(), path.end(), paths.back().begin());
-      if (!listed) paths.push_back(path);
-      path.back() = false;
-      if (op == Op::end) path.pop_back();
-    }
-    if (op == Op::end) is_branch.pop_back();
-  }
-  return paths;
-}
-
 // A loop whose body starts to leave it before any branch runs once at most.
 bool always_breaks(const Recording& r, Id scope) {
   for (Id id = scope + 1; id < r.tape[scope].imm && r.tape[id].op != Op::branch; ++id) {
@@ -91,12 +64,11 @@ bool always_breaks(const Recording& r, Id scope) {
 
 class Prober {
  public:
-  Prober(const Recording& original, Inherited inherited, std::span<Term> results, Body body)
-      : original_(original), inherited_(inherited), results_(results), body_(body) {}
+  explicit Prober(Retracer& retracer)
+      : retracer_(retracer), original_(retracer.original), inherited_(retracer.inherited) {}
 
   void run() {
-    const std::size_t length = original_.tape.size() - original_.hooks.back().scope;
-    std::vector<Probe> probes = plan(std::max(probed_nodes / length, least_probes));
+    std::vector<Probe> probes = plan(retracer_.affordable());
     for (Probe& probe : probes) {
       if (finds_change(probe)) refuse_change(probe);
     }
@@ -127,7 +99,7 @@ class Prober {
         probes.push_back({Change::twice, k});
       }
       // The first and last paths are the most unlike.
-      std::vector<Path> paths = paths_of(original_, bodies[k].scope);
+      std::vector<Path> paths = paths_of(original_, bodies[k].scope).to_the_end;
       if (paths.size() > 8) paths.erase(paths.begin() + 4, paths.end() - 4);
       for (Path& path : paths) probes.push_back({Change::one_path, k, std::move(path)});
     }
@@ -152,20 +124,13 @@ class Prober {
     const Trace borrowed;
     Recording& r = borrowed.recording();
     r.probe = &probe;
-    r.parameters = original_.parameters;
-    r.hooks = original_.hooks;
-    r.hooks.back().scope = r.cursor;
-    r.slots.assign(original_.slots.data(), original_.slots.data() + inherited_.slots);
-    r.resources.assign(original_.resources.data(),
-                       original_.resources.data() + inherited_.resources);
     try {
-      record_last_hook(r, results_, body_);
+      retracer_.trace(r);
     } catch (const std::exception&) {
       // Only a rehearsal marks such values on the paths after the first.
       if (r.used_stale && probe.change == Change::rehearse) throw;
       return std::nullopt;
     }
-    for (const Resource& resource : r.resources) owners_.insert(resource.owner);
     return digests_of(r, probe.first_pass, probe.second_pass);
   }
 
@@ -206,11 +171,9 @@ class Prober {
             : fmt::format("The body at {}:{}", site.file, site.line)));
   }
 
+  Retracer& retracer_;
   const Recording& original_;
   Inherited inherited_;
-  std::span<Term> results_;
-  Body body_;
-  std::unordered_set<std::shared_ptr<void>> owners_;  // So that no new buffer takes an old address.
 };
 
 }  // namespace
@@ -253,8 +216,9 @@ void rehearse(Recording& r, std::span<Term> results, Body body) {
   // meet.
   const std::size_t length = r.tape.size();
   const Recording::Frame frame = r.frames.back();
-  const std::vector<Recording::Decision> decisions = r.decisions;
+  const std::vector<Decision> decisions = r.decisions;
   const std::vector<NotedCoordinate> coordinates = r.coordinates;
+  auto waiting = std::exchange(r.native.waiting, std::nullopt);
   r.decisions.resize(frame.first_decision + frame.decided);
   r.cursor = static_cast<Id>(length);
   explore(r, results, body);
@@ -264,6 +228,7 @@ void rehearse(Recording& r, std::span<Term> results, Body body) {
   r.frames.back() = frame;
   r.decisions = decisions;
   r.coordinates = coordinates;
+  r.native.waiting = std::move(waiting);
 }
 
 void probe_last_hook(Recording& r, Inherited inherited, std::span<Term> results, Body body) {
@@ -273,9 +238,16 @@ void probe_last_hook(Recording& r, Inherited inherited, std::span<Term> results,
     boost::hash_combine(
         outline, noted.scope << 2 | (noted.passes.none ? 2 : 0) | (noted.passes.several ? 1 : 0));
   }
+  for (const NotedLoop& noted : r.native.noted) {
+    boost::hash_combine(outline, noted.site.file);
+    boost::hash_combine(outline, std::pair(noted.site.line, noted.opener));
+  }
   if (r.probed.contains(outline)) return;
   const std::vector<Term> kept(results.begin(), results.end());
-  Prober(r, inherited, results, body).run();
+  Retracer retracer(r, inherited, results, body);
+  // A loop's mark would show in the probes of the bodies around it too, which would be blamed.
+  probe_native_loops(retracer);
+  if (!r.user_bodies.empty()) Prober(retracer).run();
   std::ranges::copy(kept, results.begin());
   r.probed.insert(outline);
 }

@@ -12,15 +12,13 @@
 
 #include <kiln/dsl/builder.hpp>
 
+#include "dsl/decision.hpp"
 #include "dsl/ir.hpp"
 
 namespace kiln::detail {
 
 struct Recording;
 struct Probe;
-
-/// The outcomes of a body's native branches, in order.
-using Path = std::vector<bool>;
 
 /// How often a body may run on the device, as far as the host knows.
 struct Passes {
@@ -38,6 +36,8 @@ struct NotedBody {
 struct Inherited {
   std::size_t slots;
   std::size_t resources;
+  std::size_t calls;
+  std::size_t sites;
 };
 
 /// The passes of a body under a `begin_if` or a `begin_for`.

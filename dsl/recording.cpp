@@ -2,7 +2,6 @@
 #include "dsl/recording.hpp"
 
 #include <fmt/core.h>
-#include <boost/container_hash/hash.hpp>
 
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
@@ -31,16 +30,16 @@ bool holds(const Recording& r, std::size_t slot, std::uint64_t bits, Kind kind) 
                                                    const void* origin, Kind kind) {
   const auto fresh = static_cast<std::uint32_t>(r.slots.size());
   const Recording::Frame& frame = r.frames.back();
-  std::size_t key = frame.place;
-  boost::hash_combine(key, frame.decided);
-  boost::hash_combine(key, origin);
-  std::size_t in_this_activation = key;
-  boost::hash_combine(in_this_activation, frame.activation);
-  boost::hash_combine(key, r.occurrences[in_this_activation]++);
-  boost::hash_combine(key, kind);
-  boost::hash_combine(key, bits);
-  const auto [entry, added] = r.shared_slots.try_emplace(key, fresh);
-  return !added && holds(r, entry->second, bits, kind) ? entry->second : fresh;
+  // Keys that collide cost a slot, or save one, and never change a value.
+  const auto with = [](std::uint64_t key, std::uint64_t x) {
+    return std::rotl((key ^ x) * 0xd6e8feb86659fd93, 29);
+  };
+  const std::uint64_t where =
+      with(with(frame.place, frame.stage), reinterpret_cast<std::uintptr_t>(origin));
+  const std::uint32_t occurrence = r.occurrences.find_or_add(with(where, frame.activation), 0)++;
+  const std::uint64_t key = with(with(where, occurrence << 4 | static_cast<unsigned>(kind)), bits);
+  const std::uint32_t slot = r.shared_slots.find_or_add(key, fresh);
+  return slot != fresh && holds(r, slot, bits, kind) ? slot : fresh;
 }
 
 [[gnu::always_inline]] inline std::uint32_t slot_for(Recording& r, const Slot& x) {
@@ -70,6 +69,19 @@ Node parameter_node(std::size_t position, const Type* type, std::size_t leaf) {
           .imm = position};
 }
 
+void forget_last_hook(Recording& r, Inherited inherited) {
+  r.cursor = r.hooks.back().scope;
+  r.tape.resize(r.cursor);
+  r.slots.resize(inherited.slots);
+  r.resources.resize(inherited.resources);
+  r.calls.resize(inherited.calls);
+  r.sites.resize(inherited.sites, CallSite::unknown());
+  std::erase_if(r.kept_slots, [&](std::uint32_t slot) { return slot >= inherited.slots; });
+  std::erase_if(r.host_tables, [&](const HostTable& t) { return t.first_slot >= inherited.slots; });
+  std::erase_if(r.coordinates, [&](const NotedCoordinate& c) { return c.index >= r.cursor; });
+  r.shared_slots.clear();
+}
+
 }  // namespace
 
 void Recording::fail(std::string_view message) {
@@ -78,6 +90,14 @@ void Recording::fail(std::string_view message) {
 }
 
 void Recording::fail_replay() {
+  if (!native.noted.empty()) {
+    const CallSite site = (native.open.empty() ? native.noted.back() : native.open.back().is).site;
+    fail(fmt::format(
+        "A lambda did something different when it was run again. Most likely a loop, such as that "
+        "at {}:{}, changes a plain C++ variable that was declared outside it. Declare the variable "
+        "as a kiln::Value<T> or a kiln::Var<T>, inside the lambda.",
+        site.file, site.line));
+  }
   fail(
       "A lambda did something different when it was run again. Kiln runs it once for each outcome "
       "of its branches, so it must not change host variables outside itself or call rand(). Keep "
@@ -142,6 +162,11 @@ void Recording::clear() {
   sites.clear();
   kept_slots.clear();
   decisions.clear();
+  host_tables.clear();
+  native.clear();
+  carrying.of_original = nullptr;
+  for (CarriedCells* cells : carrying.met) cells->met = false;
+  carrying.met.clear();
   coordinates.clear();
   user_bodies.clear();
   outdated.clear();
@@ -150,9 +175,8 @@ void Recording::clear() {
   has_loops = has_atomics = uses_group = changes_copy = unpacks = escaped = used_stale = false;
   loops = 0;
   error.clear();
-  // Clearing costs the bucket count, which one large lambda would raise for all later ones.
-  if (!occurrences.empty()) occurrences = Table(&table_memory);
-  if (!shared_slots.empty()) shared_slots = Table(&table_memory);
+  occurrences.clear();
+  shared_slots.clear();
 }
 
 Term kept_number(const void* origin, std::uint64_t value) {
@@ -250,18 +274,28 @@ void trace_hook(Trace& trace, std::string_view name, const AnyFunction& f) {
 
 void record_hook(Recording& r, const Hook& hook, std::span<Term> results, Body body) {
   r.hooks.push_back(hook);
-  const Inherited inherited = {r.slots.size(), r.resources.size()};
-  r.user_bodies.clear();
-  record_last_hook(r, results, body);
-  if (!r.user_bodies.empty()) probe_last_hook(r, inherited, results, body);
+  const Inherited inherited = {r.slots.size(), r.resources.size(), r.calls.size(), r.sites.size()};
+  for (bool first = true;; first = false) {
+    r.user_bodies.clear();
+    r.native.noted.clear();
+    record_last_hook(r, results, body);
+    if (r.carrying.settle(first)) break;
+    forget_last_hook(r, inherited);
+  }
+  if (!r.user_bodies.empty() || !r.native.noted.empty())
+    probe_last_hook(r, inherited, results, body);
 }
 
 void record_last_hook(Recording& r, std::span<Term> results, Body body) {
   // A lambda may call an algorithm, whose trace then interrupts the lambda's own.
   struct Activation {
     Recording* outer;
-    ~Activation() { active_recording = outer; }
-  } const activation{std::exchange(active_recording, &r)};
+    bool outer_carries;
+    ~Activation() {
+      active_recording = outer;
+      carries_cells = outer_carries;
+    }
+  } const activation{std::exchange(active_recording, &r), std::exchange(carries_cells, false)};
   explore(r, results, body);
 }
 

@@ -6,17 +6,18 @@
 #include <cstdint>
 #include <cstring>
 #include <memory>
-#include <memory_resource>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
 #include <kiln/dsl/memory.hpp>
 
+#include "dsl/carry.hpp"
 #include "dsl/elements.hpp"
 #include "dsl/ir.hpp"
+#include "dsl/native_loop.hpp"
+#include "dsl/number_table.hpp"
 #include "dsl/optimise/interval.hpp"
 #include "dsl/probe.hpp"
 
@@ -35,6 +36,13 @@ struct Slot {
   const void* origin;
   Kind kind;
   bool temporary;
+};
+
+/// The slots that hold a host's table: all the entries' first scalars, then their second ones.
+struct HostTable {
+  const Type* type;
+  std::size_t count;
+  std::size_t first_slot;
 };
 
 /// A traced function.
@@ -109,39 +117,36 @@ struct Recording {
 
   // The rest matters only while a hook is being recorded.
 
-  /// A native branch on the current path.
-  struct Decision {
-    Id condition;
-    bool taken;
-    Id else_start;
-  };
-
   /// A body that is being run.
   struct Frame {
-    std::uint32_t activation;
-    std::size_t first_decision;
-    std::size_t decided;         ///< How many decisions it has passed.
-    std::uint64_t place;         ///< Equal for the copies of this body on different paths.
-    std::uint32_t bodies;        ///< Entered since the last decision.
-    Id last_effect = 0;          ///< Loads before this may be stale.
-    const Path* only = nullptr;  ///< In a probe, the one path to follow.
+    std::uint32_t activation = 0;
+    std::size_t first_decision = 0;
+    std::size_t decided = 0;   ///< How many decisions it has passed.
+    std::uint64_t place = 0;   ///< Equal for the copies of this body on different paths.
+    std::uint64_t stage = 0;   ///< Equal for the copies of the code that is being run.
+    std::uint64_t trail = 0;   ///< Different for those.
+    std::uint32_t bodies = 0;  ///< Entered since the stage began.
+    Id last_effect = 0;        ///< Loads before this may be stale.
+    Script script = {};        ///< In a probe, the one path to follow.
   };
 
   std::vector<std::uint32_t> kept_slots;  ///< Those of `kept_number`.
   std::vector<Decision> decisions;
+  std::vector<Decision> scripted;  ///< Those that a probe's scripts have made.
   std::vector<Frame> frames;
+  Carrying carrying;
+  NativeLoops native;
+  std::vector<HostTable> host_tables;
   std::vector<NotedCoordinate> coordinates;  ///< By index.
   std::vector<NotedBody> user_bodies;
   /// Arguments that the functions being run have changed, with the activations that own them.
   std::vector<std::pair<Cell*, std::uint32_t>> outdated;
   Probe* probe = nullptr;  ///< Set if this recording is one.
   ElementStack elements;
-  Id cursor = 0;  ///< Short of the tape's end while a path's known beginning is replayed.
-  std::size_t loops = 0;
-  using Table = std::pmr::unordered_map<std::uint64_t, std::uint32_t>;
-  std::pmr::unsynchronized_pool_resource table_memory;  ///< So that a warm trace allocates nothing.
-  Table occurrences{&table_memory};
-  Table shared_slots{&table_memory};
+  Id cursor = 0;          ///< Short of the tape's end while a path's known beginning is replayed.
+  std::size_t loops = 0;  ///< The open ones that `break_loop` can leave.
+  NumberTable occurrences;
+  NumberTable shared_slots;
   std::string error;
   bool escaped = false;     ///< Whether the error is the use of a value outside its body.
   bool used_stale = false;  ///< Whether it is the use of a value that a function changed.
@@ -178,7 +183,7 @@ struct Recording {
     for (const Frame& frame : frames) {
       if (frame.activation == activation) return;
     }
-    fail_escaped();
+    if (carrying.find(activation) == nullptr) fail_escaped();
   }
   /// Throws a `UsageError` now, and again when the body returns.
   [[noreturn, gnu::cold]] void fail(std::string_view message);
@@ -210,6 +215,12 @@ inline Recording& recording_for(std::string_view what) {
   return *active_recording;
 }
 
+/// Throws if the items of a group may be at different copies of the present code.
+void require_whole_group(Recording& recording);
+
+/// Its place in `Recording::sites`.
+std::uint16_t site_number(Recording& recording, CallSite site);
+
 /// The host number `value`, which follows from the object at `origin` and from nothing else. Unlike
 /// a user's scalar, it is one argument however often it is used.
 Term kept_number(const void* origin, std::uint64_t value);
@@ -219,6 +230,15 @@ Term kept_number(const void* origin, std::uint64_t value);
 Id explore(Recording& recording, std::span<Term> results, Body body, std::uint16_t slopes = 0);
 /// As `explore`, but runs `body` on one path only, and records no branch.
 Id explore_path(Recording& recording, std::span<Term> results, Body body, const Path& path);
+
+/// Gives the innermost body a new activation, in which what was loaded before may be stale.
+void start_activation(Recording& recording);
+/// Takes the next decision of the innermost body, whose node was just recorded or `replayed`.
+Decision pass_decision(Recording& recording, const Decision& first_time, bool replayed);
+/// Closes the finished decisions from `first` on, and turns the last one left, if there is one.
+bool open_next_path(Recording& recording, std::size_t first);
+/// Throws if `paths` is past the limit.
+void check_paths(Recording& recording, std::size_t paths);
 
 /// Adds `hook`, records `body` as its paths with `results` as their outputs, and probes them.
 void record_hook(Recording& recording, const Hook& hook, std::span<Term> results, Body body);

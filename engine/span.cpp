@@ -8,6 +8,8 @@
 #include <kiln/core/error.hpp>
 #include <kiln/dsl/reference.hpp>
 
+#include "dsl/recording.hpp"
+
 namespace kiln::detail {
 namespace {
 
@@ -78,6 +80,16 @@ static void fetch_bytes(void* storage, std::size_t offset, void* target, std::si
 }
 
 ResourceId use_span(const Span& span, bool output) {
+  // Most uses are not the first, and need not share the storage once more.
+  for (std::size_t k = 0; active_recording != nullptr && k < active_recording->resources.size();
+       ++k) {
+    const Resource& known = active_recording->resources[k];
+    if (known.owner.get() == span.storage.get() && known.first == span.first &&
+        known.count == span.count && known.type == span.type && known.output == output &&
+        known.space == Resource::Space::global && !known.distinct) {
+      return {static_cast<std::uint32_t>(k), current_activation};
+    }
+  }
   return use_resource({.type = span.type,
                        .owner = span.storage,
                        .first = span.first,

@@ -50,7 +50,7 @@ const GroupFunctions* group_functions(const AnyFunction& op) {
   Trace trace;
   trace_hook(trace, "operator", op);
   const Recording& r = trace.recording();
-  if (!r.resources.empty() || !r.calls.empty()) return nullptr;
+  if (!r.resources.empty() || !r.calls.empty() || !r.host_tables.empty()) return nullptr;
   std::string key(reinterpret_cast<const char*>(r.tape.data()), r.tape.size() * sizeof(Node));
   key += std::to_string(op.result()->id);
   for (const Slot& slot : r.slots) key += fmt::format(" {}", slot.bits);

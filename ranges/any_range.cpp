@@ -36,25 +36,32 @@ void copy_contiguous(const Span& in, const Span& out, CallSite site) {
   copy_span(in, out, site);
 }
 
+// The room for an element's `own` scalars. A real number that becomes a complex one has fewer.
+std::span<Term> room_for(const Type& own, std::span<Term> leaves) {
+  std::ranges::fill(leaves.subspan(own.leaves.size()), zero_term);
+  return leaves.first(own.leaves.size());
+}
+
 }  // namespace
 
 void AnyRange::load(const IndexValue& i, std::span<Term> leaves) const {
   if (span_ != nullptr) {
-    load_from(*span_, read_write, term(i), leaves);
+    load_from(*span_, read_write, term(i), room_for(*own_type_, leaves));
   } else {
-    load_(range_, i, leaves);
+    load_(range_, i, room_for(*own_type_, leaves));
   }
   convert_leaves(leaves, *type_);
 }
 
 Term AnyRange::load_candidate(const IndexValue& i, std::span<Term> leaves) const {
-  const Term kept = candidate_(range_, i, leaves);
+  const Term kept = candidate_(range_, i, room_for(*own_type_, leaves));
   convert_leaves(leaves, *type_);
   return kept;
 }
 
 void AnyRange::store(const IndexValue& i, Leaves leaves) const {
-  LeafList own(leaves);
+  LeafList own(*own_type_);
+  copy_terms(leaves, room_for(*type_, own));
   convert_leaves(own, *own_type_);
   if (span_ != nullptr) {
     store_to(*span_, term(i), own);

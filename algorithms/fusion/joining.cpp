@@ -28,8 +28,10 @@ bool is_stream(const Statement& s) {
 }
 
 // Code that is not widened keeps a CPU from widening what is joined to it, so that must be little.
+// A loop may be far shorter than its estimate.
 bool may_mix(const Weight& a, const Weight& b) {
-  return a.widens == b.widens || (a.widens && a.time * unwidened_slowdown <= b.time);
+  return a.widens == b.widens ||
+         (a.widens && !b.has_loops && a.time * unwidened_slowdown <= b.time);
 }
 
 Reach reach_in(Form form, Role role, const Touch& touch) {

@@ -123,7 +123,7 @@ bool may_join(const Recording& recording) {
   };
   // A function without a result, such as `print`, is there for an effect whose order matters.
   const auto computes = [](const ExternalCall& call) { return call.function->result != nullptr; };
-  return !recording.has_atomics && !recording.uses_group &&
+  return !recording.has_atomics && recording.host_tables.empty() && !recording.uses_group &&
          recording.tape.size() <= most_joined_nodes &&
          std::ranges::all_of(recording.resources, plain) &&
          std::ranges::all_of(recording.calls, computes);

@@ -43,7 +43,13 @@ std::optional<std::uint64_t> step_of(const std::vector<Node>& entries) {
 
 void bind_facts(Code& code, const Facts& facts) {
   for (Node& node : code.nodes) node = bound_leaf(node, facts);
+  // Literals lie in constant memory, of which a device may have 64 KiB for all of a program's
+  // hooks.
+  std::size_t room = 1 << 14;
   for (std::vector<Node>& entries : code.tables) {
+    const std::size_t bytes = entries.size() * size_of(entries[0].kind);
+    if (bytes > room) continue;
+    room -= bytes;
     for (Node& entry : entries) entry = bound_leaf(entry, facts);
   }
   Sequence order;

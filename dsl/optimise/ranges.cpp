@@ -158,6 +158,7 @@ std::optional<Bounds> host_bounds(const Recording& recording, Id id, int& budget
     const std::uint64_t bits = node.op == Op::slot ? recording.slots[node.imm].bits : node.imm;
     return Bounds{point_of(node.kind, bits), node.kind};
   }
+  if (node.op == Op::table) return std::nullopt;
   if (--budget < 0 || !(is_pure(node.op) || node.op == Op::begin_for)) return std::nullopt;
   std::array<Bounds, 3> operands;
   for (std::size_t k = 0; k < operands.size() && node.in[k] != 0; ++k) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "codegen/lanes.hpp"
 #include "engine/printing.hpp"
 #include "engine/program_key.hpp"
 #include "engine/tuning.hpp"
@@ -57,6 +58,10 @@ enum class Wanted { if_faster, always, if_on_disk };
 CachedProgram make_special(const Specialiser::Request& call, const BuiltProgram& general_program,
                            const Facts& facts, Wanted wanted) {
   const LoweredProgram general = lower_for(dialect_of(call.executor), call.recording);
+  // A CPU's walk along links waits for its loads, and literals only lead LLVM to pack it worse.
+  const bool walks =
+      std::ranges::count(general.hooks, linked_obstacle, &LoweredHook::obstacle) != 0;
+  if (wanted == Wanted::if_faster && walks) return {};
   const Target target = target_of(dialect_of(call.executor));
   LoweredProgram special = specialise_program(general, target, facts);
   const double time = cost_of(special.hooks, facts).time;

@@ -32,10 +32,13 @@
 #include <kiln/distributed.hpp>
 #include <kiln/dsl/array.hpp>
 #include <kiln/dsl/atomic.hpp>
+#include <kiln/dsl/classes.hpp>
 #include <kiln/dsl/control.hpp>
 #include <kiln/dsl/grad.hpp>
 #include <kiln/dsl/print.hpp>
 #include <kiln/dsl/random.hpp>
+#include <kiln/dsl/range.hpp>
+#include <kiln/dsl/table.hpp>
 #include <kiln/engine/source_of.hpp>
 #include <kiln/exec/executor.hpp>
 #include <kiln/exec/profile.hpp>

@@ -7,6 +7,31 @@ struct Partial {
 };
 KILN_STRUCT(Partial, listed);  // error: must list every data member
 
+template <class T>
+struct Half {
+  T traced;
+  int plain;
+};
+KILN_TEMPLATE_STRUCT(Half, traced, plain);
+
+struct Unordered {
+  int key;
+};
+KILN_STRUCT(Unordered, key);
+
+using Vec3 = kiln::Vec<float, 3>;
+
+// Each gives one error, with no false one after it.
+void first_tries(kiln::Buffer<float>& x, kiln::Buffer<Vec3>& vectors, kiln::Buffer<Unordered>& rows,
+                 kiln::Buffer<Half<float>>& halves) {
+  // clang-format off
+  kiln::transform(x, vectors, [](auto v) { return Vec3{v, 0, 1}; });  // error: kiln_make
+  kiln::sort(rows);  // error: Pass a comparator
+  kiln::for_each(halves, [](auto& h) { h.traced = 0; });  // error: kiln::Like<T, int>
+  float first = x[1];  // error: call_buffer_get
+  // clang-format on
+}
+
 void misuse(kiln::Buffer<int>& x, std::size_t n, const kiln::Value<int>& v) {
   // clang-format off
   kiln::transform(x, x, [](int i) { return i; });  // error: one auto parameter

@@ -1,8 +1,9 @@
-// Makes up lambdas. Every choice follows from a number that is passed down by value, so each run of
-// a body, on any path, makes the same ones.
+// Makes up lambdas.
 #include "tests/dsl/random_lambda.hpp"
 
 #include <kiln/kiln.hpp>
+
+#include "tests/dsl/random_choices.hpp"
 
 // Mixed signs are among the things under test.
 #pragma GCC diagnostic ignored "-Wsign-compare"
@@ -15,20 +16,6 @@ struct Particle {
   Vec<float, 3> position;
 };
 KILN_STRUCT(Particle, charge, position);
-
-class Choices {
- public:
-  explicit Choices(std::uint64_t state) : state_(state) {}
-
-  int below(int n) {
-    state_ = (state_ ^ state_ >> 29) * 6364136223846793005U + 1442695040888963407U;
-    return static_cast<int>((state_ >> 33) % n);
-  }
-  Choices fork() { return Choices(below(INT32_MAX)); }
-
- private:
-  std::uint64_t state_;
-};
 
 // Small enough that no signed sum or product overflows.
 template <class X>
@@ -175,20 +162,18 @@ class Machine {
     const auto body = [&](bool loops) {
       return [this, depth, loops, own = c.fork()] { block(own, depth + 1, loops); };
     };
-    // A break that more code follows inside a condition keeps a kernel scalar.
-    const bool nested_break = in_loop && scalar_only_;
     switch (c.below(depth < 2 ? 12 : 7)) {
       case 0: return compound(c);
       case 1:
         if (in_loop && condition(c)) break_loop();
         return;
       case 7: {
-        const auto yes = body(nested_break);
-        const auto no = body(nested_break);
+        const auto yes = body(in_loop);
+        const auto no = body(in_loop);
         return when(condition(c), yes).otherwise(no);
       }
       case 8: {
-        const auto yes = body(nested_break);
+        const auto yes = body(in_loop);
         const auto first = condition(c);
         const auto second = condition(c);
         if (first && second) return;

@@ -116,8 +116,8 @@ TEST_CASE("small writes keep their order, though none waits for the device") {
 }
 
 TEST_CASE("a copy acts as if it read all its input first", "[races]") {
-  const auto [from, to] =
-      GENERATE(table<std::size_t, std::size_t>({{0, 1}, {3, 0}, {2, 2}, {0, 500}}));
+  const auto [from, to] = GENERATE(
+      Catch::Generators::table<std::size_t, std::size_t>({{0, 1}, {3, 0}, {2, 2}, {0, 500}}));
   Words words = random_words(1000);
   const auto x = upload(default_executor(), words);
   copy_bytes(*x, 4 * from, *x, 4 * to, 4 * 500);

@@ -1,3 +1,3 @@
-kiln_add_test(launch SOURCES launch.cpp OCLGRIND "[races]")
+kiln_add_test(launch SOURCES sub_groups.cpp launch.cpp OCLGRIND "[races]")
 
 add_subdirectory(module)

@@ -164,9 +164,9 @@ TEST_CASE("Stencils in one and three dimensions, nested, cut and in loops", "[ra
 }
 
 TEST_CASE("A stencil's interior has no division and no edge test, and offsets are arguments") {
-  Buffer<float> x(256 * 256, 1.0f), y(x.size());
+  Buffer<float> x(2048 * 2048, 1.0f), y(x.size());
   const auto shift = [&](int by) {
-    y = x | views::reshape(256, 256) |
+    y = x | views::reshape(2048, 2048) |
         views::stencil(edge::clamp, [=](auto at) { return at(by, -1); });
   };
   const std::string source = kiln::source_of([&] { shift(1); });

@@ -136,6 +136,19 @@ template <DeviceRange R, detail::Broadcast X = detail::RangeValue<R>, class Less
   return detail::bound_of<bool>(detail::find_equal, sorted, value, less, site);
 }
 
+// Inside a lambda, each also searches a captured range for a traced value, and gives traced
+// results.
+#define KILN_DETAIL_X(name, find)                                                              \
+  template <DeviceRange R, detail::Strict X, class Less = std::less<>>                         \
+  [[nodiscard]] auto name(const R& sorted, const X& value, const Less& less = {}) {            \
+    return detail::find(detail::Searches<detail::ElementOf<X>, R, Less>{sorted, less}, value); \
+  }
+KILN_DETAIL_X(lower_bound, find_lower)
+KILN_DETAIL_X(upper_bound, find_upper)
+KILN_DETAIL_X(equal_range, find_both)
+KILN_DETAIL_X(binary_search, find_equal)
+#undef KILN_DETAIL_X
+
 /// `out[i] = lower_bound(sorted, values[i])`.
 template <DeviceRange R, DeviceRange Values, OutputRange Out, class Less = std::less<>>
 void lower_bound(const R& sorted, const Values& values, Out&& out, const Less& less = {},

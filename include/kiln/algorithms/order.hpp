@@ -48,7 +48,7 @@ constexpr bool has_standard_less() {
     return with_members<T>(
         [](auto... i) { return (has_standard_less<MemberType<T, i()>>() && ...); });
   } else {
-    return ScalarElement<T>;
+    return LeafElement<T>;
   }
 }
 

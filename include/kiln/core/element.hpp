@@ -16,12 +16,16 @@ namespace detail {
 
 /// The number of scalars in `T`, or zero if it is no element type.
 template <class T>
-inline constexpr std::size_t leaf_count = ScalarElement<T> ? 1 : 0;
+inline constexpr std::size_t leaf_count = LeafElement<T> ? 1 : 0;
 
 template <class T, std::size_t... I>
 constexpr std::size_t count_leaves(std::index_sequence<I...>) {
-  const bool plain = std::is_trivially_copy_constructible_v<T> &&
-                     std::is_trivially_destructible_v<T> && std::is_default_constructible_v<T>;
+  // An Eigen matrix has a copy constructor, though its bytes are all there is to it.
+  const bool copies_bytes = std::is_trivially_copy_constructible_v<T> ||
+                            OfFamily<T, Family::foreign> ||
+                            (!std::is_trivially_copy_constructible_v<MemberType<T, I>> || ...);
+  const bool plain =
+      copies_bytes && std::is_trivially_destructible_v<T> && std::is_default_constructible_v<T>;
   return plain && (leaf_count<MemberType<T, I>> && ...) ? (leaf_count<MemberType<T, I>> + ... + 0)
                                                         : 0;
 }
@@ -35,7 +39,8 @@ inline constexpr bool is_element = (leaf_count<T> != 0) && std::same_as<T, std::
 
 }  // namespace detail
 
-/// A scalar, or a `Vec`, `std::array`, `std::complex`, pair, tuple or reflected struct of elements.
+/// A scalar, an enum, or a `Vec`, `std::array`, `std::complex`, pair, tuple or reflected struct of
+/// elements.
 template <class T>
 concept Element = detail::is_element<T>;  // A struct needs KILN_STRUCT(Name, its, members).
 
@@ -69,7 +74,7 @@ MemberInfo describe_member(const T& object) {
 
 template <Element T>
 const Type& type_of() {
-  if constexpr (ScalarElement<T>) {
+  if constexpr (LeafElement<T>) {
     return scalar_type(kind_of<T>);
   } else {
     static const Type* const type = with_members<T>([](auto... i) {

@@ -33,7 +33,8 @@ struct Tag : KilnDetailGlobal {
 template <class T>
 struct Layout {};
 
-enum class Family { vec, array, complex, pair, tuple, record };
+/// A `foreign` type is another library's, such as an Eigen matrix.
+enum class Family { vec, array, complex, pair, tuple, record, foreign };
 
 template <class T>
 concept HasMembers = requires {
@@ -111,6 +112,26 @@ struct Layout<T> {
       return key.c_str();
     }
   }
+};
+
+/// For a class template that is traced as an instance of itself, `With<F>` is the same class with
+/// `F<A>` for each type argument `A`.
+template <class T>
+struct Instance {
+  using None = void;
+};
+
+template <class T>
+concept TemplateStruct = KilnStruct<T> && requires {
+  kiln_detail_template(Tag<T>{});
+};
+
+template <TemplateStruct T>
+struct Instance<T> : decltype(kiln_detail_template(Tag<T>{})) {};
+
+template <class T>
+concept Rebindable = !requires {
+  typename Instance<T>::None;
 };
 
 /// A C array is handled as the `std::array` with the same layout.

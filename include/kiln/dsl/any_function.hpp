@@ -86,10 +86,7 @@ class AnyFunction {
 
   template <class... T, class F, std::size_t... K>
   static auto call_on(const F& f, [[maybe_unused]] const Term* leaves, std::index_sequence<K...>) {
-    [[maybe_unused]] constexpr auto first_leaf = [](std::size_t position) {
-      return (std::size_t{0} + ... + (K < position ? leaf_count<T> : 0));
-    };
-    return invoke_on_copies(f, from_terms<Value<T>>(leaves + first_leaf(K))...);
+    return invoke_on_copies(f, from_terms<Value<T>>(leaves + leaves_before<T...>(K))...);
   }
 
   // `F` may be the type of a plain function, whose address only a reinterpret_cast can carry.

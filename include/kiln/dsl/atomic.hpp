@@ -1,11 +1,12 @@
 // Atomic updates of an element of a buffer or local array. Each returns the old value, and orders
-// no other access.
+// no other access. A vector is updated lane by lane.
 #pragma once
 
 #include <concepts>
 #include <type_traits>
 
 #include <kiln/dsl/reference.hpp>
+#include <kiln/dsl/vec.hpp>
 
 namespace kiln {
 namespace detail {
@@ -38,12 +39,29 @@ Result<ElementOf<E>, E, X, Y> update_atomically(const std::remove_reference_t<E>
   return from_term<Result<T, E, X, Y>>(old);
 }
 
+/// Each lane is updated by itself, so another item may see some of them done.
+template <Atomic Operation, class E, class X>
+Result<ElementOf<E>, E, X> update_lanes(E&& element, const X& value) {
+  static_assert(lanes_of<X> == 0 || lanes_of<X> == lanes_of<E>,
+                "These vectors have different numbers of lanes.");
+  return with_members<ElementOf<E>>([&](auto... i) {
+    const std::array old = {update_atomically<Operation, decltype(member<i()>(element))>(
+        member<i()>(element), lane<i()>(value), lane<i()>(value))...};
+    return kiln::make<ElementOf<E>>(old[i]...);
+  });
+}
+
 }  // namespace detail
 
-#define KILN_DETAIL_X(name, operation)                                                     \
-  template <detail::ScalarOperand E, detail::ScalarOperand X>                              \
-  detail::Result<detail::ElementOf<E>, E, X> name(E&& element, const X& value) {           \
-    return detail::update_atomically<detail::Atomic::operation, E>(element, value, value); \
+#define KILN_DETAIL_X(name, operation)                                                       \
+  template <detail::ScalarOperand E, detail::ScalarOperand X>                                \
+  detail::Result<detail::ElementOf<E>, E, X> name(E&& element, const X& value) {             \
+    return detail::update_atomically<detail::Atomic::operation, E>(element, value, value);   \
+  }                                                                                          \
+  template <detail::VecOperand E, class X>                                                   \
+  requires detail::LaneOperands<E, X> detail::Result<detail::ElementOf<E>, E, X> name(       \
+      E&& element, const X& value) {                                                         \
+    return detail::update_lanes<detail::Atomic::operation>(std::forward<E>(element), value); \
   }
 KILN_DETAIL_X(atomic_add, add)
 KILN_DETAIL_X(atomic_sub, sub)

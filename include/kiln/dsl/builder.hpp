@@ -18,6 +18,12 @@ namespace kiln::detail {
 /// outside any trace.
 extern constinit thread_local std::uint32_t current_activation;
 
+/// The cells that the innermost body has made on this path, which tells them apart between its
+/// runs.
+extern constinit thread_local std::uint32_t cells_made;
+/// Whether some cell of the present trace stands for a variable: see dsl/carry.hpp.
+extern constinit thread_local bool carries_cells;
+
 inline bool tracing() { return current_activation != 0; }
 
 /// One scalar: a recorded node, or a host value.
@@ -46,7 +52,8 @@ std::uint64_t host_bits(const Term& x, Kind to);
 
 struct Place;
 
-/// A C++ object that holds a scalar. Only the activation that made it may rebind it.
+/// A C++ object that holds a scalar. Only the body that made it may rebind it, and a `range` loop
+/// or an `unroll` of that body carries it.
 class Cell {
  public:
   struct AsVariable {};
@@ -76,7 +83,7 @@ class Cell {
   }
 
   [[nodiscard]] Term term() const {
-    Term t = link_ >= Link::element ? read_element() : term_;
+    Term t = link_ >= Link::element ? read_element() : carries_cells ? read_carried() : term_;
     t.origin = this;
     return t;
   }
@@ -94,6 +101,9 @@ class Cell {
 
  private:
   [[nodiscard]] Term read_element() const;
+  [[nodiscard]] Term read_carried() const;
+  /// Of a cell from another activation. False if it is now this one's to rebind.
+  bool assign_carried(const Term& value);
   // An element keeps two numbers in the members of its term that it has no other use for.
   /// On the host: how many stores this thread had made when the element was last loaded.
   [[nodiscard]] std::uint32_t& stores_before_load() const { return term_.activation; }
@@ -103,6 +113,7 @@ class Cell {
   mutable Term term_;  // Of an element: what was last loaded.
   const Place* place_ = nullptr;
   std::uint32_t home_ = current_activation;
+  std::uint32_t serial_ = ++cells_made;
   std::uint16_t leaf_ = 0;
   Link link_ = Link::none;
 };

@@ -40,13 +40,8 @@ detail::Result<T, X...> make(const X&... members) {
                 "kiln::make<T> takes one argument for each member of T.");
   return detail::with_members<T>([&](auto... i) -> detail::Result<T, X...> {
     if constexpr ((detail::HoldsTraced<X> || ...)) {
-      detail::Terms<T> all;
-      detail::Term* next = all.data();
-      const auto append = [&](const auto& leaves) {
-        for (const detail::Term& leaf : leaves) *next++ = leaf;
-      };
-      (append(detail::terms<detail::MemberType<T, i()>>(members)), ...);
-      return detail::from_terms<detail::Result<T, X...>>(all.data());
+      return detail::from_terms<detail::Result<T, X...>>(
+          detail::terms_of_members<T>(members...).data());
     } else {
       T object{};
       (detail::assign_plain(detail::member<i()>(object), members), ...);
@@ -91,14 +86,22 @@ decltype(auto) subscript(X&& x, const I& i) {
   }
 }
 
+/// A class template whose own `==` works on traced values too.
+template <class T>
+concept ComparesItself = Rebindable<T> && requires(const T& x) {
+  x == x;
+};
+
 /// Compound values that compare scalar by scalar, at least one of them beyond the standard's reach.
 template <class A, class B>
-concept ComparableCompounds = CompoundElement<ElementOf<A>> && ConvertsTo<B, ElementOf<A>> &&
-    (Traced<A> || Traced<B> || OperandOf<A, Family::vec>);
+concept ComparableCompounds = CompoundElement<ElementOf<A>> && CompoundElement<ElementOf<B>> &&
+    ConvertsTo<B, ElementOf<A>> &&
+    (Traced<A> || Traced<B> || OperandOf<A, Family::vec>)&&!ComparesItself<ElementOf<A>>;
 
 template <class A, class B>
-concept OrderedCompounds = ComparableCompounds<A, B> && !OperandOf<A, Family::complex> &&
-                           !OperandOf<A, Family::vec> && !OperandOf<A, Family::record>;
+concept OrderedCompounds =
+    ComparableCompounds<A, B> && !OperandOf<A, Family::complex> && !OperandOf<A, Family::vec> &&
+    !OperandOf<A, Family::record> && !OperandOf<A, Family::foreign>;
 
 template <class A, class B>
 Result<bool, A, B> compare_compounds(Op op, const A& a, const B& b) {
@@ -139,11 +142,12 @@ struct std::tuple_size<kiln::Value<T, R>> : kiln::detail::Position<kiln::detail:
 
 template <std::size_t I, kiln::detail::CompoundElement T, kiln::detail::Role R>
 struct std::tuple_element<I, kiln::Value<T, R>>
-    : kiln::detail::Tag<kiln::detail::Form<kiln::detail::MemberType<T, I>, R>> {};
+    : std::remove_reference<decltype(kiln::detail::member<I>(std::declval<kiln::Value<T, R>&>()))> {
+};
 
 template <kiln::detail::CompoundElement T>
 struct std::tuple_size<kiln::Var<T>> : kiln::detail::Position<kiln::detail::Layout<T>::count> {};
 
 template <std::size_t I, kiln::detail::CompoundElement T>
 struct std::tuple_element<I, kiln::Var<T>>
-    : kiln::detail::Tag<kiln::Var<kiln::detail::MemberType<T, I>>> {};
+    : std::tuple_element<I, kiln::Value<T, kiln::detail::Role::variable>> {};

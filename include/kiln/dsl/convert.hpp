@@ -11,8 +11,10 @@ namespace detail {
 
 template <class To, class From>
 constexpr void assign_plain(To& to, const From& from) {
-  if constexpr (ScalarElement<To>) {
+  if constexpr (LeafElement<To>) {
     to = static_cast<To>(from);
+  } else if constexpr (RealPartOf<From, To>) {
+    to = static_cast<typename To::value_type>(from);
   } else {
     with_members<To>([&](auto... i) { (assign_plain(member<i()>(to), member<i()>(from)), ...); });
   }
@@ -22,8 +24,9 @@ template <class A, class B>
 struct CommonTag {};
 template <ScalarElement A, ScalarElement B>
 struct CommonTag<A, B> : Tag<Common<A, B>> {};
-template <CompoundElement A>
-struct CommonTag<A, A> : Tag<A> {};
+template <Element A>
+requires(!ScalarElement<A>) struct CommonTag<A, A> : Tag<A> {
+};
 
 /// The element type of `c ? a : b`.
 template <class A, class B>
@@ -41,6 +44,23 @@ detail::Result<T, X> cast(const X& x) {
     detail::assign_plain(result, x);
     return result;
   }
+}
+
+/// `static_cast<T>(x)` to or from an enum.
+template <detail::LeafElement T, detail::LeafOperand X>
+requires(!detail::ConvertsTo<X, T>) detail::Result<T, X> cast(const X& x) {
+  if constexpr (detail::Traced<X>) {
+    return detail::from_term<detail::Result<T, X>>(
+        detail::convert(detail::term(x), detail::kind_of<T>));
+  } else {
+    return static_cast<T>(x);
+  }
+}
+
+/// A vector with each lane converted to `T`.
+template <detail::ScalarElement T, detail::OperandOf<detail::Family::vec> X>
+decltype(auto) cast(const X& x) {
+  return kiln::cast<Vec<T, detail::leaf_count<detail::ElementOf<X>>>>(x);
 }
 
 /// Converts to integers, giving the nearest limit when out of range, and 0 for NaN.

@@ -14,11 +14,33 @@
 namespace kiln {
 namespace detail {
 
+/// A lazy expression may refer to the parameters of the lambda that returned it.
+template <Unevaluated X>
+auto evaluated(const X& x) {
+  return Evaluation<X>::of(x);
+}
+
+template <class F>
+concept GenericCallable = std::is_class_v<F> && !requires {
+  &F::operator();
+};
+
+template <class F>
+inline constexpr bool is_standard_order = false;
+template <>
+inline constexpr bool is_standard_order<std::less<>> = true;
+template <>
+inline constexpr bool is_standard_order<std::greater<>> = true;
+
 /// Calls `f`, spreading a lone tuple over the parameters if `f` does not take it whole.
 template <class F, class... X>
 auto invoke(const F& f, X&... x) {
   if constexpr (std::invocable<const F&, X&...>) {
-    return f(x...);
+    if constexpr (Unevaluated<std::invoke_result_t<const F&, X&...>>) {
+      return detail::evaluated(f(x...));
+    } else {
+      return f(x...);
+    }
   } else if constexpr (std::invocable<F&, X&...>) {
     static_assert(never<F>,
                   "Kiln calls a lambda once for each path, not for each element, so it must not be "
@@ -26,12 +48,25 @@ auto invoke(const F& f, X&... x) {
   } else if constexpr (sizeof...(X) == 1 && (OperandOf<X, Family::tuple> && ...)) {
     return with_members<ElementOf<X>...>(
         [&](auto... i) { return detail::invoke(f, member<i()>(pick<0>(x...))...); });
+  } else if constexpr (is_standard_order<F>) {
+    static_assert(never<F>,
+                  "These elements have no < that works on traced values. Pass a comparator, as in "
+                  "[](auto a, auto b) { return a.key < b.key; }.");
+    return Value<bool>();
+  } else if constexpr (std::same_as<F, Plus>) {
+    static_assert(never<F>,
+                  "These elements have no + that works on traced values. Pass an operator, as in "
+                  "[](auto a, auto b) { ... }.");
+    return pick<0>(x...);
+  } else if constexpr (GenericCallable<F>) {
+    // The fault is in its body or in the number of its parameters, and the compiler names that.
+    f(x...);  // A lambda takes one auto parameter for each input.
+    return Value<Erroneous>();
   } else {
     static_assert(never<F>,
                   "This lambda cannot be called on traced values. Give it one auto parameter for "
-                  "each input: [](auto v) { ... }, not [](float v) { ... }. If an error inside it "
-                  "came first: its variables and the functions it calls need auto too, std::max is "
-                  "kiln::max, and a table must be a kiln::Buffer.");
+                  "each input: [](auto v) { ... }, not [](float v) { ... }.");
+    return Value<Erroneous>();
   }
 }
 
@@ -75,8 +110,9 @@ Called<F, X...> call_from(const BodyOrigin& origin, const F& f, const X&... x) {
   if constexpr (std::is_void_v<R>) {
     run_function({}, run, origin);
   } else if constexpr (Traced<R>) {
-    static_assert(Operand<R>,
-                  "A lambda must return a scalar, a vector, a tuple or a KILN_STRUCT type.");
+    static_assert(
+        Operand<R>,
+        "A lambda must return a scalar, an enum, a vector, a tuple or a KILN_STRUCT type.");
     Terms<ElementOf<R>> results;
     run_function(
         results, [&] { results = result_terms<ElementOf<R>>(run()); }, origin);

@@ -5,6 +5,7 @@
 #include <functional>
 #include <utility>
 
+#include <kiln/dsl/classes.hpp>
 #include <kiln/dsl/compound.hpp>
 #include <kiln/dsl/math.hpp>
 #include <kiln/dsl/vec.hpp>
@@ -91,6 +92,29 @@ KILN_DETAIL_X(logical_and, bool)
 KILN_DETAIL_X(logical_or, bool)
 KILN_DETAIL_X(logical_not, bool)
 #undef KILN_DETAIL_X
+
+/// `std::plus`, which also adds tuples and pairs, member by member.
+struct Plus {
+  template <class A, class B>
+  auto operator()(const A& a, const B& b) const -> decltype(a + b) {
+    return a + b;
+  }
+  template <class A, ConvertsTo<ElementOf<A>> B>
+  requires((OperandOf<A, Family::tuple> || OperandOf<A, Family::pair>)&&!requires(A a, B b) {
+    a + b;
+  }) auto
+  operator()(const A& a, const B& b) const {
+    return with_members<ElementOf<A>>([&](auto... i) {
+      if constexpr (OperandOf<A, Family::pair>) {
+        return kiln::make_pair((*this)(member<i()>(a), member<i()>(b))...);
+      } else {
+        return kiln::make_tuple((*this)(member<i()>(a), member<i()>(b))...);
+      }
+    });
+  }
+};
+
+inline Plus traceable(const std::plus<>&) { return {}; }
 
 #define KILN_DETAIL_X(functor) \
   inline std::functor<> traceable(const std::ranges::functor&) { return {}; }

@@ -78,6 +78,8 @@ enum class Op : std::uint8_t {
   // On the tape only: lowering removes them.
   branch,
   scope,
+  pass,
+  leave,
   result,
   seed,
   bound,

@@ -41,8 +41,35 @@ constexpr void check_compound_assignment() {
 
 /// The left side of `+=` and its kin. A `Value<bool>` on the right converts by itself.
 template <class A, class B>
-concept Updatable = Operand<A> && Operand<B> &&
+concept Updatable =
+    Operand<A> && Operand<B> && !Rebindable<ElementOf<A>> &&
     (Traced<A> || OperandOf<A, Family::vec> || (Traced<B> && !std::same_as<ElementOf<B>, bool>));
+
+/// Numbers of which one at least is traced, and one an unscoped enum.
+template <class A, class B>
+concept NumbersWithEnum = (Traced<A> ||
+                           Traced<B>)&&(EnumOperand<A> ||
+                                        EnumOperand<B>)&&NumberOperand<A>&& NumberOperand<B>;
+
+template <class A, class B>
+concept ComparableEnums = NumbersWithEnum<A, B> ||
+    ((Traced<A> || Traced<B>)&&EnumOperand<A>&& std::same_as<ElementOf<A>, ElementOf<B>>);
+
+/// The number that `x` stands for in an operation.
+template <LeafOperand X>
+decltype(auto) number_of(const X& x) {
+  using E = ElementOf<X>;
+  if constexpr (EnumElement<E>) {
+    using N = std::conditional_t<UnscopedEnum<E>, AsNumber<E>, std::underlying_type_t<E>>;
+    if constexpr (Traced<X>) {
+      return from_term<Result<N, X>>(term(x));
+    } else {
+      return static_cast<N>(x);
+    }
+  } else {
+    return x;
+  }
+}
 
 template <class A, class X>
 decltype(auto) update(A&& a, const X& result) {
@@ -97,6 +124,41 @@ KILN_DETAIL_X(<, less)
 KILN_DETAIL_X(<=, less_equal)
 KILN_DETAIL_X(>, greater)
 KILN_DETAIL_X(>=, greater_equal)
+#undef KILN_DETAIL_X
+
+#define KILN_DETAIL_X(symbol, Concept)                       \
+  template <class A, class B>                                \
+  requires detail::Concept<A, B>                             \
+  decltype(auto) operator symbol(const A& a, const B& b) {   \
+    return detail::number_of(a) symbol detail::number_of(b); \
+  }
+KILN_DETAIL_X(+, NumbersWithEnum)
+KILN_DETAIL_X(-, NumbersWithEnum)
+KILN_DETAIL_X(*, NumbersWithEnum)
+KILN_DETAIL_X(/, NumbersWithEnum)
+KILN_DETAIL_X(%, NumbersWithEnum)
+KILN_DETAIL_X(&, NumbersWithEnum)
+KILN_DETAIL_X(|, NumbersWithEnum)
+KILN_DETAIL_X(^, NumbersWithEnum)
+KILN_DETAIL_X(<<, NumbersWithEnum)
+KILN_DETAIL_X(>>, NumbersWithEnum)
+KILN_DETAIL_X(==, ComparableEnums)
+KILN_DETAIL_X(!=, ComparableEnums)
+KILN_DETAIL_X(<, ComparableEnums)
+KILN_DETAIL_X(<=, ComparableEnums)
+KILN_DETAIL_X(>, ComparableEnums)
+KILN_DETAIL_X(>=, ComparableEnums)
+#undef KILN_DETAIL_X
+
+#define KILN_DETAIL_X(symbol)                  \
+  template <detail::NumbersWithEnum<int> A>    \
+  decltype(auto) operator symbol(const A& a) { \
+    return symbol detail::number_of(a);        \
+  }
+KILN_DETAIL_X(+)
+KILN_DETAIL_X(-)
+KILN_DETAIL_X(~)
+KILN_DETAIL_X(!)
 #undef KILN_DETAIL_X
 
 template <detail::TracedScalars<int> A>

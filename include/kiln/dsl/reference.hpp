@@ -18,10 +18,11 @@ concept GivesIds = requires(const X& x) {
 /// An index of any integer type. Converting to it notes the caller's line, for checked mode.
 template <bool IsStrict>
 struct Subscript {
-  template <ScalarOperand I>
+  template <NumberOperand I>
   requires(Strict<I> == IsStrict) Subscript(const I& i, CallSite where = {})
       : index(term(i)), site(where) {
-    static_assert(IntegerOperand<I>, "An index must be an integer. Use kiln::cast<int>(x).");
+    static_assert(IntegerOperand<I> || EnumOperand<I>,
+                  "An index must be an integer. Use kiln::cast<int>(x).");
   }
   template <GivesIds I>
   requires IsStrict Subscript(const I&) {

@@ -21,10 +21,13 @@ namespace detail {
 /// lambda can return it to the host. Operations return them const, which keeps that conversion out
 /// of `?:`. Anything computed from a lambda's traced parameter is *strict*, and never converts.
 enum class Role {
-  hybrid_reference,  ///< An element of an array, at a plain or hybrid index.
+  // Compilers print the first name of each where a value does not convert.
+  element_so_keep_it_in_auto_or_call_buffer_get,
+  /// An element of an array, at a plain or hybrid index.
+  hybrid_reference = element_so_keep_it_in_auto_or_call_buffer_get,
   hybrid,
-  traced_so_keep_it_in_auto,  ///< The name that compilers print where one does not convert.
-  value = traced_so_keep_it_in_auto,
+  traced_so_keep_it_in_auto_or_build_with_kiln_make,
+  value = traced_so_keep_it_in_auto_or_build_with_kiln_make,
   variable,
 };
 
@@ -69,11 +72,42 @@ struct ElementTag<std::pair<A, B>> : Tag<std::pair<ElementOf<A>, ElementOf<B>>> 
 template <class X, std::size_t N>
 struct ElementTag<std::array<X, N>> : Tag<std::array<ElementOf<X>, N>> {};
 
+template <class X>
+struct PlainArgument : Tag<X> {};
+template <class X>
+requires Element<ElementOf<X>>
+struct PlainArgument<X> : Tag<ElementOf<X>> {
+};
+template <class X>
+using AsPlainArgument = typename PlainArgument<X>::type;
+
+template <Rebindable X>
+struct ElementTag<X> : Tag<typename Instance<X>::template With<AsPlainArgument>> {};
+
+/// For another library's lazy expression, `of(x)` is its value.
+template <class X>
+struct Evaluation {};
+
+template <class X>
+concept Unevaluated = !Traced<X> && requires(const X& x) {
+  Evaluation<std::remove_cvref_t<X>>::of(x);
+};
+
+template <Unevaluated X>
+struct ElementTag<X> : Tag<ElementOf<decltype(Evaluation<X>::of(std::declval<const X&>()))>> {};
+
 /// An element, plain or traced.
 template <class X>
 concept Operand = Element<ElementOf<X>>;
 template <class X>
 concept ScalarOperand = ScalarElement<ElementOf<X>>;
+template <class X>
+concept EnumOperand = EnumElement<ElementOf<X>>;
+template <class X>
+concept LeafOperand = LeafElement<ElementOf<X>>;
+/// A scalar or an unscoped enum.
+template <class X>
+concept NumberOperand = ScalarElement<AsNumber<ElementOf<X>>>;
 template <class X>
 concept IntegerOperand = ScalarOperand<X> && std::integral<ElementOf<X>>;
 template <class X>
@@ -95,12 +129,19 @@ struct ResultTag
 template <class T, class... X>
 using Result = typename ResultTag<T, X...>::type;
 
+/// What a lambda that does not compile is taken to return, so that no false error follows.
+enum class Erroneous {};
+
 template <class To, class From>
 constexpr bool same_shape() {
-  if constexpr (!HasMembers<To> || !HasMembers<From>) {
-    return ScalarElement<To> && ScalarElement<From>;
+  if constexpr (std::same_as<From, Erroneous>) {
+    return true;
+  } else if constexpr (!HasMembers<To> || !HasMembers<From>) {
+    return (ScalarElement<To> && ScalarElement<AsNumber<From>>) || std::same_as<To, From>;
   } else if constexpr (Record<To> || Record<From> || Layout<To>::count != Layout<From>::count) {
     return std::same_as<To, From>;
+  } else if constexpr (OfFamily<To, Family::foreign> && OfFamily<From, Family::foreign>) {
+    return Layout<To>::rows == Layout<From>::rows;
   } else {
     return with_members<To>([](auto... i) {
       return (same_shape<MemberType<To, i()>, MemberType<From, i()>>() && ...);
@@ -108,9 +149,12 @@ constexpr bool same_shape() {
   }
 }
 
+template <class X, class T>
+concept RealPartOf = ScalarOperand<X> && OfFamily<T, Family::complex>;
+
 /// An operand that converts to `T`, scalar by scalar.
 template <class X, class T>
-concept ConvertsTo = Operand<X> && Element<T> && same_shape<T, ElementOf<X>>();
+concept ConvertsTo = Operand<X> && Element<T> &&(same_shape<T, ElementOf<X>>() || RealPartOf<X, T>);
 
 template <std::size_t I, class X>
 constexpr auto& member(X& x) {
@@ -124,14 +168,17 @@ constexpr auto& member(X& x) {
 /// Calls `visit` on each scalar of `x`, depth first.
 template <class X, class F>
 void for_each_leaf(X& x, const F& visit) {
-  if constexpr (ScalarOperand<X>) {
+  if constexpr (LeafOperand<X>) {
     visit(x);
+  } else if constexpr (Unevaluated<X>) {
+    const auto value = Evaluation<std::remove_const_t<X>>::of(x);
+    for_each_leaf(value, visit);
   } else {
     with_members<ElementOf<X>>([&](auto... i) { (for_each_leaf(member<i()>(x), visit), ...); });
   }
 }
 
-template <ScalarOperand X>
+template <LeafOperand X>
 Term term(X&& x) {
   if constexpr (Traced<X>) {
     return x.detail_term();
@@ -146,6 +193,15 @@ Term term(X&& x) {
 template <Element T>
 using Terms = std::array<Term, leaf_count<T>>;
 
+/// The scalars of the first `position` types.
+template <class... T>
+constexpr std::size_t leaves_before(std::size_t position) {
+  const std::array<std::size_t, sizeof...(T)> leaves = {leaf_count<T>...};
+  std::size_t count = 0;
+  for (std::size_t k = 0; k < position; ++k) count += leaves[k];
+  return count;
+}
+
 /// Gives each term the kind of its leaf in `type`.
 void convert_leaves(std::span<Term> terms, const Type& type);
 
@@ -155,6 +211,7 @@ Terms<T> terms(const X& x) {
   Terms<T> all;
   Term* next = all.data();
   for_each_leaf(x, [&](const auto& leaf) { *next++ = term(leaf); });
+  if constexpr (RealPartOf<X, T>) all[1].baked = true;
   convert_leaves(all, type_of<T>());
   return all;
 }

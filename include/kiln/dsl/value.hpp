@@ -16,7 +16,11 @@ namespace detail {
 constexpr bool is_hybrid(Role r) { return r == Role::hybrid || r == Role::hybrid_reference; }
 
 template <class X, class T>
-concept Lossless = std::same_as<Common<ElementOf<X>, T>, T>;
+concept Lossless = std::same_as<Common<AsNumber<ElementOf<X>>, T>, T>;
+
+/// Two names for one integer, as `unsigned long` and `unsigned long long` can be.
+template <class A, class B>
+concept Twins = std::integral<A> && std::integral<B> && sizeof(A) == 8 && kind_of<A> == kind_of<B>;
 
 /// Whether `X` becomes a `Value<T, R>` with no cast.
 template <class X, class T, Role R>
@@ -25,6 +29,9 @@ constexpr bool is_implicit() {
     return R == Role::variable || !std::same_as<T, bool>;
   } else if constexpr (std::same_as<ElementOf<X>, T>) {
     return role_of<X> <= R || (role_of<X> == Role::variable && R == Role::value);
+  } else if constexpr (Twins<ElementOf<X>, T> &&
+                       (R == Role::variable) != (role_of<X> == Role::variable)) {
+    return R == Role::variable;
   } else if constexpr (ScalarElement<T>) {
     return Lossless<X, T>;
   } else {
@@ -103,6 +110,18 @@ void store_leaves(const To& to, const From& from) {
   const auto all = terms<ElementOf<To>>(from);
   const Term* next = all.data();
   for_each_leaf(to, [&](const auto& leaf) { leaf.detail_cell().store(*next++); });
+}
+
+/// The scalars of a `T` of these members, each converted to its member's type.
+template <CompoundElement T, class... X>
+Terms<T> terms_of_members(const X&... members) {
+  Terms<T> all;
+  Term* next = all.data();
+  const auto append = [&](const auto& leaves) {
+    for (const Term& leaf : leaves) *next++ = leaf;
+  };
+  with_members<T>([&](auto... i) { (append(terms<MemberType<T, i()>>(members)), ...); });
+  return all;
 }
 
 /// `x[i]` for an array or a vector.
@@ -189,8 +208,9 @@ class Value<T, R> : public detail::Members<T, R> {
   };
   explicit Value(Staged&& staged) : Value(staged.source) {}
 
-  static constexpr bool detail_indexed =
-      detail::OfFamily<T, detail::Family::vec> || detail::OfFamily<T, detail::Family::array>;
+  static constexpr bool detail_indexed = detail::OfFamily<T, detail::Family::vec> ||
+                                         detail::OfFamily<T, detail::Family::array> ||
+                                         detail::OfFamily<T, detail::Family::foreign>;
 
  public:
   using detail_element = T;
@@ -204,6 +224,17 @@ class Value<T, R> : public detail::Members<T, R> {
   template <detail::ConvertsTo<T> X>
   explicit(!detail::is_implicit<X, T, R>()) Value(const X& x)
       : Value(Staged(detail::terms<T>(x))) {}
+
+  /// Of its members, in order: `Value<Vec<float, 3>>{u, v, 1}`.
+  template <detail::Operand... X>
+  requires(sizeof...(X) > 1 && sizeof...(X) == detail::Layout<T>::count &&
+           !detail::TemplateStruct<T>) Value(const X&... members)
+      : Value(Staged(detail::terms_of_members<T>(members...))) {}
+
+  /// Of what the class's own constructors or braces take.
+  template <class... X>
+  requires(sizeof...(X) > 1 && detail::TemplateStruct<T>) Value(const X&... x)
+      : Value(detail::Native<T>{x...}) {}
 
   Value& operator=(const Value& x) & {
     if (this != &x) detail::assign_leaves(*this, x);
@@ -242,6 +273,16 @@ class Value<T, R> : public detail::Members<T, R> {
   template <detail::IntegerOperand I>
   decltype(auto) operator[](const I& i) const&& requires detail_indexed {
     return detail::subscript(std::move(*this), i);  // NOLINT(performance-move-const-arg)
+  }
+
+  /// That of a class template.
+  template <class I>
+      decltype(auto) operator[](const I& i) & requires detail::TemplateStruct<T> {
+    return static_cast<detail::Native<T>&>(*this)[i];
+  }
+  template <class I>
+  decltype(auto) operator[](const I& i) const& requires detail::TemplateStruct<T> {
+    return static_cast<const detail::Native<T>&>(*this)[i];
   }
 };
 
@@ -290,4 +331,19 @@ class Var<T> : public Value<T> {
 template <detail::Operand X>
 Var(const X&) -> Var<detail::ElementOf<X>>;
 
+template <detail::Operand X>
+Value(const X&) -> Value<detail::ElementOf<X>>;
+
+/// Exchanges two values or elements of one type.
+template <detail::Traced A, detail::Traced B>
+requires std::same_as<detail::ElementOf<A>, detail::ElementOf<B>>
+void swap(A& a, B& b) {
+  const auto old = detail::terms<detail::ElementOf<A>>(a);
+  a = b;
+  b = detail::from_terms<Value<detail::ElementOf<A>>>(old.data());
+}
+
 }  // namespace kiln
+
+// Last, since it builds on the above.
+#include <kiln/dsl/enum.hpp>

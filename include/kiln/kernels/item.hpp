@@ -47,10 +47,27 @@ Value<T> group_fold(GroupFold wanted, const X& x, const F& op) {
   return from_terms<Value<T>>(value.data());
 }
 
+inline constexpr int sub_group_items = 32;
+
+/// An item's rank in its sub-group, and the sub-group's size.
+struct SubGroupPlace {
+  SubGroupPlace();
+
+  Value<int> lane;
+  Value<int> size;
+};
+
+/// Replaces an item's `value` by that of the item at `lane`, or of the last one if there is none.
+void shuffle_sub_group(std::span<Term> value, const Term& lane);
+Term ballot_sub_group(const Term& condition);
+/// Replaces it by the total up to and including it.
+void scan_sub_group(std::span<Term> value, const AnyFunction& op);
+
 }  // namespace detail
 
 /// What the lambda of `kiln::launch` receives. All the items of a group must reach the same
-/// barriers and `group_` calls, which take the items in the order of `local_rank()`.
+/// barriers, `group_` calls and `sub_group_` calls, which take the items in the order of
+/// `local_rank()`.
 class Item {
   using Id = Value<std::int64_t>;
   using Query = detail::ItemQuery;
@@ -115,6 +132,62 @@ class Item {
     Value<T> value(scratch[rank]);
     barrier();  // In a loop, the next pass must not overwrite the scratch before all have read it.
     return value;
+  }
+
+  /// The items of this sub-group: 32 of consecutive ranks on every device, or fewer in a group's
+  /// last.
+  [[nodiscard]] Id sub_group_size() const { return detail::SubGroupPlace().size; }
+  /// The item's position in its sub-group.
+  [[nodiscard]] Id sub_group_local_id() const { return detail::SubGroupPlace().lane; }
+  /// Its sub-group's position in the group.
+  [[nodiscard]] Id sub_group_id() const {
+    return detail::GroupPlace().rank / constant(detail::sub_group_items);
+  }
+  /// The number of sub-groups in a group.
+  [[nodiscard]] Id sub_group_count() const {
+    return (detail::GroupPlace().size + constant(detail::sub_group_items - 1)) /
+           constant(detail::sub_group_items);
+  }
+
+  /// The value that the item at `lane` of this sub-group holds, or its last item if there is none.
+  template <detail::Operand X, detail::IntegerOperand I>
+  [[nodiscard]] auto sub_group_shuffle(const X& x, const I& lane) const {
+    auto value = detail::terms<detail::ElementOf<X>>(x);
+    detail::shuffle_sub_group(value, detail::term(lane));
+    return detail::from_terms<Value<detail::ElementOf<X>>>(value.data());
+  }
+
+  /// A bit for each item of this sub-group, set where its `condition` holds.
+  template <detail::ScalarOperand C>
+  [[nodiscard]] Value<std::uint32_t> sub_group_ballot(const C& condition) const {
+    return detail::from_term<Value<std::uint32_t>>(
+        detail::ballot_sub_group(detail::term(condition)));
+  }
+  /// Whether it holds for any of them.
+  template <detail::ScalarOperand C>
+  [[nodiscard]] Value<bool> sub_group_any(const C& condition) const {
+    return sub_group_ballot(condition) != constant(0U);
+  }
+  /// Whether it holds for all.
+  template <detail::ScalarOperand C>
+  [[nodiscard]] Value<bool> sub_group_all(const C& condition) const {
+    return !sub_group_any(!condition);
+  }
+
+  /// The total of this item's value and those before it in its sub-group.
+  template <detail::Operand X, class F = std::plus<>>
+  [[nodiscard]] auto sub_group_inclusive_scan(const X& x, const F& op = {}) const {
+    using T = detail::Accumulator<F, detail::ElementOf<X>, detail::ElementOf<X>>;
+    auto value = detail::terms<T>(x);
+    detail::scan_sub_group(value, detail::AnyFunction::of<T(T, T)>(op));
+    return detail::from_terms<Value<T>>(value.data());
+  }
+
+  /// The total of the sub-group's values under the associative `op`, for each of its items.
+  template <detail::Operand X, class F = std::plus<>>
+  [[nodiscard]] auto sub_group_reduce(const X& x, const F& op = {}) const {
+    return sub_group_shuffle(sub_group_inclusive_scan(x, op),
+                             constant(detail::sub_group_items - 1));
   }
 
  private:

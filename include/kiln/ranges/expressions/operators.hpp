@@ -88,7 +88,11 @@ template <class F>
 struct Elementwise {
   template <class... X>
   auto operator()(const IndexValue& i, const X&... x) const {
-    return function(operand_at(x, i)...);
+    if constexpr (Unevaluated<decltype(function(operand_at(x, i)...))>) {
+      return evaluated(function(operand_at(x, i)...));
+    } else {
+      return function(operand_at(x, i)...);
+    }
   }
 
   [[no_unique_address]] F function;

@@ -24,30 +24,61 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-// The checksum is that of the first run. As long again as it times goes to warming up.
-Result time_program(const bench::Program& program, std::size_t n, bool fused, double seconds) {
-  const kiln::Executor& executor = kiln::default_executor();
-  Result result;
-  program.run(n, [&](const auto& body, const auto& checksum) {
-    const auto once = [&] {
-      const auto start = Clock::now();
-      fused ? kiln::fuse(body) : body();
-      executor.finish();
-      return seconds_since(start);
-    };
-    const std::size_t before = executor.stats().launches;
-    once();
-    result.launches = executor.stats().launches - before;
-    result.checksum = checksum();
-    for (const auto start = Clock::now(); seconds_since(start) < seconds;) once();
-    std::vector<double> times;
-    for (const auto start = Clock::now(); times.size() < 3 || seconds_since(start) < seconds;)
-      times.push_back(once());
-    std::ranges::sort(times);
-    result.milliseconds = 1e3 * times[times.size() / 2];
+// One form of a program, on data of its own.
+class Runner {
+ public:
+  // The checksum is that of the first run.
+  Runner(const std::function<void()>& body, const std::function<double()>& checksum, bool fused)
+      : body_(body), fused_(fused) {
+    const std::size_t before = kiln::default_executor().stats().launches;
+    run();
+    result_.launches = kiln::default_executor().stats().launches - before;
+    result_.checksum = checksum();
+  }
+
+  void run() {
+    const auto start = Clock::now();
+    fused_ ? kiln::fuse(body_) : body_();
+    kiln::default_executor().finish();
+    times_.push_back(seconds_since(start));
+  }
+
+  /// The median of the runs since the last call.
+  Result take_result() {
+    std::ranges::sort(times_);
+    result_.milliseconds = 1e3 * times_[times_.size() / 2];
+    times_.clear();
+    return result_;
+  }
+
+ private:
+  const std::function<void()>& body_;
+  bool fused_;
+  Result result_;
+  std::vector<double> times_;
+};
+
+// The two forms take turns, so that other work on the machine slows both. The first half of the
+// time goes to warming up.
+std::pair<Result, Result> time_program(const bench::Program& program, std::size_t n,
+                                       double seconds) {
+  std::pair<Result, Result> results;
+  program.run(n, [&](const auto& plain_body, const auto& plain_checksum) {
+    Runner plain(plain_body, plain_checksum, false);
+    program.run(n, [&](const auto& body, const auto& checksum) {
+      Runner fused(body, checksum, true);
+      for (int half = 0; half < 2; ++half) {
+        const auto start = Clock::now();
+        for (int runs = 0; runs < 3 || seconds_since(start) < 2 * seconds; ++runs) {
+          plain.run();
+          fused.run();
+        }
+        results = {plain.take_result(), fused.take_result()};
+      }
+    });
   });
-  executor.trim();
-  return result;
+  kiln::default_executor().trim();
+  return results;
 }
 
 void report_long_scope(std::size_t calls) {
@@ -104,8 +135,7 @@ int main(int argc, char** argv) try {
   for (const bench::Program& program : programs) {
     const auto names = [&](const std::string& prefix) { return program.name.starts_with(prefix); };
     if (!wanted.empty() && std::ranges::none_of(wanted, names)) continue;
-    const Result plain = time_program(program, std::size_t{1} << log_size, false, seconds);
-    const Result fused = time_program(program, std::size_t{1} << log_size, true, seconds);
+    const auto [plain, fused] = time_program(program, std::size_t{1} << log_size, seconds);
     const bool agree = std::abs(fused.checksum / plain.checksum - 1) < 1e-4;
     right = right && agree;
     fmt::print("| {:<14} | {:8.4f} | {:4} | {:8.4f} | {:3} | {:5.2f} | {:.7g}{} |\n", program.name,

@@ -8,7 +8,7 @@ kernel KILN_GROUP(1) void steps(global ulong* table, uint count,
   ulong words[STEP_WORDS];
   EACH_MEMORY(LIST_MEMORY)
   for (uint number = 0; number < count; ++number) {
-    read_row(row_of(table, number, count), words);
+    read_row(row_of(table, number), words);
     EACH_STAGE(RUN_STEP)
   }
 }

@@ -13,12 +13,11 @@ kernel KILN_GROUP(GROUP) void steps(global ulong* table, uint count,
   if (get_local_id(0) == 0) {
     EACH_MEMORY(LIST_MEMORY)
   }
-  read_row(row_of(table, 0, count), both);
+  read_row(row_of(table, 0), both);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   for (uint number = 0; number < count; ++number) {
     local const ulong* words = both + number % 2 * STEP_WORDS;
-    global const ulong* const next_row = row_of(table, number + 1, count);
     const bool folds = step_folds(words);
     const uint n = words[1];
     const uint size = (n + GROUP * TILES - 1) / (GROUP * TILES) * GROUP;
@@ -33,9 +32,10 @@ kernel KILN_GROUP(GROUP) void steps(global ulong* table, uint count,
 #endif
     }
 
-    // The next step's words arrive while the other groups do.
+    // The next step's words arrive while the other groups do. If their row is found earlier and
+    // read without this test, PoCL 3.1 writes outside its memory.
     const bool last = kiln_arrive(&crew);
-    read_row(next_row, both + (number + 1) % 2 * STEP_WORDS);
+    if (number + 1 < count) read_row(row_of(table, number + 1), both + (number + 1) % 2 * STEP_WORDS);
 #if ANY_FOLDS
     if (get_local_id(0) == 0) note[0] = folds && last;
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);

@@ -35,9 +35,8 @@ KILN_INLINE global void* elements_at(STEP_SPACE const Memory* memories, ulong wo
   return memories[word % (1 << MEMORY_BITS)] + (word >> MEMORY_BITS);
 }
 
-// Past the last step, any row.
-KILN_INLINE global const ulong* row_of(global const ulong* table, uint number, uint count) {
-  return table + table[CONTROL_WORDS + min(number, count - 1)];
+KILN_INLINE global const ulong* row_of(global const ulong* table, uint number) {
+  return table + table[CONTROL_WORDS + number];
 }
 
 KILN_INLINE void read_row(global const ulong* row, STEP_SPACE ulong* words) {

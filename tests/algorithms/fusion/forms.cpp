@@ -21,7 +21,8 @@ Floats random_floats(const Executor& e, std::size_t n, std::uint64_t seed) {
 double greatest_difference(const Floats& a, const Floats& b) {
   const std::vector<float> x = a.to_vector(), y = b.to_vector();
   return std::inner_product(
-      x.begin(), x.end(), y.begin(), 0.0, [](double p, double q) { return p > q ? p : q; },
+      x.begin(), x.end(), y.begin(), 0.0,
+      [](double p, double q) { return std::isnan(p) || p > q ? p : q; },
       [](double p, double q) { return std::abs(p - q); });
 }
 

@@ -138,13 +138,18 @@ KILN_INLINE KILN_VALUE KILN_NAME(kiln_team_reduce)(KILN_PARAMS KILN_VALUE value,
   // The lanes have met their operands in different orders, which can choose another zero or NaN.
   return KILN_NAME(kiln_sub_group_shuffle)(value, lane & -width);
 #else
+  // No barrier stands in a loop, which PoCL 7 gets wrong here.
+  const uint width = min(team, (uint)KILN_FULL_WARP);
+  const uint first = rank & -team;
   scratch[rank] = value;
-  for (uint step = team / 2; step > 0; step /= 2) {
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (rank % team < step) scratch[rank] = KILN_COMBINE(scratch[rank], scratch[rank + step]);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (rank - first < width) {
+    for (uint k = rank + width; k < first + team; k += width) value = KILN_COMBINE(value, scratch[k]);
+    scratch[rank] = value;
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  value = scratch[rank & -team];
+  value = scratch[first];
+  for (uint k = 1; k < width; ++k) value = KILN_COMBINE(value, scratch[first + k]);
   barrier(CLK_LOCAL_MEM_FENCE);
   return value;
 #endif

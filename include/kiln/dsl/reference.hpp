@@ -7,6 +7,7 @@
 #include <kiln/core/call_site.hpp>
 #include <kiln/dsl/memory.hpp>
 #include <kiln/dsl/value.hpp>
+#include <kiln/released.hpp>
 
 namespace kiln::detail {
 

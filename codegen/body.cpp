@@ -182,7 +182,7 @@ class Printer {
     const Text positions = named(texts_[node.in[0]]);
     std::string all;
     for (std::size_t k = 0; k < lanes(id); ++k)
-      all += (k == 0 ? "" : ", ") + entry(fmt::format("{}.s{:x}", positions.source, k));
+      all += (k == 0 ? "" : ", ") + entry(lane_of(positions, k).source);
     const std::string type = memory_type(node.kind, lanes(id));
     texts_[id] = named(from_memory(fmt::format("({})({})", type, all), node.kind, lanes(id)));
   }

@@ -14,12 +14,6 @@
 namespace kiln::detail {
 namespace {
 
-// The first and last paths are the most unlike.
-void keep_ends(std::vector<Path>& paths, std::size_t each) {
-  const auto kept = static_cast<std::ptrdiff_t>(each);
-  if (paths.size() > 2 * each) paths.erase(paths.begin() + kept, paths.end() - kept);
-}
-
 class LoopProber {
  public:
   LoopProber(Retracer& retracer, std::size_t target) : retracer_(retracer), target_(target) {

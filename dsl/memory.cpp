@@ -10,6 +10,7 @@
 
 #include "dsl/elements.hpp"
 #include "dsl/recording.hpp"
+#include "dsl/resources.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -55,15 +56,8 @@ std::size_t find_or_add(std::vector<T>& items, T item, const Same& same) {
 
 ResourceId use_resource(Resource resource) {
   Recording& r = recording_for("This buffer or image");
-  const auto same = std::ranges::find_if(r.resources, [&](const Resource& other) {
-    return other.owner == resource.owner && other.first == resource.first &&
-           other.count == resource.count && other.type == resource.type &&
-           other.output == resource.output && other.space == resource.space && !other.distinct;
-  });
-  const bool known = same != r.resources.end() && !resource.distinct;
-  return {known ? static_cast<std::uint32_t>(same - r.resources.begin())
-                : add_resource(r, std::move(resource)),
-          current_activation};
+  if (const auto known = find_resource(r, resource.owner.get(), resource)) return *known;
+  return {add_resource(r, std::move(resource)), current_activation};
 }
 
 ResourceId declare_array(Resource::Space space, const Type& type, std::size_t count) {

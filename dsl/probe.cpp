@@ -98,9 +98,8 @@ class Prober {
       if (bodies[k].passes.several && !always_breaks(original_, bodies[k].scope)) {
         probes.push_back({Change::twice, k});
       }
-      // The first and last paths are the most unlike.
       std::vector<Path> paths = paths_of(original_, bodies[k].scope).to_the_end;
-      if (paths.size() > 8) paths.erase(paths.begin() + 4, paths.end() - 4);
+      keep_ends(paths, 4);
       for (Path& path : paths) probes.push_back({Change::one_path, k, std::move(path)});
     }
     const auto branches = [](const Node& node) { return node.op == Op::branch; };

@@ -55,6 +55,11 @@ class PathFinder {
 
 Paths paths_of(const Recording& r, Id scope) { return PathFinder(r.tape, scope).paths; }
 
+void keep_ends(std::vector<Path>& paths, std::size_t each) {
+  const auto kept = static_cast<std::ptrdiff_t>(each);
+  if (paths.size() > 2 * each) paths.erase(paths.begin() + kept, paths.end() - kept);
+}
+
 std::size_t Retracer::affordable() const {
   constexpr std::size_t least_probes = 4;
   return std::max(probed_nodes / (original.tape.size() - original.hooks.back().scope),

@@ -45,6 +45,8 @@ struct Paths {
 
 /// Those through a `scope` or a `pass`.
 Paths paths_of(const Recording& recording, Id scope);
+/// Keeps `each` of the first and of the last paths, which are the most unlike.
+void keep_ends(std::vector<Path>& paths, std::size_t each);
 
 /// Throws if a pass of a native loop that goes round changes a plain variable.
 void probe_native_loops(Retracer& retracer);

@@ -9,6 +9,7 @@
 #include <kiln/dsl/reference.hpp>
 
 #include "dsl/recording.hpp"
+#include "dsl/resources.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -80,22 +81,19 @@ static void fetch_bytes(void* storage, std::size_t offset, void* target, std::si
 }
 
 ResourceId use_span(const Span& span, bool output) {
-  // Most uses are not the first, and need not share the storage once more.
-  for (std::size_t k = 0; active_recording != nullptr && k < active_recording->resources.size();
-       ++k) {
-    const Resource& known = active_recording->resources[k];
-    if (known.owner.get() == span.storage.get() && known.first == span.first &&
-        known.count == span.count && known.type == span.type && known.output == output &&
-        known.space == Resource::Space::global && !known.distinct) {
-      return {static_cast<std::uint32_t>(k), current_activation};
-    }
-  }
-  return use_resource({.type = span.type,
-                       .owner = span.storage,
+  Resource resource = {.type = span.type,
                        .first = span.first,
                        .count = span.count,
                        .fetch = fetch_bytes,
-                       .output = output});
+                       .output = output};
+  // Most uses are not the first, and need not share the storage once more.
+  if (active_recording != nullptr) {
+    if (const auto known = find_resource(*active_recording, span.storage.get(), resource)) {
+      return *known;
+    }
+  }
+  resource.owner = span.storage;
+  return use_resource(std::move(resource));
 }
 
 Place host_place(const Span& span, Access access, const Term& index, std::span<Term> leaves) {

@@ -1,10 +1,9 @@
 // The tuning table: one column for each class of device.
 #include "engine/tuning.hpp"
 
+#include <algorithm>
 #include <map>
 #include <mutex>
-
-#include <algorithm>
 
 #include "engine/primitives/primitives.hpp"
 

@@ -27,10 +27,11 @@ namespace {
 constexpr std::size_t reduce_count_bytes = 128;
 
 ReduceShape reduce_shape(const Trace& trace, std::size_t n, const Type& accumulator,
-                         bool commutative, bool sums, const DeviceTraits& device) {
+                         bool commutative, const DeviceTraits& device) {
   const TuningTable::Reduce tuning = tuning_for(device).reduce;
   const bool heavy = has_loops(trace);
-  ReduceShape shape = {pack_for(trace, device, accumulator.size)};
+  ReduceShape shape = {.pack = pack_for(trace, device, accumulator.size),
+                       .sums = sums_floats(trace)};
   if (device.gpu) {
     const std::size_t element_bytes = std::max(accumulator.size, streamed_bytes(trace) / n);
     if (!heavy) shape.unroll = packs_in_flight(device, shape.pack * element_bytes);
@@ -48,7 +49,7 @@ ReduceShape reduce_shape(const Trace& trace, std::size_t n, const Type& accumula
       device.compute_units * tuning.groups_per_unit * (heavy ? tuning.heavy_waves : 1);
   // A long float sum takes several waves of groups, which keeps each item's chain short.
   const std::size_t summed = tile * divide_up(reduce_longest_chain, commutative ? shape.unroll : 1);
-  const std::size_t most_groups = sums ? divide_up(n, wave * summed) * wave : wave;
+  const std::size_t most_groups = shape.sums ? divide_up(n, wave * summed) * wave : wave;
   shape.chunk = divide_up(tiles, most_groups) * tile;
   shape.groups = commutative ? std::min(tiles, most_groups) : divide_up(n, shape.chunk);
   shape.cascade = gpu_cascade((accurate_count / summed + wave) / shape.group);
@@ -81,7 +82,7 @@ Call start_reduce(const Trace& trace, const ReduceShape& shape, const Type& accu
   Skeleton& skeleton = call.skeletons.front();
   if (commutative) skeleton.planar = {{"from_planes", &accumulator}};
   add_warps(skeleton);
-  add_cascade(skeleton, sums_floats(trace), shape.cascade);
+  add_cascade(skeleton, shape.sums, shape.cascade);
   if (shape.group > 1) add_collectives(skeleton);
   skeleton.sources.push_back(embedded::reduce_items);
   return call;
@@ -116,8 +117,7 @@ void finish_reduce(Call& call, std::size_t n, const ReduceShape& shape,
 
 Call plan_reduce(const Trace& trace, std::size_t n, const Type& accumulator, const Type& result,
                  bool commutative, const DeviceTraits& device, CallSite site) {
-  const ReduceShape shape =
-      reduce_shape(trace, n, accumulator, commutative, sums_floats(trace), device);
+  const ReduceShape shape = reduce_shape(trace, n, accumulator, commutative, device);
   Call call = start_reduce(trace, shape, accumulator, result, commutative, site);
   Skeleton& skeleton = call.skeletons.front();
   skeleton.work = n;

@@ -19,6 +19,7 @@ inline constexpr std::size_t reduce_longest_chain = 48;
 /// It depends on the size and the device alone, so float results repeat.
 struct ReduceShape {
   std::size_t pack;
+  bool sums;               ///< Of floats, by `sums_floats`.
   std::size_t unroll = 1;  ///< The packs that an item loads at once.
   std::size_t group = 1;
   std::size_t groups = 0;

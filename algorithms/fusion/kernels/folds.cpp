@@ -2,6 +2,7 @@
 #include <embedded/algorithms/fusion/kernels/cpu_fold.hpp>
 #include <embedded/algorithms/fusion/kernels/gpu_fold.hpp>
 
+#include "algorithms/fold/operator.hpp"
 #include "algorithms/fusion/kernels/forms.hpp"
 #include "algorithms/fusion/kernels/passes.hpp"
 #include "algorithms/reduce/reduce.hpp"
@@ -47,7 +48,8 @@ Call plan_walking_fold(const Fused& fused, const Group& group, const DeviceTrait
                        CallSite site) {
   const TuningTable::Fusion& tuning = tuning_for(device).fusion;
   const WalkShape& walk = group.shape;
-  ReduceShape shape = {pack_for(fused.trace, device, fused.accumulator->size)};
+  ReduceShape shape = {.pack = pack_for(fused.trace, device, fused.accumulator->size),
+                       .sums = sums_floats(fused.trace)};
   std::size_t count = walk.volume();
   if (device.gpu) {
     shape.pack = std::min(shape.pack, walk.width & -walk.width);

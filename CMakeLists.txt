@@ -19,6 +19,10 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 # Only the libraries and the tests are written to be compiled as units.
 set(CMAKE_UNITY_BUILD OFF)
+# Windows finds a DLL beside the program.
+if(WIN32 AND PROJECT_IS_TOP_LEVEL AND NOT CMAKE_RUNTIME_OUTPUT_DIRECTORY)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endif()
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
@@ -29,6 +33,7 @@ include(cmake/forwarding-headers.cmake)
 # The wrapper works alone, so it is a library of its own.
 kiln_add_library(kiln_ocl ocl core runtime/ocl)
 target_link_libraries(kiln_ocl PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
+target_compile_definitions(kiln_ocl PRIVATE $<$<BOOL:${WIN32}>:_WIN32_WINNT=0x0A00>)
 target_include_directories(kiln_ocl SYSTEM PUBLIC $<BUILD_INTERFACE:${KILN_OPENCL_INCLUDE_DIR}>)
 if(KILN_LINK_OPENCL)
   find_package(OpenCL REQUIRED)

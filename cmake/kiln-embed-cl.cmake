@@ -25,7 +25,15 @@ function(kiln_embed_cl target)
     target_sources(${target} PRIVATE "${source}")
     if(type STREQUAL STATIC_LIBRARY)
       # Nothing refers to the file, so the linker would leave it out.
-      target_link_options(${target} INTERFACE LINKER:-u,kiln_embedded_${id})
+      set(symbol kiln_embedded_${id})
+      if(APPLE OR (WIN32 AND CMAKE_SIZEOF_VOID_P EQUAL 4))
+        string(PREPEND symbol _)
+      endif()
+      if(MSVC)
+        target_link_options(${target} INTERFACE /INCLUDE:${symbol})
+      else()
+        target_link_options(${target} INTERFACE LINKER:-u,${symbol})
+      endif()
     endif()
   endforeach()
 endfunction()
@@ -35,12 +43,18 @@ if(CMAKE_SCRIPT_MODE_FILE AND KILN_EMBED_INPUT)
   file(READ "${KILN_EMBED_INPUT}" bytes HEX)
   string(LENGTH "${bytes}" digits)
   string(HEX "${NAME}" name)
-  string(REGEX REPLACE ".." "\\\\x\\0" bytes "${bytes}")
+  # An array, since MSVC limits the length of a string literal.
+  string(REGEX REPLACE ".." "'\\\\x\\0'," bytes "${bytes}")
   string(REGEX REPLACE ".." "\\\\x\\0" name "${name}")
   file(WRITE "${OUTPUT}" "#include <kiln/kernels/embedded_file.hpp>
 extern \"C\" const kiln::detail::EmbeddedFile kiln_embedded_${ID};
-#pragma GCC diagnostic ignored \"-Woverlength-strings\"
-__attribute__((init_priority(101))) const kiln::detail::EmbeddedFile kiln_embedded_${ID}(
-    \"${name}\", {\"${bytes}\", ${digits} / 2});
+static constexpr char bytes_${ID}[] = {${bytes} 0};
+#ifdef _MSC_VER
+#pragma warning(disable : 4073)
+#pragma init_seg(lib)
+#else
+__attribute__((init_priority(101)))
+#endif
+const kiln::detail::EmbeddedFile kiln_embedded_${ID}(\"${name}\", {bytes_${ID}, ${digits} / 2});
 ")
 endif()

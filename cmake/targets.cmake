@@ -1,10 +1,32 @@
 # Functions that declare Kiln's own targets.
 
+# Options that are spelled differently for MSVC.
+if(MSVC)
+  set(KILN_NO_OPTIMISATION /Od)
+  set(KILN_LIGHT_OPTIMISATION /O1)
+  set(KILN_NO_CONTRACTION /fp:precise)
+else()
+  set(KILN_NO_OPTIMISATION -O0)
+  set(KILN_LIGHT_OPTIMISATION -O1)
+  set(KILN_NO_CONTRACTION -ffp-contract=off)
+endif()
+
 # Turns on the warnings that all of Kiln's code is held to. Users of a target do not inherit them.
 function(kiln_set_warnings target)
-  target_compile_options(${target} PRIVATE
-    $<$<COMPILE_LANGUAGE:CXX>:-Wall -Wextra -Wpedantic $<$<BOOL:${KILN_WERROR}>:-Werror>>)
+  if(MSVC)
+    # It would warn of each [[gnu::...]] hint, and of the C library's standard functions.
+    set(warnings /W3 /wd5030 /wd4996 $<$<BOOL:${KILN_WERROR}>:/WX>)
+  else()
+    set(warnings -Wall -Wextra -Wpedantic $<$<BOOL:${KILN_WERROR}>:-Werror>)
+  endif()
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 endfunction()
+
+if(APPLE)
+  set(KILN_ORIGIN @loader_path)
+else()
+  set(KILN_ORIGIN $ORIGIN)
+endif()
 
 # Declares the library kiln::<alias> from every .cpp file below the given folders, but for
 # those below the folder that follows EXCEPT.
@@ -18,7 +40,8 @@ function(kiln_add_library target alias)
   add_library(${target} ${sources})
   add_library(kiln::${alias} ALIAS ${target})
   set_target_properties(${target} PROPERTIES
-    EXPORT_NAME ${alias} POSITION_INDEPENDENT_CODE ON DEFINE_SYMBOL "" INSTALL_RPATH $ORIGIN
+    EXPORT_NAME ${alias} POSITION_INDEPENDENT_CODE ON DEFINE_SYMBOL ""
+    WINDOWS_EXPORT_ALL_SYMBOLS ON INSTALL_RPATH ${KILN_ORIGIN}
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
     UNITY_BUILD ${KILN_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
   # In a unity build each folder is one unit, so file-local names are unique within a folder.
@@ -29,7 +52,13 @@ function(kiln_add_library target alias)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
   endforeach()
   target_compile_features(${target} PUBLIC cxx_std_20)
-  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  if(MSVC)
+    target_compile_options(${target} PUBLIC /Zc:preprocessor /utf-8 /bigobj)
+  elseif(MINGW)
+    target_compile_options(${target} PUBLIC $<$<CXX_COMPILER_ID:GNU>:-Wa,-mbig-obj>)
+  elseif(NOT APPLE)
+    target_compile_options(${target} PRIVATE -fno-semantic-interposition)
+  endif()
   target_include_directories(${target}
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
@@ -81,6 +110,7 @@ function(kiln_share_headers target owner)
   if(TARGET ${owner})
     target_precompile_headers(${target} REUSE_FROM ${owner})
     # Where the flags differ after all, the headers are simply read again.
-    target_compile_options(${target} PRIVATE -Wno-error=invalid-pch)
+    target_compile_options(${target} PRIVATE
+      $<$<CXX_COMPILER_ID:GNU,Clang,AppleClang>:-Wno-error=invalid-pch>)
   endif()
 endfunction()

@@ -1,5 +1,7 @@
 # Functions that declare tests and examples.
-find_program(KILN_OCLGRIND oclgrind)
+if(NOT WIN32)
+  find_program(KILN_OCLGRIND oclgrind)
+endif()
 set(KILN_TEST_SCRIPTS ${PROJECT_SOURCE_DIR}/tests/support)
 
 # Registers a test that only says why it cannot run here. .ci/complete looks for its label.
@@ -15,6 +17,15 @@ function(kiln_add_device_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES LABELS device ENVIRONMENT_MODIFICATION
     "KILN_CACHE_DIR=set:off;KILN_CHECK=unset:;KILN_TRACE=unset:")
+endfunction()
+
+# The same for a shell script, which starts programs itself.
+function(kiln_add_script_test name)
+  if(WIN32)
+    kiln_skip_test(${name} "it is a shell script")
+  else()
+    kiln_add_device_test(${name} ${ARGN})
+  endif()
 endfunction()
 
 # Leaves a test to `tools/test -L slow`, which CI runs after the others.
@@ -46,11 +57,11 @@ function(kiln_add_test name)
     set(must_match --warn NoTests)
   endif()
   if(arg_SLOW)
-    kiln_add_device_test(${name} $<TARGET_FILE:test_${name}> ~${arg_SLOW}~[.])
-    kiln_add_device_test(${name}.slow $<TARGET_FILE:test_${name}> ${must_match} ${arg_SLOW})
+    kiln_add_device_test(${name} test_${name} ~${arg_SLOW}~[.])
+    kiln_add_device_test(${name}.slow test_${name} ${must_match} ${arg_SLOW})
     kiln_mark_slow(${name}.slow)
   else()
-    kiln_add_device_test(${name} $<TARGET_FILE:test_${name}>)
+    kiln_add_device_test(${name} test_${name})
   endif()
 
   if(arg_OCLGRIND AND KILN_OCLGRIND)
@@ -66,6 +77,10 @@ endfunction()
 # Registers <name>.misuse, which compiles the file once. Each line that ends in `// error: <text>`
 # must cause an error that holds the text, and no other line may cause one.
 function(kiln_add_misuse_test name file)
+  if(CMAKE_HOST_WIN32)
+    kiln_skip_test(${name}.misuse "it is a shell script")
+    return()
+  endif()
   cmake_path(ABSOLUTE_PATH file)
   set(folders $<TARGET_PROPERTY:kiln,INTERFACE_INCLUDE_DIRECTORIES>)
   add_test(NAME ${name}.misuse COMMAND_EXPAND_LISTS
@@ -94,15 +109,17 @@ function(kiln_add_example name)
     kiln_add_mpi_test(example.${name} ${arg_RANKS} $<TARGET_FILE:example_${name}>)
     # The driver's own cache then holds the kernels, so that the ranks do not each compile them.
     set_property(TEST example.${name} PROPERTY DEPENDS example.${name}.alone)
+  elseif(KILN_BUILD_TESTS AND arg_SCRIPT)
+    kiln_add_script_test(example.${name} ${arg_SCRIPT} $<TARGET_FILE:example_${name}> ${arg_ARGUMENTS})
   elseif(KILN_BUILD_TESTS)
-    kiln_add_device_test(example.${name} ${arg_SCRIPT} $<TARGET_FILE:example_${name}> ${arg_ARGUMENTS})
+    kiln_add_device_test(example.${name} example_${name} ${arg_ARGUMENTS})
   endif()
 endfunction()
 
 if(KILN_BUILD_EXAMPLES)
   # The examples' time goes to the device, so more optimisation would only slow their build.
   add_library(kiln_example_flags INTERFACE)
-  target_compile_options(kiln_example_flags INTERFACE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+  target_compile_options(kiln_example_flags INTERFACE $<$<NOT:$<CONFIG:Debug>>:${KILN_LIGHT_OPTIMISATION}>)
   target_link_libraries(kiln_example_flags INTERFACE kiln::kiln)
   kiln_add_shared_headers(kiln_example_headers HEADERS <kiln/kiln.hpp> LIBRARIES kiln_example_flags)
 endif()

@@ -90,10 +90,11 @@ std::vector<bool> open_slots(const LoweredProgram& general, const Target& target
     note(hook.code.nodes);
     for (const std::vector<Node>& entries : hook.code.tables) note(entries);
   }
-  if (!target.contract && target.rounded_divide) return used;
-  const Liberty liberty = target.relaxed    ? Liberty::reorder
-                          : target.contract ? Liberty::fuse
-                                            : Liberty::divide_roughly;
+  if (!target.contract && target.rounded_divide && !target.flushes_subnormals) return used;
+  const Liberty liberty = target.relaxed              ? Liberty::reorder
+                          : target.contract           ? Liberty::fuse
+                          : target.flushes_subnormals ? Liberty::flush
+                                                      : Liberty::divide_roughly;
   std::vector<bool> pinned(used.size());
   for (const LoweredHook& hook : general.hooks) {
     mark_slots_behind_floats(hook.code, liberty, pinned);

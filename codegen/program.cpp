@@ -37,6 +37,11 @@ constexpr std::size_t most_inlined_specialised = 300;
 
 constexpr std::string_view enable_fp64 = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
 
+constexpr std::string_view volatile_aggregates =
+    "#define struct volatile struct\n#define union volatile union\n";
+// A user's own source keeps its meaning.
+constexpr std::string_view plain_aggregates = "#undef struct\n#undef union\n";
+
 // What the hooks need in front of them, each piece once.
 class Needs {
  public:
@@ -252,23 +257,23 @@ PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& 
   }
   check_support(needs, symbols.types, target);
 
-  using enum Target::GroupForm;
   program.text = fmt::format(
-      "#pragma OPENCL FP_CONTRACT {}\n{}"
+      "#pragma OPENCL FP_CONTRACT {}\n{}{}{}"
       "#define KILN_INLINE static{}\n"
       "#define KILN_CALLED static __attribute__((noinline))\n"
       "#define KILN_GROUP(items){}\n"
       "#define KILN_ZERO(T) ((struct {{ char first; T value; }}){{0}}).value\n"
       "#define KILN_SELDOM _Pragma(\"{}\")\n"
-      "#define KILN_PTX {:d}\n#define KILN_SUB_GROUPS {:d}\n#define KILN_LOCAL_MEMORY {:d}\n\n"
-      "{}{}{}{}\n{}",
+      "#define KILN_PTX {:d}\n\n"
+      "{}{}{}{}\n{}{}",
       target.contract ? "ON" : "OFF",
       symbols.types.has_double() || !needs.a_double.empty() ? enable_fp64 : "",
+      target.shuffle_preamble, target.drops_member_stores ? volatile_aggregates : "",
       target.inlines ? " inline __attribute__((always_inline))" : "",
       target.states_group_size ? " __attribute__((reqd_work_group_size(items, 1, 1)))" : "",
       target.clang_extensions ? "clang loop vectorize(disable) unroll(disable)" : "unroll 1",
-      target.group_form == ptx, target.group_form == sub_groups, target.group_form == local_memory,
-      symbols.types.definitions(), needs.text + symbols.constant_tables, functions, macros,
+      target.ptx, symbols.types.definitions(), needs.text + symbols.constant_tables, functions,
+      macros, target.drops_member_stores && skeleton.reserved_names ? plain_aggregates : "",
       fmt::join(skeleton.sources, "\n"));
   return program;
 }

@@ -3,8 +3,9 @@
 
 typedef struct {
   local void* totals;
-  // Null if each place has entries of its own. Otherwise places outnumber the entries, and the first
-  // to come takes one: this then holds one more than its number.
+  // Whether places outnumber the entries, so that the first to come takes one. That entry's owner is
+  // then one more than the place's number.
+  bool claimed;
   local uint* owners;
   uint entries;  // Zero if updates go straight to the buffer.
   uint spread;   // Each place has 2^spread entries, so that items seldom meet.
@@ -26,14 +27,15 @@ typedef struct {
 // Lays out `bytes` of `memory` for a buffer of `places` scalars of `size` bytes, and a group that
 // works on `elements`. Clearing and emptying the entries must cost little beside that work.
 KILN_INLINE KilnTally kiln_tally(local void* memory, uint bytes, uint size, long places, long elements) {
-  KilnTally tally = {memory, 0, 0, 0};
+  KilnTally tally = {memory, false, (local uint*)memory, 0, 0};
   const uint room = min((long)(bytes / size), elements / 2);
   if (places <= room) {
     tally.spread = 31 - clz(clamp(room / max((uint)places, 1u), 1u, min(KILN_TALLY_ITEMS, 128u)));
     tally.entries = places << tally.spread;
   } else if (places < UINT_MAX && elements >= 4096) {
     tally.entries = min(1u << (31 - clz(bytes / (size + 4))), 1024u);
-    tally.owners = (local uint*)memory + tally.entries * size / 4;
+    tally.claimed = true;
+    tally.owners += tally.entries * size / 4;
   }
   return tally;
 }
@@ -47,14 +49,14 @@ KILN_INLINE KilnTally kiln_tally(local void* memory, uint bytes, uint size, long
   KILN_INLINE void name##_clear(KilnTally tally) {                                               \
     for (uint e = KILN_TALLY_RANK; e < tally.entries; e += KILN_TALLY_ITEMS) {                   \
       ((local T*)tally.totals)[e] = nothing;                                                     \
-      if (tally.owners) tally.owners[e] = 0;                                                     \
+      if (tally.claimed) tally.owners[e] = 0;                                                    \
     }                                                                                            \
   }                                                                                              \
                                                                                                  \
   KILN_INLINE void name##_update(KilnTally tally, global T* buffer, long at, T value) {          \
     uint e = (uint)at << tally.spread | (KILN_TALLY_RANK & ((1u << tally.spread) - 1));          \
     bool held = (ulong)at < tally.entries >> tally.spread;                                       \
-    if (tally.owners) {                                                                          \
+    if (tally.claimed) {                                                                         \
       e = (uint)at * 0x9e3779b1u >> 16 & (tally.entries - 1);                                    \
       const uint owner = KILN_TALLY_CLAIM(tally.owners + e, (uint)at + 1);                       \
       held = owner == 0 || owner == (uint)at + 1;                                                \
@@ -77,7 +79,7 @@ KILN_INLINE KilnTally kiln_tally(local void* memory, uint bytes, uint size, long
         value = name##_merge(value, ((local T*)tally.totals)[k * copies + (c & (copies - 1))]);  \
       }                                                                                          \
       if (as_##Bits(value) != as_##Bits(nothing)) {                                              \
-        global T* const place = buffer + (tally.owners ? tally.owners[k] - 1 : k);               \
+        global T* const place = buffer + (tally.claimed ? tally.owners[k] - 1 : k);              \
         in_buffer;                                                                               \
       }                                                                                          \
     }                                                                                            \

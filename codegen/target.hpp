@@ -12,8 +12,6 @@
 namespace kiln::detail {
 
 struct Target {
-  enum class GroupForm : std::uint8_t { local_memory, sub_groups, ptx };
-
   std::string_view device_name = "the device";
   bool widen = false;  ///< Whether packs become vector types, rather than 16-byte accesses.
   std::span<const Builtin> own_math = {};  ///< The float functions to take from vector_math.cl.
@@ -30,10 +28,15 @@ struct Target {
   bool unroll_in_groups = false;
   /// Intel's CPU runtime reorders a loop's float sum when it vectorises or unrolls it, unasked.
   bool reorders_loops = false;
-  GroupForm group_form = GroupForm::local_memory;
+  /// Mesa before 26.1 does not count the copy of a whole struct as a read, and so drops a store to
+  /// a member that is stored again after such a copy. It keeps volatile stores.
+  bool drops_member_stores = false;
+  bool ptx = false;                        ///< Whether inline PTX may be used.
+  std::string_view shuffle_preamble = {};  ///< For a skeleton that uses sub-groups.
   bool fp64 = true;
   bool int64_atomics = true;
   bool rounded_divide = true;  ///< Whether float division and square roots round as the host's do.
+  bool flushes_subnormals = false;
   bool checked = false;
   bool contract = false;
   bool relaxed = false;  ///< Whether the driver may also reorder float operations.

@@ -37,7 +37,9 @@ std::vector<Move> plan_of(const TeamState& team, const Cuts& cuts) {
   }
   for (std::size_t to = team.first; to < team.end(); ++to) {
     for (std::size_t from = 0, filled = 0; from < members; ++from) {
-      plan.push_back(team.is_local(from) ? piece(from, to) : Move{from, 0, to, 0, arriving[from]});
+      plan.push_back(team.is_local(from)
+                         ? piece(from, to)
+                         : Move{from, 0, to, 0, static_cast<std::size_t>(arriving[from])});
       plan.back().to_index = filled;
       filled += plan.back().count;
     }

@@ -92,7 +92,8 @@ class Selection {
       }
       const std::size_t stride = (open[cut] + per_cut - 1) / per_cut;
       for (std::size_t first = 0; first < open[cut]; first += stride) {
-        pivots_.push_back({cut, first + random_() % std::min(stride, open[cut] - first)});
+        const auto offset = random_() % std::min<std::size_t>(stride, open[cut] - first);
+        pivots_.push_back({cut, first + static_cast<std::size_t>(offset)});
       }
     }
     return !pivots_.empty();
@@ -173,7 +174,8 @@ class Selection {
         if (const std::size_t p = left[cut]; p != none) {
           window.begin = counts[p] + (window.holds(pivots_[p].place) ? 1 : 0);
         }
-        if (right[cut] != none) window.end = std::max(window.begin, counts[right[cut]]);
+        if (right[cut] != none)
+          window.end = std::max<std::size_t>(window.begin, counts[right[cut]]);
       }
     }
   }

@@ -28,15 +28,23 @@ Kind operand_kind(const Node& node, Kind type, std::size_t position) {
   return {.bits = evaluate(node, type, bits), .kind = node.kind};
 }
 
+[[gnu::always_inline]] inline Id operand_id(Recording& r, const Node& node, Kind type,
+                                            std::initializer_list<Term> operands, std::size_t k) {
+  return k < operands.size() ? r.operand(operands.begin()[k], operand_kind(node, type, k)) : 0;
+}
+
 // An operation on host values alone is still recorded in a trace, or paths would differ in shape.
 [[gnu::always_inline]] inline Term apply(const Node& node, Kind type,
                                          std::initializer_list<Term> operands) {
   Recording* r = active_recording;
   if (r == nullptr) return on_host({node.op, node.kind, 0, {}, node.imm}, type, operands);
-  const auto operand = [&](std::size_t k) __attribute__((always_inline)) {
-    return k < operands.size() ? r->operand(operands.begin()[k], operand_kind(node, type, k)) : 0;
-  };
-  return r->value({node.op, node.kind, 0, {operand(0), operand(1), operand(2)}, node.imm});
+  return r->value(
+      {node.op,
+       node.kind,
+       0,
+       {operand_id(*r, node, type, operands, 0), operand_id(*r, node, type, operands, 1),
+        operand_id(*r, node, type, operands, 2)},
+       node.imm});
 }
 
 [[gnu::noinline]] Term converted(const Term& x, Kind to) {
@@ -49,7 +57,7 @@ Kind operand_kind(const Node& node, Kind type, std::size_t position) {
 
 // Most conversions only copy a value of this activation.
 bool is_present(const Term& x, Kind kind) {
-  return x.node != 0 && x.activation == current_activation && x.kind == kind && !x.variable;
+  return x.node != 0 && x.activation == current_activation() && x.kind == kind && !x.variable;
 }
 
 Kind arithmetic_kind(Kind a, Kind b) {
@@ -122,7 +130,7 @@ void Cell::assign(const Term& value) {
         {.op = Op::assign, .kind = term_.kind, .in = {term_.node, r.operand(value, term_.kind)}});
     return;
   }
-  if (home_ == current_activation || !assign_carried(value)) {
+  if (home_ == current_activation() || !assign_carried(value)) {
     term_ = convert(value, term_.kind);
     if (link_ == Link::stale) link_ = Link::none;
   }

@@ -11,8 +11,8 @@
 
 namespace kiln::detail {
 
-constinit thread_local std::uint32_t cells_made = 0;
-constinit thread_local bool carries_cells = false;
+KILN_DETAIL_DEFINE_PER_THREAD(std::uint32_t, cells_made);
+KILN_DETAIL_DEFINE_PER_THREAD(bool, carries_cells);
 
 namespace {
 
@@ -87,14 +87,14 @@ std::size_t begin_carrier(Recording& r, CallSite site) {
   std::size_t place = frame.trail;
   boost::hash_combine(place, site.file);
   boost::hash_combine(place, site.line);
-  boost::hash_combine(place, cells_made);
+  boost::hash_combine(place, cells_made());
   boost::hash_combine(place, r.frames.size());
   frame.trail = place;
 
   CarriedCells* const cells = cells_at(carrying, place);
   carrying.stretches.push_back({frame.activation, r.frames.size(), cells, r.cursor, true});
   const std::size_t count = cells == nullptr ? 0 : cells->expected.size();
-  carries_cells = carries_cells || count != 0;
+  carries_cells() = carries_cells() || count != 0;
   for (std::size_t k = 0; k < count; ++k) {
     if (!r.replaying()) {
       r.record({.op = Op::constant});
@@ -105,14 +105,14 @@ std::size_t begin_carrier(Recording& r, CallSite site) {
     if (r.cursor > r.tape.size() || r.tape[r.cursor - 1].op != Op::variable) r.fail_replay();
   }
   // A replay that has made other cells than the first run could take one for another.
-  r.record({.op = Op::constant, .kind = Kind::u32, .imm = cells_made});
+  r.record({.op = Op::constant, .kind = Kind::u32, .imm = cells_made()});
   start_activation(r);
   return carrying.stretches.size() - 1;
 }
 
 Term Cell::read_carried() const {
   Recording* const r = active_recording;
-  if (home_ == current_activation || term_.variable || r == nullptr) return term_;
+  if (home_ == current_activation() || term_.variable || r == nullptr) return term_;
   const Stretch* const stretch = r->carrying.find(home_);
   const Id variable = stretch == nullptr ? 0 : variable_for(*r, *stretch, serial_, term_);
   if (variable == 0) return term_;
@@ -135,8 +135,8 @@ bool Cell::assign_carried(const Term& value) {
         "A value was assigned inside a body, but declared outside it, so the change would be lost. "
         "Declare it as a kiln::Var<T>, inside the outermost lambda.");
   }
-  home_ = current_activation;
-  serial_ = ++cells_made;
+  home_ = current_activation();
+  serial_ = ++cells_made();
   return false;
 }
 

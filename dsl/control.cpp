@@ -66,7 +66,7 @@ Term literal(std::uint64_t bits) { return {.bits = bits, .kind = Kind::u64, .bak
 void run_function(std::span<Term> results, Body body, const BodyOrigin& origin) {
   if (Recording* r = active_recording) {
     take_results(*r, explore_body(*r, results, body, origin, {}), results);
-    for (; !r->outdated.empty() && r->outdated.back().second == current_activation;
+    for (; !r->outdated.empty() && r->outdated.back().second == current_activation();
          r->outdated.pop_back()) {
       r->outdated.back().first->mark_stale();
     }
@@ -94,7 +94,7 @@ void run_for(const Term& first, const Term& last, Kind type, FunctionRef<void(co
     r->has_loops = true;
     const Depth depth(r->loops);
     const auto pass = [&] {
-      body({.node = counter, .activation = current_activation, .kind = type});
+      body({.node = counter, .activation = current_activation(), .kind = type});
     };
     explore_under(*r, counter, pass, origin);
     r->record({.op = Op::end});

@@ -7,6 +7,7 @@
 
 #include <kiln/core/error.hpp>
 
+#include "core/thread_owned.hpp"
 #include "dsl/recording.hpp"
 
 namespace kiln::detail {
@@ -50,17 +51,6 @@ class HostElements {
   std::size_t owners_alive_ = 0;
 };
 
-// A global's destructor may index a buffer after the thread's own objects are gone.
-HostElements& host_elements() {
-  static constinit thread_local HostElements* elements = nullptr;
-  struct Cleaner {
-    ~Cleaner() { delete std::exchange(elements, nullptr); }
-  };
-  static thread_local const Cleaner cleaner;
-  if (elements == nullptr) elements = new HostElements;
-  return *elements;
-}
-
 }  // namespace
 
 void* ElementStack::take(std::size_t bytes) {
@@ -79,7 +69,7 @@ void ElementStack::clear() {
 
 ElementRoom element_room(const Place& place, std::size_t bytes, const void* identity) {
   Recording* r = active_recording;
-  if (r == nullptr) return host_elements().room(place, bytes, identity);
+  if (r == nullptr) return thread_owned<HostElements>().room(place, bytes, identity);
   // A traced place has no owner, so it needs no destructor.
   auto* kept = new (r->elements.take(sizeof(Place) + bytes))
       Place{.resource = place.resource, .index = place.index};
@@ -114,12 +104,12 @@ Term Cell::read_element() const {
     return {.bits = term_.bits, .kind = term_.kind};
   }
   Recording& r = recording_for("A reference from a traced lambda");
-  if (term_.activation != current_activation || term_.node < r.frames.back().last_effect) {
+  if (term_.activation != current_activation() || term_.node < r.frames.back().last_effect) {
     r.check_alive(home_);
     Node again = r.tape[first_load()];
     again.in[1] = static_cast<Id>(first_load());
     term_.node = r.record(again);
-    term_.activation = current_activation;
+    term_.activation = current_activation();
   }
   return {.node = term_.node, .activation = term_.activation, .kind = term_.kind};
 }

@@ -1,5 +1,6 @@
 // Computes pure operations on the host.
 #include "dsl/evaluate.hpp"
+#include "dsl/wide.hpp"
 
 #include <bit>
 #include <cmath>

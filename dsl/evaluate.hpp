@@ -18,13 +18,6 @@ inline std::uint64_t convert_bits(std::uint64_t bits, Kind from, Kind to) {
   return from == to ? bits : convert_between(bits, from, to);
 }
 
-/// The upper half of a product.
-template <std::integral T>
-T high_product(T a, T b) {
-  __extension__ using Wide = std::conditional_t<std::is_signed_v<T>, __int128, unsigned __int128>;
-  return static_cast<T>(Wide{a} * Wide{b} >> (8 * sizeof(T)));
-}
-
 /// The value of a pure `node` whose operands have the kind `type`. Signed overflow wraps and shift
 /// counts are masked, as on a device. Integer division by zero throws.
 std::uint64_t evaluate(const Node& node, Kind type, const Bits& operands);

@@ -14,7 +14,7 @@ namespace kiln::detail {
 namespace {
 
 [[noreturn]] void fail_branching(Recording& r, const std::string& finding) {
-  const auto [file, line] = latest_line;
+  const auto [file, line] = latest_line();
   r.fail(fmt::format(
       "{}{}. Put a series of ifs in kiln::unroll(n, [&](int k) {{ ... }}) or a kiln::function, or "
       "use kiln::select or kiln::when. For a for or while on traced values, write for (auto i : "
@@ -102,14 +102,14 @@ class ActiveFrame {
   ~ActiveFrame() {
     recording_.frames.pop_back();
     forget_run();
-    current_activation = outer_activation_;
-    cells_made = outer_cells_;
+    current_activation() = outer_activation_;
+    cells_made() = outer_cells_;
   }
 
   void start_run() {
     Recording::Frame& frame = recording_.frames.back();
     frame = {.first_decision = frame.first_decision, .place = frame.place};
-    cells_made = 0;
+    cells_made() = 0;
     forget_run();
     start_activation(recording_);
   }
@@ -122,8 +122,8 @@ class ActiveFrame {
   }
 
   Recording& recording_;
-  std::uint32_t outer_activation_ = current_activation;
-  std::uint32_t outer_cells_ = cells_made;
+  std::uint32_t outer_activation_ = current_activation();
+  std::uint32_t outer_cells_ = cells_made();
   ElementStack::Mark elements_ = recording_.elements.mark();
   std::size_t stretches_ = recording_.carrying.stretches.size();
   std::size_t scripted_ = recording_.scripted.size();
@@ -160,7 +160,7 @@ Id close_scope(Recording& r, Id scope) {
 }  // namespace
 
 void start_activation(Recording& r) {
-  r.frames.back().activation = current_activation = next_activation();
+  r.frames.back().activation = current_activation() = next_activation();
 }
 
 Decision pass_decision(Recording& r, const Decision& first_time, bool replayed) {

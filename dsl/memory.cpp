@@ -57,7 +57,7 @@ std::size_t find_or_add(std::vector<T>& items, T item, const Same& same) {
 ResourceId use_resource(Resource resource) {
   Recording& r = recording_for("This buffer or image");
   if (const auto known = find_resource(r, resource.owner.get(), resource)) return *known;
-  return {add_resource(r, std::move(resource)), current_activation};
+  return {add_resource(r, std::move(resource)), current_activation()};
 }
 
 ResourceId declare_array(Resource::Space space, const Type& type, std::size_t count) {
@@ -71,7 +71,7 @@ ResourceId declare_array(Resource::Space space, const Type& type, std::size_t co
     number = add_resource(r, {.space = space, .type = &type, .count = count, .distinct = true});
   }
   r.record({.op = Op::declare, .imm = number});
-  return {static_cast<std::uint32_t>(number), current_activation};
+  return {static_cast<std::uint32_t>(number), current_activation()};
 }
 
 Term count_of(ResourceId resource) {

@@ -29,7 +29,7 @@ void rewind_to_start(Recording& r, const OpenLoop& loop) {
   r.carrying.stretches.resize(loop.stretch + 1);
   r.scripted.resize(loop.scripted);
   r.elements.rewind(loop.elements);
-  cells_made = loop.cells;
+  cells_made() = loop.cells;
   r.frames.back().last_effect = 0;
   start_activation(r);
 }
@@ -231,7 +231,7 @@ NativeLoop::NativeLoop(const LoopBounds* bounds, CallSite site) : bounds_(bounds
                    .scripted = r.scripted.size(),
                    .stage = frame.stage,
                    .trail = frame.trail,
-                   .cells = cells_made,
+                   .cells = cells_made(),
                    .elements = r.elements.mark()};
   running_ = arrive(r, loop, replayed);
   r.native.open.push_back(loop);
@@ -253,7 +253,7 @@ NativeLoop::~NativeLoop() {
 
 Term NativeLoop::position() const {
   Term counter = counter_;
-  counter.activation = current_activation;
+  counter.activation = current_activation();
   if (!bounds_->stepped) return counter;
   const Term gone = operate(Op::multiply, counter.kind, {counter, bounds_->stride});
   return convert(operate(Op::add, counter.kind, {bounds_->start, gone}), bounds_->start.kind);

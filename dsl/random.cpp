@@ -10,6 +10,7 @@
 #include <kiln/dsl/function.hpp>
 
 #include "dsl/evaluate.hpp"
+#include "dsl/wide.hpp"
 
 namespace kiln::detail {
 namespace {

@@ -10,11 +10,12 @@
 #include <kiln/core/error.hpp>
 #include <kiln/dsl/trace.hpp>
 
+#include "core/thread_owned.hpp"
 #include "dsl/evaluate.hpp"
 
 namespace kiln::detail {
 
-constinit thread_local std::uint32_t current_activation = 0;
+KILN_DETAIL_DEFINE_PER_THREAD(std::uint32_t, current_activation);
 constinit thread_local Recording* active_recording = nullptr;
 
 namespace {
@@ -211,18 +212,13 @@ void refuse(const char* message) {
 
 namespace {
 
-// A global's destructor may trace after the thread's spare recordings are gone.
-constinit thread_local bool spares_destroyed = false;
-
-struct Spares : std::vector<std::unique_ptr<Recording>> {
-  ~Spares() { spares_destroyed = true; }
-};
-thread_local Spares spares;
+struct Spares : std::vector<std::unique_ptr<Recording>> {};
 
 }  // namespace
 
 Trace::Trace() {
-  if (spares_destroyed || spares.empty()) {
+  Spares& spares = thread_owned<Spares>();
+  if (spares.empty()) {
     recording_ = new Recording;
     recording_->clear();
   } else {
@@ -245,7 +241,7 @@ Trace::~Trace() {
   }
   std::unique_ptr<Recording> owned(recording_);
   owned->clear();
-  if (!spares_destroyed) spares.push_back(std::move(owned));
+  thread_owned<Spares>().push_back(std::move(owned));
 }
 
 void copy_terms(Leaves from, std::span<Term> to) { std::ranges::copy(from, to.begin()); }
@@ -293,9 +289,9 @@ void record_last_hook(Recording& r, std::span<Term> results, Body body) {
     bool outer_carries;
     ~Activation() {
       active_recording = outer;
-      carries_cells = outer_carries;
+      carries_cells() = outer_carries;
     }
-  } const activation{std::exchange(active_recording, &r), std::exchange(carries_cells, false)};
+  } const activation{std::exchange(active_recording, &r), std::exchange(carries_cells(), false)};
   explore(r, results, body);
 }
 

@@ -82,13 +82,16 @@ struct NotedCoordinate {
 /// A node of the current activation. It is written in two halves, as its callers will copy it: a
 /// processor stalls on a load that spans several recent stores.
 [[gnu::always_inline]] inline Term term_of(Id node, Kind kind) {
+#if defined(__GNUC__) && UINTPTR_MAX == UINT64_MAX
   using Half = std::uint32_t __attribute__((vector_size(16)));
-  static_assert(offsetof(Term, node) == 16 && offsetof(Term, kind) == 24 &&
-                std::endian::native == std::endian::little);
-  const Half halves[2] = {{}, {node, current_activation, static_cast<std::uint32_t>(kind), 0}};
+  static_assert(offsetof(Term, node) == 16 && offsetof(Term, kind) == 24);
+  const Half halves[2] = {{}, {node, current_activation(), static_cast<std::uint32_t>(kind), 0}};
   Term term;
   std::memcpy(static_cast<void*>(&term), halves, sizeof term);
   return term;
+#else
+  return {.node = node, .activation = current_activation(), .kind = kind};
+#endif
 }
 
 /// The tape holds the tree of all paths, depth first: `branch`, the rest of the body if it is true,
@@ -179,7 +182,7 @@ struct Recording {
   }
   /// Throws unless `activation` is still going.
   void check_alive(std::uint32_t activation) {
-    if (activation == current_activation) return;
+    if (activation == current_activation()) return;
     for (const Frame& frame : frames) {
       if (frame.activation == activation) return;
     }

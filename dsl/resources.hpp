@@ -16,7 +16,7 @@ inline std::optional<ResourceId> find_resource(const Recording& r, const void* o
     if (known.owner.get() == owner && known.first == wanted.first && known.count == wanted.count &&
         known.type == wanted.type && known.output == wanted.output && known.space == wanted.space &&
         !known.distinct) {
-      return ResourceId{static_cast<std::uint32_t>(k), current_activation};
+      return ResourceId{static_cast<std::uint32_t>(k), current_activation()};
     }
   }
   return std::nullopt;

@@ -4,11 +4,10 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <string_view>
-#include <type_traits>
 
 #include <kiln/core/function_ref.hpp>
 
@@ -43,14 +42,24 @@ struct Posted {
   bool awaits_kernel = false;  ///< Whether the reader also waits for the queued work to end.
 };
 
+/// For a kernel's `int` or `uint`.
+struct Word32 {
+  template <std::integral T>
+  explicit Word32(T number) : bits(static_cast<std::uint32_t>(number)) {}
+
+  std::uint32_t bits;
+};
+
 /// What a kernel takes after the arguments of its hooks.
 struct StepArgument {
   enum class Is : std::uint8_t { number, memory, posted };
 
+  /// For a `long`, whatever the width of the host's `size_t`.
   template <class T>
-  requires std::is_arithmetic_v<T> StepArgument(T number) : is(Is::number), size(sizeof number) {
-    std::memcpy(&bits, &number, sizeof number);
-  }
+  requires std::same_as<T, std::size_t> ||(std::integral<T> && sizeof(T) == 8)
+      StepArgument(T number)
+      : is(Is::number), size(8), bits(static_cast<std::uint64_t>(number)) {}
+  StepArgument(Word32 word) : is(Is::number), size(4), bits(word.bits) {}
   StepArgument(MemoryId id) : is(Is::memory), memory(id) {}
   StepArgument(Posted posted)
       : is(Is::posted),

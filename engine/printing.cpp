@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include "engine/primitives/primitives.hpp"
 #include "engine/program_key.hpp"
 
 namespace kiln::detail {
@@ -41,10 +42,12 @@ Target target_of(const Dialect& dialect) {
           .states_group_size = device.gpu || !device.slow_binaries,
           .unroll_in_groups = !device.gpu && device.inverts_loops,
           .reorders_loops = device.reorders_loops,
-          .group_form = static_cast<Target::GroupForm>(device.group_form),
+          .drops_member_stores = device.drops_member_stores,
+          .ptx = has_native_warps(device),
           .fp64 = device.fp64,
           .int64_atomics = device.int64_atomics,
           .rounded_divide = device.rounded_divide,
+          .flushes_subnormals = device.flushes_subnormals,
           .checked = dialect.checked,
           .contract = dialect.math != Executor::Math::exact,
           .relaxed = dialect.math == Executor::Math::fast,
@@ -76,6 +79,12 @@ ProgramSource print_for(const Dialect& dialect, LoweredProgram& lowered, Skeleto
   const UserSource* const user = skeleton.user_source;
   const std::string user_text = user != nullptr ? user->text() : "";
   std::string options = options_of(dialect) + register_option(skeleton, device);
+  Target target = target_of(dialect);
+  if (skeleton.uses_sub_groups && has_sub_groups(device)) {
+    target.shuffle_preamble = device.sub_groups.preamble;
+    if (!device.sub_groups.options.empty())
+      options += fmt::format(" {}", device.sub_groups.options);
+  }
   if (user != nullptr) {
     skeleton.sources.push_back(user_text);
     options += fmt::format(" {}", user->options());
@@ -92,7 +101,7 @@ ProgramSource print_for(const Dialect& dialect, LoweredProgram& lowered, Skeleto
                                    skeleton.writes_through_hooks,
                                    skeleton.tally_bytes,
                                    user != nullptr},
-                                  target_of(dialect));
+                                  target);
   return {.name = std::string(skeleton.name),
           .text = std::move(variant->layout.text),
           .options = std::move(options),

@@ -61,6 +61,8 @@ struct Skeleton {
   bool may_overlap = false;
   /// The most registers for each work-item, where the driver takes such a limit. Zero sets none.
   std::size_t max_registers = 0;
+  /// Whether its primitives take sub-groups where a GPU has them. It must follow from the sources.
+  bool uses_sub_groups = false;
   /// See `SkeletonText` for these two.
   bool writes_through_hooks = false;
   std::size_t tally_bytes = 0;

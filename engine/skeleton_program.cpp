@@ -67,7 +67,7 @@ Executor executor_of(const Trace& trace) {
 }
 
 SkeletonProgram::SkeletonProgram(const Executor& executor, const Trace& trace,
-                                 const Skeleton& skeleton)
+                                 const Skeleton& skeleton, FunctionRef<void(BuiltProgram&)> vet)
     : executor_(executor), recording_(trace.recording()), site_(skeleton.site) {
   if (executor.checked()) recording_.probed.clear();  // So that each call is probed.
   resolve_overlap(recording_, skeleton);
@@ -75,6 +75,7 @@ SkeletonProgram::SkeletonProgram(const Executor& executor, const Trace& trace,
   const Specialiser::Request call = {executor, recording_, skeleton};
   program_ = find_program(
       executor, {key.data(), key.size()}, [&] { return print_general(call); }, site_);
+  vet(*program_.program);
   if (const auto& specialiser = static_cast<const KeyNotes&>(variant()).specialiser) {
     CachedProgram special = specialiser->choose(call, *program_.program);
     if (special.program) program_ = std::move(special);

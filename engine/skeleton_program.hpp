@@ -16,8 +16,10 @@ const Executor* find_executor(const Trace& trace);
 class SkeletonProgram {
  public:
   /// Copies each input that an output would overwrite too early, and builds on a cache miss or
-  /// when the kernel has become hot.
-  SkeletonProgram(const Executor& executor, const Trace& trace, const Skeleton& skeleton);
+  /// when the kernel has become hot. `vet` sees the general program first, and may throw.
+  SkeletonProgram(
+      const Executor& executor, const Trace& trace, const Skeleton& skeleton,
+      FunctionRef<void(BuiltProgram&)> vet = [](BuiltProgram&) {});
 
   /// Queues a kernel on the hooks' arguments and then on `own`.
   void launch(Launch launch, std::span<const Argument> own);

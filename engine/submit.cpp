@@ -1,6 +1,10 @@
 // Turns the steps of a call into commands.
 #include "engine/submit.hpp"
 
+#include <fmt/core.h>
+
+#include <bit>
+#include <optional>
 #include <utility>
 
 #include <kiln/engine/holding.hpp>
@@ -58,18 +62,66 @@ void queue_launch(const Executor& executor, const Call& call, const Step& step,
                  {own.data(), own.size()});
 }
 
+// Below this, a tile is not what takes the memory.
+constexpr std::size_t least_local_bytes = 1024;
+
+void require_fit(const Call& call, std::size_t skeleton, BuiltProgram& program,
+                 const DeviceTraits& device) {
+  if (!device.kernel_limits_hold) return;
+  for (const Step& step : call.steps) {
+    if (step.kernel.empty() || step.skeleton != skeleton) continue;
+    const KernelLimits limits = limits_of(program, step.kernel);
+    const std::size_t items = step.group[0] * step.group[1] * step.group[2];
+    if (items > limits.group_size) {
+      throw Misfit(fmt::format("{} runs the kernel {} in groups of at most {} items, not {}.",
+                               device.name, step.kernel, limits.group_size, items),
+                   limits.group_size);
+    }
+    if (limits.local_bytes > limits.device_local_bytes) {
+      throw Misfit(
+          fmt::format("The kernel {} takes {} bytes of local memory, and {} has {}.", step.kernel,
+                      limits.local_bytes, device.name, limits.device_local_bytes),
+          0);
+    }
+  }
+}
+
+// False if that would change nothing.
+bool lower_limits(DeviceTraits& device, const Misfit& misfit) {
+  if (misfit.most_items == 0) {
+    device.local_memory_bytes = device.local_memory_bytes / 4 * 3;
+    return device.local_memory_bytes >= least_local_bytes;
+  }
+  const std::size_t most = std::bit_floor(misfit.most_items);
+  return most < std::exchange(device.max_group_size, most);
+}
+
 }  // namespace
+
+void fit_to_kernels(const DeviceTraits& device, FunctionRef<void(const DeviceTraits&)> run) {
+  for (std::optional<DeviceTraits> lowered;;) {
+    try {
+      return run(lowered ? *lowered : device);
+    } catch (const Misfit& misfit) {
+      if (!lowered) lowered = device;
+      if (!lower_limits(*lowered, misfit)) throw;
+    }
+  }
+}
 
 void submit(const Executor& executor, Call& call) {
   const NotHolding at_once;
   SmallVector<SkeletonProgram, 2> programs;
-  for (const Skeleton& skeleton : call.skeletons) {
-    programs.emplace_back(executor, call.trace, skeleton);
+  const DeviceTraits& device = traits_of(executor);
+  for (std::size_t k = 0; k < call.skeletons.size(); ++k) {
+    programs.emplace_back(executor, call.trace, call.skeletons[k],
+                          [&](BuiltProgram& general) { require_fit(call, k, general, device); });
   }
   if (const auto lay_out = std::exchange(call.lay_out, nullptr)) {
     const SkeletonProgram& first = programs.front();
     const auto limit = [&](std::string_view kernel) { return first.max_group_size(kernel); };
-    lay_out(call, {first.form(), limit, first.safe_group_size()}, traits_of(executor));
+    lay_out(call, {first.form(), limit, first.safe_group_size()}, device);
+    require_fit(call, 0, first.built(), device);
   }
   allocate_scratch(executor, call);
   for (const Step& step : call.steps) {

@@ -63,6 +63,8 @@ constexpr TuningTable gpu_table = {
               .most_limited_input = 48,
               .near_batches = 3,
               .pause_ns = 1000,
+              .most_peeks = 64,
+              .most_polls = 64,
               .least_prefetched_bytes = 48 << 20,
               .chunks_per_unit = 4},
 
@@ -130,6 +132,7 @@ constexpr TuningTable gpu_table = {
                             .look_back_tiles = 4,
                             .groups_per_unit = 4,
                             .histogram_bytes = 32 << 10,
+                            .tile_copies = 2,
                             .narrow_loads = 16,
                             .wide_loads = 8,
                             .most_conflicts = 8},
@@ -202,25 +205,44 @@ constexpr TuningTable cpu_table = {
               .cpu_merge = {.tile_bytes = 64 << 10, .least_tile = 64, .first_run = 4}},
 };
 
-// The sorts of a GPU that runs them without warp instructions. Not measured: the tiles fit 32 KiB
-// of local memory.
+// The sorts of a GPU that runs them without warp instructions.
 constexpr TuningTable::Sorts portable_sorts = [] {
   TuningTable::Sorts sorts = gpu_table.sorts;
-  sorts.tiles = {{{4, {256, 12}, {256, 12}, {256, 7}, {256, 7}},
-                  {8, {256, 6}, {256, 6}, {256, 7}, {256, 7}},
-                  {16, {256, 3}, {256, 3}, {256, 5}, {256, 5}},
-                  {32, {256, 12}, {256, 12}, {256, 3}, {256, 3}},
-                  {0, {256, 12}, {256, 12}, {256, 1}, {256, 1}}}};
+  sorts.tiles = {{{4, {256, 13}, {256, 11}, {256, 7}, {256, 7}},
+                  {8, {256, 9}, {256, 9}, {256, 7}, {256, 7}},
+                  {16, {256, 5}, {256, 5}, {256, 5}, {256, 5}},
+                  {32, {256, 11}, {256, 11}, {256, 3}, {256, 3}},
+                  {0, {256, 11}, {256, 11}, {256, 1}, {256, 1}}}};
   sorts.merged_tiles = 1;
   sorts.gpu_radix.most_conflicts = 0;
+  sorts.gpu_radix.groups_per_unit = 16;
   sorts.gpu_merge.few_tiles_per_unit = 0;
   sorts.gpu_merge.few_tiles_ways = 2;
   return sorts;
 }();
 
+// Measured on an H200 that was given no warp instructions and no promise of progress. Many GPUs
+// have groups of at most 256.
 constexpr TuningTable portable_table = [] {
   TuningTable table = gpu_table;
+  table.reduce.group = table.histogram.group = table.fusion.step_group = 256;
+  table.reduce.groups_per_unit = table.histogram.groups_per_unit = 8;
+  table.sweep.scan = {.group = 256, .registers = 48};
+  table.sweep.compaction = {.group = 256, .registers = 32};
   table.sorts = portable_sorts;
+  return table;
+}();
+
+// Not measured, but held to what AMD's and Intel's compilers fit into few registers.
+constexpr TuningTable lean_table = [] {
+  TuningTable table = portable_table;
+  table.sweep.scan = {.group = 256, .registers = 12};
+  table.sweep.compaction = {.group = 256, .registers = 16};
+  table.sweep.reduce_by_key = table.sweep.scan_by_key = {.group = 256, .registers = 16};
+  table.sorts.tiles = {{{4, {256, 9}, {256, 7}, {256, 7}, {256, 7}},
+                        {8, {256, 7}, {256, 7}, {256, 7}, {256, 7}},
+                        {16, {256, 5}, {256, 5}, {256, 3}, {256, 3}},
+                        {0, {256, 9}, {256, 9}, {256, 1}, {256, 1}}}};
   return table;
 }();
 
@@ -228,6 +250,9 @@ constexpr TuningTable portable_table = [] {
 constexpr TuningTable simulator_table = [] {
   TuningTable table = gpu_table;
   table.tiles.most_without_interior = 0;
+  // Its race detector would report a plain load of a status word.
+  table.sweep.most_peeks = 0;
+  table.sweep.most_polls = 1;
   table.fusion.small_elements = 256;
   table.fusion.step_group = table.fusion.most_row_team = 64;
   table.fusion.block_group = table.fusion.row_group = 64;
@@ -292,6 +317,7 @@ const TuningTable& tuning_for(const DeviceTraits& device) {
   const TuningTable& plain = !device.gpu                ? cpu_table
                              : device.simulated         ? simulator_table
                              : has_native_warps(device) ? gpu_table
+                             : device.few_registers     ? lean_table
                                                         : portable_table;
   if (device.tuning.empty()) return plain;
   // Each call asks, and nearly always for the same device as the one before.

@@ -162,8 +162,11 @@ struct TuningTable {
     /// How many batches a look-back reads tile by tile, and how long it waits before it starts.
     std::size_t near_batches = 0;
     std::size_t pause_ns = 0;
+    /// How often a group that may take over asks for an entry first: cheaply, and then by atomics.
+    std::size_t most_peeks = 0;
+    std::size_t most_polls = 0;
     std::size_t least_prefetched_bytes = 0;  ///< The least traffic for which prefetching pays.
-    std::size_t chunks_per_unit = 0;         ///< Without a single pass.
+    std::size_t chunks_per_unit = 0;         ///< In the form of chunks.
     /// A CPU's tile stays in the first-level cache. Its packs shrink until it has `least_packs`.
     std::size_t tile_bytes = 0;
     std::size_t least_packs = 0;
@@ -286,6 +289,7 @@ struct TuningTable {
       std::size_t look_back_tiles = 0;  ///< The earlier tiles that one step of a look-back reads.
       std::size_t groups_per_unit = 0;  ///< In the kernels where a group takes many tiles.
       std::size_t histogram_bytes = 0;  ///< The local memory for copies of its counters.
+      std::size_t tile_copies = 0;      ///< The copies of the counters that count tile by tile.
       /// Its loads in flight, for keys of up to 4 bytes and for others up to `largest_held`.
       std::size_t narrow_loads = 0;
       std::size_t wide_loads = 0;

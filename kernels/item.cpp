@@ -9,6 +9,7 @@
 #include <kiln/dsl/control.hpp>
 
 #include "codegen/program.hpp"
+#include "core/thread_owned.hpp"
 #include "engine/primitives/primitives.hpp"
 #include "ranges/hooks.hpp"
 #include "runtime/exec/digest.hpp"
@@ -54,7 +55,7 @@ const GroupFunctions* group_functions(const AnyFunction& op) {
   std::string key(reinterpret_cast<const char*>(r.tape.data()), r.tape.size() * sizeof(Node));
   key += std::to_string(op.result()->id);
   for (const Slot& slot : r.slots) key += fmt::format(" {}", slot.bits);
-  thread_local std::map<std::string, GroupFunctions> printed;
+  auto& printed = thread_owned<std::map<std::string, GroupFunctions>>();
   auto found = printed.find(key);
   if (found == printed.end()) {
     found = printed.emplace(key, print_group_functions(r, digest_of({key}).hex())).first;

@@ -5,7 +5,7 @@ find_package(Catch2 REQUIRED)
 # Tests are built without optimisation: they spend their time compiling, here and in the driver.
 add_library(kiln_test_main OBJECT support/main.cpp)
 target_compile_features(kiln_test_main PUBLIC cxx_std_20)
-target_compile_options(kiln_test_main PUBLIC -O0 -ffp-contract=off)
+target_compile_options(kiln_test_main PUBLIC ${KILN_NO_OPTIMISATION} ${KILN_NO_CONTRACTION})
 target_include_directories(kiln_test_main PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(kiln_test_main PUBLIC Catch2::Catch2 fmt::fmt kiln::ocl)
 kiln_set_warnings(kiln_test_main)

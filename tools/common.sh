@@ -17,6 +17,9 @@ grep -qsx VERSION_CODENAME=trixie /etc/os-release || test_packages+=(oclgrind)
 # shellcheck disable=SC2034
 bench_packages=("${library_packages[@]}" libtbb-dev libhwy-dev ocl-icd-opencl-dev)
 
+# Where the steps of CI keep drivers and compilers, out of the system's list of drivers.
+ci_cache=${XDG_CACHE_HOME:-$HOME/.cache}/kiln-ci
+
 # skip_step REASON: ends a step of .ci/run that this machine cannot run in full.
 skipped_status=77
 skip_step() {
@@ -51,12 +54,37 @@ need_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
+# cached NAME COMMAND...: runs the command with a folder of $ci_cache as its last argument, unless
+# an earlier run has filled that.
+cached() {
+  local folder=$ci_cache/$1
+  [[ ! -e $folder/complete ]] || return 0
+  rm -rf "$folder"
+  mkdir -p "$ci_cache"
+  "${@:2}" "$folder"
+  touch "$folder/complete"
+}
+
+# unpack_package PACKAGE FOLDER: its files, without installing it or what it needs.
+unpack_package() {
+  mkdir -p "$2"
+  (cd "$2" && { apt-get download -qq "$1" || { apt-get update -qq && apt-get download -qq "$1"; }; } &&
+    dpkg -x ./*.deb .)
+}
+
+# conda_prefix PACKAGE FOLDER
+conda_prefix() {
+  command -v micromamba >/dev/null ||
+    skip_step "micromamba is not installed, and $1 comes from conda-forge."
+  micromamba create --yes --quiet --prefix "$2" --override-channels -c conda-forge "$1"
+}
+
 # configure FOLDER [CMAKE_OPTION...]: says nothing unless it fails. A new folder starts from the
 # preset "quick", and an old one keeps its settings.
 configure() {
   local folder=$1 options=() output
   shift
-  [[ -e $folder/CMakeCache.txt ]] || options+=(--preset quick)
+  [[ -e $folder/CMakeCache.txt || ${1:-} == --preset ]] || options+=(--preset quick)
   output=$(cmake -S "$root" -B "$folder" "${options[@]}" "$@" 2>&1) || {
     echo "$output" >&2
     return 1

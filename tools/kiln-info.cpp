@@ -11,27 +11,33 @@
 #include <kiln/ocl/loader.hpp>
 #include <kiln/ranges/containers/buffer.hpp>
 
+#include "runtime/exec/refusals.hpp"
+#include "tools/check/checks.hpp"
+
 namespace {
 
 namespace ocl = kiln::ocl;
 namespace info = ocl::device_info;
 using Clock = std::chrono::steady_clock;
 
-constexpr std::string_view usage = R"(Usage: kiln-info [--no-test]
+constexpr std::string_view usage = R"(Usage: kiln-info [--no-test | --check]
 
 Lists the OpenCL platforms and devices, marks the one that Kiln uses, and tests it for a second.
+--check instead runs every kind of kernel on it against the host, which takes about a minute, and
+prints a report to paste into a bug. Its progress goes to standard error.
 KILN_DEVICE picks another: gpu, cpu, an index or part of a name.
 The exit status is 1 if there is no usable device or the test fails, and 2 for a bad option.
 )";
 
 constexpr std::string_view advice = R"(
-Kiln needs an OpenCL 1.2 device with a compiler, and there is none. On Debian or Ubuntu, install
-the loader, ocl-icd-libopencl1, and a driver:
+Kiln needs an OpenCL 1.2 device with a compiler, and there is none. On Windows, a GPU's own
+driver brings OpenCL. On Debian or Ubuntu, install the loader, ocl-icd-libopencl1, and a driver:
   any CPU       pocl-opencl-icd
   NVIDIA GPU    NVIDIA's driver with its OpenCL part (Debian: nvidia-opencl-icd)
   AMD GPU       ROCm's OpenCL runtime, or mesa-opencl-icd
   Intel GPU     intel-opencl-icd
 A driver registers itself in /etc/OpenCL/vendors, or in the folder that OCL_ICD_VENDORS names.
+Mesa shows no device until RUSTICL_ENABLE names its driver, as in RUSTICL_ENABLE=radeonsi or iris.
 )";
 
 std::string in_units(std::uint64_t bytes) {
@@ -66,8 +72,10 @@ void describe(const ocl::Device& device, const std::vector<ocl::Device>& usable,
                   in_units(device.info(info::max_mem_alloc_size)),
                   in_units(device.info(info::local_mem_size))));
   row("features", to_string(device.capabilities()));
-  if (!device.info(info::available)) row("problem", "the driver reports it as not available");
-  if (!device.info(info::compiler_available)) row("problem", "the driver has no compiler");
+  if (!has(device.info(info::single_fp_config), ocl::FpConfig::denorm)) {
+    row("floats", "subnormal numbers may be taken as zero");
+  }
+  if (at == usable.end()) row("problem", kiln::detail::refusal_of(device));
 }
 
 void list(const std::vector<ocl::Device>& usable, const ocl::Device& chosen) {
@@ -87,8 +95,8 @@ void list(const std::vector<ocl::Device>& usable, const ocl::Device& chosen) {
 bool self_test(const ocl::Device& device) {
   const kiln::Executor executor(device);
   const std::size_t n =
-      std::min<std::size_t>(device.type() == ocl::DeviceType::cpu ? 1 << 22 : 1 << 26,
-                            device.info(info::max_mem_alloc_size) / 16);
+      std::min<std::uint64_t>(device.type() == ocl::DeviceType::cpu ? 1 << 22 : 1 << 26,
+                              device.info(info::max_mem_alloc_size) / 16);
   const Clock::time_point start = Clock::now();
   kiln::Buffer<int> counts(executor, n, 0);
   const auto step = [&] {
@@ -112,7 +120,12 @@ bool self_test(const ocl::Device& device) {
   return right;
 }
 
-bool report(bool test) {
+enum class Task { list, test, check };
+
+bool report(Task task) {
+  if (task == Task::check && !kiln::devices().empty()) {
+    return kiln::check::check_device(kiln::default_device());
+  }
   const ocl::LoaderInfo& loader = ocl::loader();
   if (loader.available) {
     fmt::print("Loader: {} (OpenCL {})\n", loader.path, to_string(loader.version));
@@ -127,26 +140,26 @@ bool report(bool test) {
     return false;
   }
   std::fflush(stdout);  // The list is wanted even if the driver crashes.
-  return !test || self_test(chosen);
+  return task == Task::list || self_test(chosen);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  bool test = true;
+  Task task = Task::test;
   for (const std::string_view option : std::span(argv + 1, argv + argc)) {
     if (option == "--help" || option == "-h") {
       fmt::print("{}", usage);
       return 0;
     }
-    if (option != "--no-test") {
+    if (option != "--no-test" && option != "--check") {
       fmt::print(stderr, "kiln-info: unknown option \"{}\"\n{}", option, usage);
       return 2;
     }
-    test = false;
+    task = option == "--check" ? Task::check : Task::list;
   }
   try {
-    return report(test) ? 0 : 1;
+    return report(task) ? 0 : 1;
   } catch (const std::exception& error) {
     fmt::print(stderr, "kiln-info: {}\n", error.what());
     return 1;

@@ -10,6 +10,7 @@
 
 #include <kiln/kiln.hpp>
 
+#include "core/system.hpp"
 #include "engine/tuning.hpp"
 #include "runtime/exec/settings.hpp"
 
@@ -111,13 +112,14 @@ void tune(std::string_view option) {
   }
   const std::filesystem::path file = kiln::detail::tuning_path(cache_dir, device);
   if (option == "--reset") {
-    fmt::print("{} {}\n", std::filesystem::remove(file) ? "removed" : "there is no", file.string());
+    fmt::print("{} {}\n", std::filesystem::remove(file) ? "removed" : "there is no",
+               kiln::detail::os::text_of(file));
     return;
   }
   const std::size_t wanted = traits.gpu ? 1 << 26 : 1 << 23;
   kiln::detail::save_tuning(
       file, find_winners(traits, std::min(wanted, traits.max_allocation_bytes / 16)), device);
-  fmt::print("saved {}\n", file.string());
+  fmt::print("saved {}\n", kiln::detail::os::text_of(file));
 }
 
 }  // namespace

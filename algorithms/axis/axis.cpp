@@ -86,15 +86,17 @@ IndexValue Lines::coordinate(const IndexValue& i) const {
 
 void run_axis_reduce(const Executor& executor, const Lines& lines, const Fold& fold) {
   if (lines.count() == 0 || try_to_hold_rows(executor, lines, fold)) return;
-  const LineCut cut(lines, fold.accumulator(), fold.order, false, traits_of(executor));
-  if (cut.splits == 1) return run_line_pass(lines, cut, fold, LinePass::reduce);
-  const NotHolding at_once;
-  const PartTotals parts(executor, lines, cut, fold.accumulator());
-  Fold first = fold;
-  Fold second = fold;
-  first.out = second.in = parts.range();
-  run_line_pass(lines, cut, first, LinePass::reduce);
-  run_axis_reduce(executor, parts.lines(), second);
+  fit_to_kernels(traits_of(executor), [&](const DeviceTraits& device) {
+    const LineCut cut(lines, fold.accumulator(), fold.order, false, device);
+    if (cut.splits == 1) return run_line_pass(lines, cut, fold, LinePass::reduce);
+    const NotHolding at_once;
+    const PartTotals parts(executor, lines, cut, fold.accumulator());
+    Fold first = fold;
+    Fold second = fold;
+    first.out = second.in = parts.range();
+    run_line_pass(lines, cut, first, LinePass::reduce);
+    run_axis_reduce(executor, parts.lines(), second);
+  });
 }
 
 void run_axis_scan(const Lines& lines, const Fold& fold) {
@@ -103,20 +105,21 @@ void run_axis_scan(const Lines& lines, const Fold& fold) {
   require_same_size(algorithm, fold.in.size(), fold.out.size());
   if (fold.in.size() == 0) return;
   const Executor executor = executor_of(fold.out);
-  const DeviceTraits& device = traits_of(executor);
-  if (lines.inner == 1 && device.gpu && fold.order != FoldOrder::serial)
+  if (lines.inner == 1 && traits_of(executor).gpu && fold.order != FoldOrder::serial)
     return scan_rows(algorithm, lines, fold);
   const LinePass pass = exclusive ? LinePass::exclusive_scan : LinePass::inclusive_scan;
-  const LineCut cut(lines, fold.accumulator(), fold.order, true, device);
-  if (cut.splits == 1) return run_line_pass(lines, cut, fold, pass);
-  const PartTotals parts(executor, lines, cut, fold.accumulator());
-  Fold totals = fold;
-  totals.initial = nullptr;
-  totals.out = parts.range();
-  run_line_pass(lines, cut, totals, LinePass::reduce);
-  totals.in = parts.range();
-  run_axis_scan(parts.lines(), totals);
-  run_line_pass(lines, cut, fold, pass, &parts);
+  fit_to_kernels(traits_of(executor), [&](const DeviceTraits& device) {
+    const LineCut cut(lines, fold.accumulator(), fold.order, true, device);
+    if (cut.splits == 1) return run_line_pass(lines, cut, fold, pass);
+    const PartTotals parts(executor, lines, cut, fold.accumulator());
+    Fold totals = fold;
+    totals.initial = nullptr;
+    totals.out = parts.range();
+    run_line_pass(lines, cut, totals, LinePass::reduce);
+    totals.in = parts.range();
+    run_axis_scan(parts.lines(), totals);
+    run_line_pass(lines, cut, fold, pass, &parts);
+  });
 }
 
 }  // namespace kiln::detail

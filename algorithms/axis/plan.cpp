@@ -123,7 +123,7 @@ Call plan_lines(const Trace& trace, const LineJob& job, const DeviceTraits& devi
                   lines.inner, cut.splits, cut.span, first, own...);
     };
     if (device.gpu) {
-      launch(std::countr_zero(cut.neighbours), std::countr_zero(cut.team));
+      launch(Word32(std::countr_zero(cut.neighbours)), Word32(std::countr_zero(cut.team)));
     } else {
       launch(cut.bundle, cut.block);
     }

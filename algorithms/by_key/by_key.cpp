@@ -106,13 +106,15 @@ std::size_t run_by_key(const ByKey& job) {
   const auto scan = fold.initial != nullptr ? exclusive_scan : inclusive_scan;
   const ByKeyShape shape = {&job.keys.type(), &fold.accumulator(), reduces ? reduce : scan,
                             room < n, fold.order};
-  SweepCall call = plan_by_key(trace, n, shape, traits_of(executor), fold.site);
+  const auto plan = [&](const DeviceTraits& device) {
+    return plan_by_key(trace, n, shape, device, fold.site);
+  };
   if (!reduces) {
-    submit(executor, call);
+    submit_fitted(executor, plan);
     return 0;
   }
   const std::size_t runs = submit_counted(
-      executor, call, [&](std::size_t count) { require_room(job.algorithm, count, room); });
+      executor, plan, [&](std::size_t count) { require_room(job.algorithm, count, room); });
   require_apart(job.algorithm, {*job.keys_out, runs}, {fold.out, runs});
   return runs;
 }

@@ -15,9 +15,10 @@ namespace kiln::detail {
 SweepCall plan_compaction(const Trace& trace, std::size_t n, const CompactionShape& job,
                           const DeviceTraits& device, CallSite site) {
   const bool neighbours = job.kept_by != KeptBy::element;
-  // A chunk would write over earlier chunks, which may not have been read yet. In a single pass,
-  // only the element before a tile may be gone, and then a copy of it has taken its place.
-  const bool in_place = is_single_pass(device) && job.kept_by != KeptBy::neighbours;
+  // A chunk would write over earlier chunks, which may not have been read yet. Where groups
+  // wait for each other, only the element before a tile may be gone, and then a copy of it has
+  // taken its place.
+  const bool in_place = may_wait(device) && job.kept_by != KeptBy::neighbours;
   // On a CPU, only slow math repays gathering the members of structs into vectors.
   const bool wide =
       job.item->leaves.size() == 1 || std::ranges::any_of(trace.recording().tape, is_slow_math);
@@ -66,8 +67,10 @@ std::size_t run_compaction(const Compaction& job, CallSite site) {
   const bool may_overflow = job.out.size() < n || (rejected != nullptr && rejected->size() < n);
   const CompactionShape shape = {item[0], &job.out.type(), may_overflow, job.kept_by,
                                  rejected != nullptr};
-  SweepCall call = plan_compaction(trace, n, shape, traits_of(executor), site);
-  const std::size_t count = submit_counted(executor, call, [&](std::size_t kept) {
+  const auto plan = [&](const DeviceTraits& device) {
+    return plan_compaction(trace, n, shape, device, site);
+  };
+  const std::size_t count = submit_counted(executor, plan, [&](std::size_t kept) {
     require_room(job.algorithm, kept, job.out.size());
     if (rejected != nullptr) require_room(job.algorithm, n - kept, rejected->size());
   });

@@ -1,7 +1,7 @@
 // One tile of a compaction on a GPU. The kept elements are gathered in local memory, the rejected
 // ones behind them, and both leave in coalesced writes.
 //
-// In a single pass the output may be the input: a tile writes only to its own elements and to those
+// Where groups wait, the output may be the input: a tile writes only to its own elements and to those
 // of earlier tiles, which had read theirs when they published their totals.
 
 typedef union {

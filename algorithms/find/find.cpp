@@ -51,10 +51,12 @@ std::size_t run_find(const AnyFunction& test, std::size_t n, CallSite site) {
   trace_hook(trace, "holds", test);
   const Executor executor = executor_of(trace);
   for (std::size_t first = 0; first < n; first += find_window) {
-    Call call = plan_find(trace, n, first, traits_of(executor), site);
-    submit(executor, call);
     std::uint32_t hit = no_hit;
-    read_bytes(call.storage(find_result), 0, &hit, sizeof hit, site);
+    fit_to_kernels(traits_of(executor), [&](const DeviceTraits& device) {
+      Call call = plan_find(trace, n, first, device, site);
+      submit(executor, call);
+      read_bytes(call.storage(find_result), 0, &hit, sizeof hit, site);
+    });
     if (hit != no_hit) return first + hit;
   }
   return n;

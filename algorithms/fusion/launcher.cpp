@@ -10,6 +10,7 @@
 #include "algorithms/axis/plan.hpp"
 #include "algorithms/fusion/pattern.hpp"
 #include "algorithms/reduce/reduce.hpp"
+#include "core/system.hpp"
 #include "engine/elementwise/transform.hpp"
 #include "engine/skeleton_program.hpp"
 #include "engine/submit.hpp"
@@ -36,6 +37,14 @@ CallSite first_site(const Group& group, const Held& held) {
     if (held.of(member).site.file != nullptr) return held.of(member).site;
   }
   return CallSite::unknown();
+}
+
+// Calls `launch` with the held calls, and again with lower limits while its kernel does not fit.
+template <class Launch>
+void fitted(const Held& held, const Launch& launch) {
+  fit_to_kernels(held.device, [&](const DeviceTraits& device) {
+    launch(Held{held.statements, held.buffers, held.executor, device, held.contracts});
+  });
 }
 
 // Nothing if the usual planner would want another trace for it.
@@ -77,9 +86,8 @@ std::string lines_of(std::span<const Group* const> groups, const Held& held) {
   std::string_view last_file;
   for (const auto& [file, line] : sites) {
     const bool same = std::exchange(last_file, file) == file;
-    parts.push_back(
-        same ? std::to_string(line)
-             : fmt::format("{}:{}", std::filesystem::path(file).filename().string(), line));
+    parts.push_back(same ? std::to_string(line)
+                         : fmt::format("{}:{}", os::text_of(os::path_from(file).filename()), line));
   }
   return fmt::format("{}", fmt::join(parts, ", "));
 }
@@ -166,6 +174,12 @@ Launcher::Outcome Launcher::launch_group(const Group& group, const Held& held) {
 
 Launcher::Outcome Launcher::launch(const Plan& plan, const Run& run, const Held& held) {
   started_ = false;
+  Outcome outcome = Outcome::declined;
+  fitted(held, [&](const Held& limited) { outcome = launch_run(plan, run, limited); });
+  return outcome;
+}
+
+Launcher::Outcome Launcher::launch_run(const Plan& plan, const Run& run, const Held& held) {
   const std::span groups = std::span(plan.groups).subspan(run.first, run.count);
   if (run.count == 1) return launch_group(groups.front(), held);
   const auto listed = stages_of(groups);
@@ -183,6 +197,10 @@ Launcher::Outcome Launcher::launch(const Plan& plan, const Run& run, const Held&
 void Launcher::launch_alone(const Statement& s, const Held& held) {
   if (s.work == Work::copy)
     return copy_span(span_of(s.touches[0], held), span_of(s.touches[1], held), s.site);
+  fitted(held, [&](const Held& limited) { launch_statement(s, limited); });
+}
+
+void Launcher::launch_statement(const Statement& s, const Held& held) {
   {
     const Bound bound(s, held);
     if (std::optional<Call> call = plan_alone(s, held)) return submit(held.executor, *call);

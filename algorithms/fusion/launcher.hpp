@@ -40,6 +40,8 @@ class Launcher {
   };
 
   const Fused* find(std::span<const Group* const> groups, Version version, const Held& held);
+  Outcome launch_run(const Plan& plan, const Run& run, const Held& held);
+  void launch_statement(const Statement& s, const Held& held);
   Outcome launch_group(const Group& group, const Held& held);
   void submit_joined(Call& call, std::span<const Group* const> groups, const Held& held);
 

@@ -32,8 +32,9 @@ void count_samples(const AnyRange& in, const AnyRange& counts,
   trace_store(trace, "store", counts);
   const Executor executor = executor_of(trace);
   if (counts.size() == 0) return;
-  submit(executor, plan_histogram(trace, {in.type(), in.size(), counts.size(), range, site},
-                                  traits_of(executor)));
+  submit_fitted(executor, [&](const DeviceTraits& device) {
+    return plan_histogram(trace, {in.type(), in.size(), counts.size(), range, site}, device);
+  });
 }
 
 Sample as_sample(const Term& x) { return from_term<Sample>(convert(x, Kind::u64)); }

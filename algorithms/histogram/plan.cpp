@@ -7,6 +7,7 @@
 #include <embedded/algorithms/histogram/cpu.hpp>
 #include <embedded/algorithms/histogram/gpu.hpp>
 
+#include "dsl/wide.hpp"
 #include "engine/chunks.hpp"
 #include "engine/primitives/primitives.hpp"
 #include "engine/tuning.hpp"
@@ -23,12 +24,10 @@ struct Binning {
   Binning(std::size_t bins, std::uint64_t sample_range) : range(sample_range) {
     if (range == 0) return;
     const bool wide = is_wide(range);
-    __extension__ using Wide = unsigned __int128;
     whole = bins / range;
-    const Wide shifted = Wide{bins % range} << 64;
-    const Wide rest = shifted % range;
-    fraction_high = static_cast<std::uint64_t>(shifted / range) + (!wide && rest != 0 ? 1 : 0);
-    fraction_low = static_cast<std::uint64_t>(((rest << 64) + range - 1) / range);
+    const WideQuotient high = divide_wide(bins % range, 0, range);
+    fraction_high = wide ? high.quotient : high.rounded_up();
+    fraction_low = divide_wide(high.rest, 0, range).rounded_up();
   }
 
   static bool is_wide(std::uint64_t range) { return range > std::uint64_t{1} << 32; }
@@ -74,12 +73,14 @@ void count_on_gpu(Call& call, const HistogramJob& job, const DeviceTraits& devic
           : divide_up(tuning.loads_in_flight * 4, std::max<std::size_t>(skeleton.pack, 4));
   // Few sizes, so that few programs are built.
   const std::size_t most_words = (device.local_memory_bytes - 64) / 4;
-  std::size_t words = std::min(tuning.local_words, most_words);
+  const std::size_t shared_words = std::min(tile_memory(device) / 4, most_words);
+  std::size_t words = std::min(tuning.local_words, shared_words);
   const bool bytes = job.element.size == 1 && words > 256;
   const std::size_t slots = bytes ? 256 : job.bins;
-  if (slots >= words) words = slots < most_words ? most_words : 0;
+  if (slots >= words)
+    words = slots < shared_words ? shared_words : slots < most_words ? most_words : 0;
   const std::size_t copies = std::clamp<std::size_t>(words / (slots + 1), 1, tuning.copies);
-  const auto copy_bits = static_cast<std::uint32_t>(std::bit_width(copies) - 1);
+  const Word32 copy_bits(std::bit_width(copies) - 1);
   const std::size_t table_count = job.n / samples_per_table + 1;
   const std::size_t wanted = std::min(job.n / (group * rows * skeleton.pack) + 1,
                                       device.compute_units * tuning.groups_per_unit);
@@ -94,12 +95,12 @@ void count_on_gpu(Call& call, const HistogramJob& job, const DeviceTraits& devic
                                                        {"ONE_LAUNCH", device.device_fence}});
   if (device.device_fence && table_count == 1 && job.bins < workspace_bytes / 4) {
     return add_count(call, job, groups, group, call.workspace("histogram"), table_count, copy_bits,
-                     std::uint32_t{1});
+                     Word32(1));
   }
   const std::size_t entries = table_count * job.bins;
   const MemoryId tables = call.scratch(4 * entries);
   call.launch("histogram_clear", divide_up(entries, group), group, tables, entries);
-  add_count(call, job, groups, group, tables, table_count, copy_bits, std::uint32_t{0});
+  add_count(call, job, groups, group, tables, table_count, copy_bits, Word32(0));
   call.launch("histogram_store", divide_up(job.bins, group), group, job.bins, std::size_t{1},
               tables, job.bins, table_count);
 }

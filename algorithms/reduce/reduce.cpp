@@ -142,10 +142,11 @@ Span run_reduce(const AnyRange& in, const AnyFunction& combine, const AnyFunctio
   offer.commutative = commutative;
   offer.result = &total;
   if (try_to_hold(executor, trace, offer)) return total;
-  Call call =
-      plan_reduce(trace, in.size(), in.type(), result, commutative, traits_of(executor), site);
-  call.memories[reduce_result.number].storage = total.storage;
-  submit(executor, call);
+  submit_fitted(executor, [&](const DeviceTraits& device) {
+    Call call = plan_reduce(trace, in.size(), in.type(), result, commutative, device, site);
+    call.memories[reduce_result.number].storage = total.storage;
+    return call;
+  });
   return total;
 }
 

@@ -46,8 +46,9 @@ void run_scan(const Fold& fold, ScanForm form) {
   trace_fold(trace, fold);
   const Executor executor = executor_of(trace);
   if (n == 0) return;
-  submit(executor,
-         plan_scan(trace, n, fold.accumulator(), form, fold.order, traits_of(executor), fold.site));
+  submit_fitted(executor, [&](const DeviceTraits& device) {
+    return plan_scan(trace, n, fold.accumulator(), form, fold.order, device, fold.site);
+  });
 }
 
 }  // namespace kiln::detail

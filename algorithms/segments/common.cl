@@ -40,9 +40,11 @@ kernel void check_offsets(KILN_PARAMS long n, long segments, long share, uint bl
   }
 }
 
-// Returns `running` followed by the values from `first` to `last`, or by those blocks' totals.
-KILN_INLINE Acc fold(KILN_PARAMS Acc running, global const Acc* totals, long first, long last) {
-  if (!totals) return fold_onto(KILN_ARGS running, first, last);
+// Returns `running` followed by the values from `first` to `last`, or with `of_blocks`, by those
+// blocks' totals.
+KILN_INLINE Acc fold(KILN_PARAMS Acc running, bool of_blocks, global const Acc* totals, long first,
+                     long last) {
+  if (!of_blocks) return fold_onto(KILN_ARGS running, first, last);
   for (long k = first; k < last; ++k) running = combine(running, totals[k]);
   return running;
 }
@@ -50,8 +52,8 @@ KILN_INLINE Acc fold(KILN_PARAMS Acc running, global const Acc* totals, long fir
 #if COMMUTATIVE && GROUP > 1
 
 // As fold, shared by the items of a group. Item 0 gives `running` and receives the result.
-KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals, long first,
-                              long last, local Acc* scratch) {
+KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, bool of_blocks, global const Acc* totals,
+                              long first, long last, local Acc* scratch) {
   const long own = first + kiln_rank();
   const uint count = own < last ? (last - own + GROUP - 1) / GROUP : 0;
   Acc part = running;
@@ -61,7 +63,7 @@ KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals,
 #pragma unroll
     for (uint k = 0; k < STRETCH; ++k) {
       const long i = own + (long)done * GROUP + k * GROUP;
-      if (done + k < count) values[k] = totals ? totals[i] : load(i);
+      if (done + k < count) values[k] = of_blocks ? totals[i] : load(i);
     }
 #pragma unroll
     for (uint k = 0; k < STRETCH; ++k) {
@@ -80,8 +82,8 @@ KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals,
 #else
 
 // The same in order: each item folds neighbouring values.
-KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals, long first,
-                              long last, local Acc* scratch) {
+KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, bool of_blocks, global const Acc* totals,
+                              long first, long last, local Acc* scratch) {
   Cascade tiles;
   cascade_clear(&tiles);
   for (; first < last; first += GROUP * STRETCH) {
@@ -90,8 +92,8 @@ KILN_INLINE Acc fold_together(KILN_PARAMS Acc running, global const Acc* totals,
     const long own = first + kiln_rank() * each;
     Acc part = running;
     if (own < first + size) {
-      part = totals ? totals[own] : load(own);
-      part = fold(KILN_ARGS part, totals, own + 1, min(own + each, first + size));
+      part = of_blocks ? totals[own] : load(own);
+      part = fold(KILN_ARGS part, of_blocks, totals, own + 1, min(own + each, first + size));
     }
 #if GROUP > 1
     part = kiln_group_reduce(KILN_ARGS part, (size + each - 1) / each, scratch);
@@ -119,7 +121,7 @@ kernel void reduce_blocks(KILN_PARAMS long segments, uint block_bits, global Acc
     }
   }
   if (low == 0 || low > segments || offset(low) < last) last = first;
-  const Acc total = fold_together(KILN_ARGS load(first), 0, first + 1, last, scratch);
+  const Acc total = fold_together(KILN_ARGS load(first), false, totals, first + 1, last, scratch);
   if (kiln_rank() == 0) totals[get_group_id(0)] = total;
 }
 
@@ -136,9 +138,8 @@ KILN_INLINE Acc fold_segment(KILN_PARAMS bool together, long first, long last, u
   for (int part = 0; part < parts; ++part) {
     const long from = part == 0 ? first : part == 1 ? first_block : last_block << block_bits;
     const long to = part == parts - 1 ? last : part == 1 ? last_block : first_block << block_bits;
-    global const Acc* source = part == 1 ? totals : 0;
-    total = together ? fold_together(KILN_ARGS total, source, from, to, scratch)
-                     : fold(KILN_ARGS total, source, from, to);
+    total = together ? fold_together(KILN_ARGS total, part == 1, totals, from, to, scratch)
+                     : fold(KILN_ARGS total, part == 1, totals, from, to);
   }
   return total;
 }
@@ -156,7 +157,7 @@ kernel KILN_GROUP(GROUP) void reduce_segments(
     const long last = bounded_offset(KILN_ARGS s + 1, n);
 #if GROUP == 1 && SUMS
     if (last - first <= LONGEST_ALONE) {
-      if (!only_long) store(s, fold(KILN_ARGS initial(), 0, first, last));
+      if (!only_long) store(s, fold(KILN_ARGS initial(), false, totals, first, last));
       continue;
     }
 #endif
@@ -190,7 +191,7 @@ kernel KILN_GROUP(GROUP) void reduce_segments(
       if (last - first > LONGEST_ALONE) {
         long_ones[atomic_inc(&long_count)] = kiln_rank();
       } else {
-        store(s, fold(KILN_ARGS initial(), 0, first, last));
+        store(s, fold(KILN_ARGS initial(), false, totals, first, last));
       }
     }
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -44,8 +44,8 @@ kernel __attribute__((reqd_work_group_size(GROUP, ROWS, 1))) void reduce_in_one_
 
   const bool wanted = s < segments && !holds_block(first, last, block_bits);
   ulong seen = item < checkers ? kiln_poll64(&statuses[item]) : 0;
-  const Acc total =
-      fold_together(KILN_ARGS initial(), 0, first, wanted ? last : first, scratch[get_local_id(1)]);
+  const Acc total = fold_together(KILN_ARGS initial(), false, 0, first, wanted ? last : first,
+                                  scratch[get_local_id(1)]);
   if (item < checkers) {
     for (int polls = 0; !is_from(seen, token) && polls < MOST_POLLS; ++polls) {
       seen = kiln_poll64(&statuses[item]);

@@ -119,10 +119,10 @@ MemoryId SegmentCall::add_single_pass(std::uint64_t token) {
   const std::size_t share = divide_up(offsets, checkers);
   if (share > items * tuning.most_checked) return {};
   const MemoryId flags = scratch(sizeof(std::uint32_t));
-  Step& step = launch("reduce_in_one_pass", checkers + divide_up(segments_, shape_.rows),
-                      shape_.group, n_, static_cast<int>(segments_), shape_.block_bits,
-                      static_cast<int>(checkers), static_cast<int>(share), workspace("segments"),
-                      token, flags, Posted{flags, sizeof(std::uint32_t)});
+  Step& step =
+      launch("reduce_in_one_pass", checkers + divide_up(segments_, shape_.rows), shape_.group, n_,
+             Word32(segments_), Word32(shape_.block_bits), Word32(checkers), Word32(share),
+             workspace("segments"), token, flags, Posted{flags, sizeof(std::uint32_t)});
   step.dimensions = 2;
   step.global[1] = step.group[1] = shape_.rows;
   step.bytes_moved = streamed_bytes(trace);
@@ -134,18 +134,19 @@ MemoryId SegmentCall::add_check() {
   const MemoryId findings = scratch(sizeof(OffsetFindings));
   launch("clear_findings", 1, 1, findings);
   launch("check_offsets", divide_up(segments_ + 1, shape_.group * share), shape_.group, n_,
-         segments_, share, shape_.block_bits, findings);
+         segments_, share, Word32(shape_.block_bits), findings);
   return findings;
 }
 
 void SegmentCall::add_reduction(bool any_long, bool only_long) {
   const std::size_t blocks = any_long ? n_ >> shape_.block_bits : 0;
   const MemoryId totals = scratch(blocks * accumulator_bytes_);
-  if (totals) launch("reduce_blocks", blocks, shape_.group, segments_, shape_.block_bits, totals);
+  if (totals)
+    launch("reduce_blocks", blocks, shape_.group, segments_, Word32(shape_.block_bits), totals);
   const std::size_t owners = shape_.together ? 1 : shape_.group;
   const std::size_t share = divide_up(segments_, shape_.most_groups * owners);
   Step& step = launch("reduce_segments", divide_up(segments_, share * owners), shape_.group, n_,
-                      segments_, share, shape_.block_bits, totals, std::uint32_t{only_long});
+                      segments_, share, Word32(shape_.block_bits), totals, Word32(only_long));
   if (!only_long) step.bytes_moved = streamed_bytes(trace);
 }
 

@@ -26,23 +26,10 @@ T submit_and_read(const Executor& executor, Call& call, MemoryId memory) {
   return value;
 }
 
-}  // namespace
-
-void run_segmented_reduce(const AnyRange& offsets, const Fold& fold, bool check) {
-  Trace trace;
-  trace_load(trace, "offset", offsets);
-  trace_fold(trace, fold);
-  const Executor executor = executor_of(trace);
-  const std::size_t segments = fold.out.size();
-  if (segments == 0 && offsets.size() <= 1) return;
-  if (offsets.size() != segments + 1) {
-    throw UsageError(
-        fmt::format("segmented_reduce got {} offsets for {} results. It needs one more offset than "
-                    "results: the start of each segment, and the end of the last.",
-                    offsets.size(), segments));
-  }
-  SegmentCall call(trace, fold.in.size(), segments, fold.accumulator(), fold.order,
-                   traits_of(executor), fold.site);
+void reduce_segments(const Executor& executor, const Trace& trace, const Fold& fold, bool check,
+                     const DeviceTraits& device) {
+  SegmentCall call(trace, fold.in.size(), fold.out.size(), fold.accumulator(), fold.order, device,
+                   fold.site);
   const auto reduce = [&](bool any_long, bool only_long) {
     call.add_reduction(any_long, only_long);
     submit(executor, call);
@@ -59,6 +46,26 @@ void run_segmented_reduce(const AnyRange& offsets, const Fold& fold, bool check)
       fmt::format("segmented_reduce needs offsets that never descend and lie within its {} values, "
                   "but offset {} does not.",
                   fold.in.size(), found.bad));
+}
+
+}  // namespace
+
+void run_segmented_reduce(const AnyRange& offsets, const Fold& fold, bool check) {
+  Trace trace;
+  trace_load(trace, "offset", offsets);
+  trace_fold(trace, fold);
+  const Executor executor = executor_of(trace);
+  const std::size_t segments = fold.out.size();
+  if (segments == 0 && offsets.size() <= 1) return;
+  if (offsets.size() != segments + 1) {
+    throw UsageError(
+        fmt::format("segmented_reduce got {} offsets for {} results. It needs one more offset than "
+                    "results: the start of each segment, and the end of the last.",
+                    offsets.size(), segments));
+  }
+  fit_to_kernels(traits_of(executor), [&](const DeviceTraits& device) {
+    reduce_segments(executor, trace, fold, check, device);
+  });
 }
 
 }  // namespace kiln::detail

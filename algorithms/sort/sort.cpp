@@ -103,7 +103,9 @@ void sort_spans(const Span& keys, const Span& values, const AnyOrder& order, Cal
         "clone() of one of them.");
   }
   if (job.keys.count < 2) return;
-  submit(executor, plan_sort(trace, job, traits_of(executor), fresh_merge_tokens()));
+  submit_fitted(executor, [&](const DeviceTraits& device) {
+    return plan_sort(trace, job, device, fresh_merge_tokens());
+  });
 }
 
 void change_side_by_side(const AnyRange& range, CallSite site,

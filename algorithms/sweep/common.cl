@@ -1,5 +1,6 @@
 // A sweep visits the tiles of a range and gives each the total of those before it, its carry. This
-// file passes that total from tile to tile. The kernel, in gpu.cl or chunks.cl, comes last.
+// file passes that total from tile to tile. The kernel, in gpu_waiting.cl,
+// gpu_taking_over.cl or chunks.cl, comes last.
 //
 // Ahead of this file, an algorithm defines:
 //   Carry and CARRY_COMBINE(a, b);
@@ -52,3 +53,15 @@ KILN_INLINE void sweep_pass(KILN_PARAMS Sweep* sweep, Carry total) {
 #endif
   sweep->started = true;
 }
+
+// Sweeps the tile that starts at `first`. Full tiles may get code of their own, with no bounds checks.
+#define SWEEP_TILE_AT(first, n, sweep, tile)                          \
+  do {                                                                \
+    const uint size = min((n) - (first), (long)TILE);                 \
+    if (KILN_REPEATS_CODE && size == TILE) {                          \
+      sweep_tile(KILN_ARGS true, first, TILE, n, sweep, tile);        \
+    } else {                                                          \
+      const bool full = !KILN_REPEATS_CODE && size == TILE;           \
+      sweep_tile(KILN_ARGS full, first, size, n, sweep, tile);        \
+    }                                                                 \
+  } while (0)

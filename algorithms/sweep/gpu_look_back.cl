@@ -4,7 +4,7 @@
 // the batch's total. BATCH batches make a section, whose last tile publishes the prefix: the levels
 // of a cascade over all sections so far. A tile joins one prefix, the batches after that, and the
 // tiles after those. The grouping follows from the tile's number alone, so the bits of a float
-// repeat, and no chain is long.
+// repeat, and no chain is long. Follows gpu_status.cl.
 
 // What a group has read.
 typedef struct {
@@ -14,62 +14,27 @@ typedef struct {
   Carry of_batches;
   Carry of_far;
   Carry own_batch;
+  uint late_near, late_far;  // With TAKES_OVER, the kernel starts these as NO_TILE.
 } Window;
 
 // The status has an entry for each tile, then for each batch, then for each level of each prefix.
 typedef struct {
   uint tile;
-  global ulong* status;
+  Status status;
   uint batch_entries;   // Where those of the batches start.
   uint prefix_entries;  // Where those of the prefixes start.
-  uint entries;         // How many there are in all.
   local Window* window;
 } LookBack;
-
-// An entry is a Carry cut into STATUS_WORDS: the count, if it is COUNTED, and then 32 bits of the
-// value in each. A word is stored once, in one atomic write with the bit READY, so a reader that
-// finds that bit in all of them needs no fence.
-#define READY (1UL << 63)
-
-typedef union {
-  uint words[COUNTED + STATUS_WORDS];
-  Carry carry;
-} CarryWords;
-
-// Word w of all entries lies together, so that a batch is read in coalesced accesses.
-KILN_INLINE global ulong* status_word(const LookBack* state, uint entry, uint w) {
-  return state->status + w * (long)state->entries + entry;
-}
 
 KILN_INLINE uint prefix_entry(const LookBack* state, uint section, uint level) {
   return state->prefix_entries + section * LEVELS + level;
 }
 
-KILN_INLINE void write_status(const LookBack* state, uint entry, Carry carry) {
-  CarryWords cut = {{0}};
-  cut.carry = carry;
-#pragma unroll
-  for (uint w = 0; w < STATUS_WORDS; ++w) {
-    const ulong bits =
-        COUNTED && w == 0 ? upsample(cut.words[COUNTED], cut.words[0]) : cut.words[COUNTED + w];
-    kiln_publish64(status_word(state, entry, w), READY | bits);
-  }
-}
+#define NO_TILE UINT_MAX
 
-KILN_INLINE void await_status(const LookBack* state, uint entry, local Carry* carry) {
-  CarryWords cut;
-  ulong ready;
-  do {
-    ready = READY;
-#pragma unroll
-    for (uint w = 0; w < STATUS_WORDS; ++w) {
-      const ulong word = kiln_poll64(status_word(state, entry, w));
-      cut.words[w == 0 ? 0 : COUNTED + w] = (uint)word;
-      if (COUNTED && w == 0) cut.words[COUNTED] = (word & ~READY) >> 32;
-      ready &= word;
-    }
-  } while (!ready);
-  *carry = cut.carry;
+// After a look-back: the earliest tile whose entry did not come, or else NO_TILE.
+KILN_INLINE uint late_tile(local const Window* window) {
+  return TAKES_OVER ? min(window->late_near, window->late_far) : NO_TILE;
 }
 
 // The total of `count` carries, at least one.
@@ -101,11 +66,19 @@ KILN_INLINE void publish_prefix(KILN_PARAMS const LookBack* state, uint far) {
   add_to_levels(KILN_ARGS &prefix, section, total);
 #pragma unroll
   for (uint level = 0; level < LEVELS; ++level) {
-    write_status(state, prefix_entry(state, section, level), prefix.at[level]);
+    write_status(state->status, prefix_entry(state, section, level), prefix.at[level]);
   }
 }
 
-// Sets `*before` to the total of all earlier tiles, if there are any. `own` is this tile's.
+// All items must learn of a late tile. Otherwise each warp needs only what it has read itself.
+#if TAKES_OVER
+#define LOOK_BACK_BARRIER barrier(CLK_LOCAL_MEM_FENCE)
+#else
+#define LOOK_BACK_BARRIER kiln_warp_barrier()
+#endif
+
+// Sets `*before` to the total of all earlier tiles, if there are any. `own` is this tile's. If
+// it leaves a late_tile, it has set nothing.
 KILN_INLINE void look_back(KILN_PARAMS const LookBack* state, Carry own, Carry* before) {
   local Window* window = state->window;
   const uint item = kiln_rank();
@@ -117,9 +90,12 @@ KILN_INLINE void look_back(KILN_PARAMS const LookBack* state, Carry own, Carry* 
   // One warp reads each, and its first lane folds it.
   const uint far = batch - min(batch, NEAR - 1u);
   const uint near = state->tile - far * BATCH;
-  if (item < near) await_status(state, far * BATCH + item, &window->tiles[item]);
-  kiln_warp_barrier();
-  if (item % BATCH == 0 && item <= near) {
+  if (item < near && !await_status(state->status, far * BATCH + item, &window->tiles[item])) {
+    atomic_min(&window->late_near, far * BATCH + item);
+  }
+  LOOK_BACK_BARRIER;
+  const bool has_near = !TAKES_OVER || window->late_near == NO_TILE;
+  if (has_near && item % BATCH == 0 && item <= near) {
     Carry total = own;
     if (item < near) {
       total = fold_carries(KILN_ARGS window->tiles + item, min(near - item, (uint)BATCH));
@@ -127,7 +103,7 @@ KILN_INLINE void look_back(KILN_PARAMS const LookBack* state, Carry own, Carry* 
     }
     if (state->tile % BATCH == BATCH - 1 && item + BATCH > near) {
       if (item < near) total = CARRY_COMBINE(total, own);
-      write_status(state, state->batch_entries + batch, total);
+      write_status(state->status, state->batch_entries + batch, total);
       window->own_batch = total;
     }
   }
@@ -136,16 +112,20 @@ KILN_INLINE void look_back(KILN_PARAMS const LookBack* state, Carry own, Carry* 
   const uint sections = far / BATCH;
   const uint batches = far % BATCH;
   const uint reader = (item - NEAR * BATCH) % GROUP;
-  if (reader < BATCH) {
+  if (has_near && reader < BATCH) {
 #pragma unroll 1
     for (uint k = reader + (sections != 0 ? 0 : LEVELS); k < LEVELS + batches; k += BATCH) {
       const uint entry = k < LEVELS ? prefix_entry(state, sections - 1, k)
                                     : state->batch_entries + (sections * BATCH + k - LEVELS);
-      await_status(state, entry, &window->far[k]);
+      if (!await_status(state->status, entry, &window->far[k])) {
+        // The last tile of the section, or of the batch.
+        atomic_min(&window->late_far, (sections * BATCH + (k < LEVELS ? 0 : k - LEVELS + 1)) * BATCH - 1);
+      }
     }
   }
-  kiln_warp_barrier();
-  if (reader == 0 && far != 0) {
+  LOOK_BACK_BARRIER;
+  const bool has_all = late_tile(window) == NO_TILE;
+  if (has_all && reader == 0 && far != 0) {
     Carry total = KILN_ZERO(Carry);
     if (batches != 0) total = fold_carries(KILN_ARGS window->far + LEVELS, batches);
     window->of_batches = total;
@@ -158,6 +138,7 @@ KILN_INLINE void look_back(KILN_PARAMS const LookBack* state, Carry own, Carry* 
   }
   barrier(CLK_LOCAL_MEM_FENCE);
 
+  if (!has_all) return;
   if (item == 0 && (state->tile + 1) % (BATCH * BATCH) == 0) publish_prefix(KILN_ARGS state, far);
   if (far != 0) *before = window->of_far;
 #pragma unroll

@@ -79,16 +79,18 @@ KILN_INLINE void sweep_publish(KILN_PARAMS const Sweep* sweep, Carry total) {
 #if SINGLE_PASS
   if (kiln_rank() != 0) return;
   if (sweep->in_place) kiln_device_fence();
-  write_status(&sweep->look_back, sweep->look_back.tile, sweep_plus(KILN_ARGS sweep, total));
+  write_status(sweep->look_back.status, sweep->look_back.tile, sweep_plus(KILN_ARGS sweep, total));
 #endif
 }
 
 // Passes this tile. Returns whether anything comes before it, and that total in `*before`. It is
-// also a barrier for local memory.
+// also a barrier for local memory. If an earlier tile is late, it clears `sweep->write`.
 KILN_INLINE bool sweep_advance(KILN_PARAMS Sweep* sweep, Carry total, Carry* before) {
 #if SINGLE_PASS
   look_back(KILN_ARGS &sweep->look_back, sweep_plus(KILN_ARGS sweep, total), &sweep->running);
-  sweep->started |= sweep->look_back.tile != 0;
+  const bool late = late_tile(sweep->look_back.window) != NO_TILE;
+  sweep->write &= !late;
+  sweep->started = !late && (sweep->started || sweep->look_back.tile != 0);
 #else
   barrier(CLK_LOCAL_MEM_FENCE);
 #endif

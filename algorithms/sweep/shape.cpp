@@ -28,7 +28,7 @@ CascadeShape cascade_for(const SweepShape& shape, const SweepNeeds& needs,
                          const TuningTable::Sweep& tuning, const DeviceTraits& device) {
   if (!needs.sums) return {};
   const std::size_t tiles = accurate_count / shape.tile();
-  if (is_single_pass(device)) {
+  if (shape.single_pass()) {
     return gpu_cascade(tiles / shape.batch() / shape.batch(), prefix_level_bits);
   }
   if (shape.group == 1) return cpu_cascade;
@@ -37,11 +37,11 @@ CascadeShape cascade_for(const SweepShape& shape, const SweepNeeds& needs,
 }
 
 // A bound on the local memory of a GPU's group, for its PackTotals, Transposed and Window.
-std::size_t local_bytes_of(const SweepShape& shape, const SweepNeeds& needs, bool single_pass) {
+std::size_t local_bytes_of(const SweepShape& shape, const SweepNeeds& needs) {
   const std::size_t carry = needs.carry_bytes();
   const std::size_t partial = needs.counted ? carry - 8 + needs.tile_count().size : carry;
   const std::size_t totals = (shape.pack_slots() + shape.group) * partial;
-  const std::size_t levels = single_pass ? shape.cascade.levels : 1;
+  const std::size_t levels = shape.single_pass() ? shape.cascade.levels : 1;
   const std::size_t window = ((shape.near_batches + 1) * (shape.batch() + 1) + 2 + levels) * carry;
   const std::size_t transposed =
       needs.staged_bytes != 0 ? 0 : std::max<std::size_t>(shape.transposed(), 1) * carry;
@@ -66,13 +66,14 @@ SweepShape cpu_shape(const SweepNeeds& needs, const TuningTable::Sweep& tuning,
   return shape;
 }
 
-SweepShape gpu_shape(const Trace& trace, const SweepNeeds& needs, const TuningTable::Sweep& tuning,
-                     const DeviceTraits& device) {
+SweepShape gpu_shape(const Trace& trace, const SweepNeeds& needs, SweepForm form,
+                     const TuningTable::Sweep& tuning, const DeviceTraits& device) {
   const TuningTable::Sweep::Tile& wanted = tuning.*needs.tuning;
   std::size_t pack = pack_for(trace, device, needs.widest_bytes);
   if (wanted.double_packs && pack * needs.widest_bytes <= 16 && pack > 1 && pack < 16) pack *= 2;
   const std::size_t pack_registers = pack * divide_up(needs.held_bytes, 4);
   SweepShape shape = {
+      .form = form,
       .group = group_for(device, wanted.group),
       .rows = has_loops(trace) ? 1 : divide_up(wanted.registers, pack_registers),
       .pack = pack,
@@ -82,10 +83,8 @@ SweepShape gpu_shape(const Trace& trace, const SweepNeeds& needs, const TuningTa
     shape.near_batches =
         std::clamp<std::size_t>(shape.group / shape.batch() - 1, 1, tuning.near_batches);
     shape.cascade = cascade_for(shape, needs, tuning, device);
-    if (shape.group * shape.rows == 1 ||
-        local_bytes_of(shape, needs, is_single_pass(device)) <= device.local_memory_bytes) {
-      break;
-    }
+    const std::size_t room = shape.rows > 1 ? tile_memory(device) : device.local_memory_bytes;
+    if (shape.group * shape.rows == 1 || local_bytes_of(shape, needs) <= room) break;
     if (shape.rows > 1) {
       --shape.rows;
     } else {
@@ -93,7 +92,7 @@ SweepShape gpu_shape(const Trace& trace, const SweepNeeds& needs, const TuningTa
     }
   }
   // Larger elements and long hooks would spill more than the further groups gain.
-  if (is_single_pass(device) && !has_loops(trace) && needs.held_bytes <= 16 &&
+  if (form == SweepForm::waiting && !has_loops(trace) && needs.held_bytes <= 16 &&
       shape.rows * pack_registers <= tuning.most_limited_input) {
     shape.max_registers = needs.held_bytes > 8 ? tuning.wide_max_registers : tuning.max_registers;
   }
@@ -106,8 +105,10 @@ std::size_t SweepNeeds::carry_bytes() const {
   return counted ? 8 + 4 * divide_up(value_bytes_of(*this), 4) : value_bytes_of(*this);
 }
 
-std::size_t SweepNeeds::status_words() const {
-  return (counted ? 1 : 0) + divide_up(value_bytes_of(*this), 4);
+std::size_t SweepNeeds::status_words(SweepForm form) const {
+  if (form == SweepForm::waiting) return (counted ? 1 : 0) + divide_up(value_bytes_of(*this), 4);
+  // A count alone has no use for its last two bits.
+  return carried == nullptr ? 2 : divide_up(8 * carry_bytes(), 31);
 }
 
 const Type& SweepNeeds::tile_count() const {
@@ -115,9 +116,16 @@ const Type& SweepNeeds::tile_count() const {
                                                   : type_of<std::uint32_t>();
 }
 
-SweepShape sweep_shape(const Trace& trace, const SweepNeeds& needs,
+SweepShape sweep_shape(const Trace& trace, const SweepNeeds& needs, bool in_place,
                        const TuningTable::Sweep& tuning, const DeviceTraits& device) {
-  return device.gpu ? gpu_shape(trace, needs, tuning, device) : cpu_shape(needs, tuning, device);
+  if (!device.gpu) return cpu_shape(needs, tuning, device);
+  if (may_wait(device)) return gpu_shape(trace, needs, SweepForm::waiting, tuning, device);
+  // A late tile's input must still be there, and a small group would look back too far.
+  if (!in_place) {
+    const SweepShape shape = gpu_shape(trace, needs, SweepForm::taking_over, tuning, device);
+    if (shape.group >= full_warp) return shape;
+  }
+  return gpu_shape(trace, needs, SweepForm::chunks, tuning, device);
 }
 
 }  // namespace kiln::detail

@@ -9,6 +9,12 @@
 
 namespace kiln::detail {
 
+enum class SweepForm {
+  chunks,       ///< It sums chunks first, and then goes over them again.
+  waiting,      ///< A single pass, in which a group waits for those before it.
+  taking_over,  ///< A single pass, in which a group that has waited long does the late one's sums.
+};
+
 /// What the tile of one kind of sweep has to hold.
 struct SweepNeeds {
   /// The kind's entry in the tuning table.
@@ -29,13 +35,14 @@ struct SweepNeeds {
   bool sums = false;
 
   [[nodiscard]] std::size_t carry_bytes() const;
-  /// The status words of one carry, in a single pass: one for a count, and one for each 32 bits.
-  [[nodiscard]] std::size_t status_words() const;
+  /// The status words of one carry in a single pass: see gpu_status.cl.
+  [[nodiscard]] std::size_t status_words(SweepForm form) const;
   /// What counts within a tile: 32 bits, unless the value's alignment would pad them anyway.
   [[nodiscard]] const Type& tile_count() const;
 };
 
 struct SweepShape {
+  SweepForm form = SweepForm::chunks;
   std::size_t group = 1;
   std::size_t rows = 1;
   std::size_t pack = 1;
@@ -44,6 +51,7 @@ struct SweepShape {
   std::size_t near_batches = 0;  ///< How many batches a look-back reads tile by tile.
   CascadeShape cascade = {};
 
+  [[nodiscard]] bool single_pass() const { return form != SweepForm::chunks; }
   [[nodiscard]] std::size_t tile() const { return group * rows * pack; }
   /// The tiles of a batch, which one warp reads, and the batches of a section.
   [[nodiscard]] std::size_t batch() const { return warp_for(group); }
@@ -52,12 +60,13 @@ struct SweepShape {
   [[nodiscard]] std::size_t transposed() const { return transposes ? group * pack : 0; }
 };
 
-/// Whether a sweep reads its input once. Otherwise it sums chunks first, and then goes over them.
-inline bool is_single_pass(const DeviceTraits& device) {
-  return device.gpu && device.group_progress && device.int64_atomics;
+/// Whether a device has the waiting form, the only single pass that can write over its input.
+inline bool may_wait(const DeviceTraits& device) {
+  return device.gpu && device.group_progress && device.device_fence && device.int64_atomics;
 }
 
-SweepShape sweep_shape(const Trace& trace, const SweepNeeds& needs,
+/// `in_place` says whether the kernel may write to memory that it also reads.
+SweepShape sweep_shape(const Trace& trace, const SweepNeeds& needs, bool in_place,
                        const TuningTable::Sweep& tuning, const DeviceTraits& device);
 
 }  // namespace kiln::detail

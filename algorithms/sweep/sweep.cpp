@@ -7,10 +7,12 @@
 #include <cstring>
 #include <embedded/algorithms/sweep/chunks.hpp>
 #include <embedded/algorithms/sweep/common.hpp>
-#include <embedded/algorithms/sweep/gpu.hpp>
 #include <embedded/algorithms/sweep/gpu_look_back.hpp>
+#include <embedded/algorithms/sweep/gpu_status.hpp>
 #include <embedded/algorithms/sweep/gpu_store.hpp>
+#include <embedded/algorithms/sweep/gpu_taking_over.hpp>
 #include <embedded/algorithms/sweep/gpu_tile.hpp>
+#include <embedded/algorithms/sweep/gpu_waiting.hpp>
 #include <optional>
 #include <vector>
 
@@ -24,7 +26,8 @@
 namespace kiln::detail {
 namespace {
 
-// The ticket has a cache line to itself. The rest of a workspace is two halves: see gpu.cl.
+// The ticket has a cache line to itself. The rest of a workspace is two halves: see
+// gpu_waiting.cl.
 constexpr std::size_t ticket_words = 16;
 constexpr std::size_t half_words = (workspace_bytes / 8 - ticket_words) / 2;
 
@@ -63,15 +66,23 @@ void add_look_back(Skeleton& skeleton, const SweepShape& shape, const SweepNeeds
                    const TuningTable::Sweep& tuning, const DeviceTraits& device) {
   add_warps(skeleton);
   add_device_sync(skeleton);
-  add_prefetch(skeleton, device);
-  add_compiler_hints(skeleton);
-  add_mailbox(skeleton);
-  skeleton.sources.push_back(embedded::sweep_gpu_look_back);
-  skeleton.macros.inputs = true;
+  add_compiler_hints(skeleton, device);
+  const bool waits = shape.form == SweepForm::waiting;
+  if (waits) {
+    add_prefetch(skeleton, device);
+    add_mailbox(skeleton);
+    skeleton.macros.inputs = true;
+  }
+  skeleton.sources.insert(skeleton.sources.end(),
+                          {embedded::sweep_gpu_status, embedded::sweep_gpu_look_back});
   skeleton.constants.insert(skeleton.constants.end(),
                             {{"BATCH", shape.batch()},
                              {"NEAR", shape.near_batches},
-                             {"STATUS_WORDS", needs.status_words()},
+                             {"STATUS_WORDS", needs.status_words(shape.form)},
+                             {"TAKES_OVER", !waits},
+                             {"MOST_PEEKS", tuning.most_peeks},
+                             {"MOST_POLLS", tuning.most_polls},
+                             {"STALLS", device.stalls_groups},
                              {"TICKET_WORDS", ticket_words},
                              {"HALF_WORDS", half_words},
                              {"PAUSE_NS", tuning.pause_ns},
@@ -81,7 +92,7 @@ void add_look_back(Skeleton& skeleton, const SweepShape& shape, const SweepNeeds
 void assemble(Skeleton& skeleton, const SweepKind& kind, const SweepShape& shape,
               const TuningTable::Sweep& tuning, const DeviceTraits& device) {
   const SweepNeeds& needs = kind.needs;
-  const bool single_pass = is_single_pass(device);
+  const bool single_pass = shape.single_pass();
   auto& sources = skeleton.sources;
   add_cascade(skeleton, needs.sums, shape.cascade, carry_operator);
   if (single_pass) add_look_back(skeleton, shape, needs, tuning, device);
@@ -94,7 +105,9 @@ void assemble(Skeleton& skeleton, const SweepKind& kind, const SweepShape& shape
                                                          {"TRANSPOSED", shape.transposed()}});
   }
   sources.push_back(device.gpu ? kind.gpu_tile : kind.cpu_tile);
-  sources.push_back(single_pass ? embedded::sweep_gpu : embedded::sweep_chunks);
+  sources.push_back(!single_pass                       ? embedded::sweep_chunks
+                    : shape.form == SweepForm::waiting ? embedded::sweep_gpu_waiting
+                                                       : embedded::sweep_gpu_taking_over);
   if (needs.counted) skeleton.types.push_back({"TileCount", &needs.tile_count()});
   skeleton.constants.insert(skeleton.constants.end(), {{"GROUP", shape.group},
                                                        {"ROWS", shape.rows},
@@ -107,27 +120,30 @@ void assemble(Skeleton& skeleton, const SweepKind& kind, const SweepShape& shape
 
 }  // namespace
 
-void SweepCall::cut_into_tiles(const SweepShape& shape, const SweepNeeds& needs,
+void SweepCall::cut_into_tiles(const SweepShape& shape, const SweepNeeds& needs, bool in_place,
                                const TuningTable::Sweep& tuning) {
   const std::size_t tiles = divide_up(n_, shape.tile());
   const std::size_t batches = tiles / shape.batch();
   const std::size_t entries = tiles + batches + batches / shape.batch() * shape.cascade.levels;
-  const std::size_t words = entries * needs.status_words();
-  const std::size_t cleared = words > half_words ? ticket_words + words : 0;
+  const bool waits = shape.form == SweepForm::waiting;
+  const std::size_t words = divide_up(entries * needs.status_words(shape.form), waits ? 1 : 2);
+  const bool in_workspace = waits && words <= half_words;
 
   const std::size_t input_bytes = input_bytes_of(trace);
   const std::size_t prefetch_bytes = (tuning.*needs.tuning).prefetch_bytes;
   const bool prefetches = prefetch_bytes != 0 && input_bytes != 0 &&
                           streamed_bytes(trace) >= tuning.least_prefetched_bytes;
   if (needs.counted) totals_ = scratch(sizeof(std::uint64_t));
-  once_ = {.tiles = tiles,
-           .batch_entries = static_cast<std::uint32_t>(tiles),
-           .prefix_entries = static_cast<std::uint32_t>(tiles + batches),
-           .entries = static_cast<std::uint32_t>(entries),
-           .status = cleared != 0 ? scratch(8 * cleared) : workspace("sweep"),
-           .cleared_words = cleared,
+  once_ = {.form = shape.form,
+           .tiles = tiles,
+           .batch_entries = tiles,
+           .prefix_entries = tiles + batches,
+           .entries = entries,
+           .status = in_workspace ? workspace("sweep") : scratch(8 * (ticket_words + words)),
+           // A lone tile reads no status.
+           .cleared_words = in_workspace || (!waits && tiles == 1) ? 0 : ticket_words + words,
            .ahead = prefetches ? prefetch_bytes / input_bytes : n_,
-           .in_place = may_overwrite_input(trace, skeletons.front())};
+           .in_place = in_place};
 }
 
 // The cut depends on the size and the device alone, so float results repeat.
@@ -145,9 +161,14 @@ void SweepCall::add_single_pass(bool write) {
   if (const std::size_t words = once_.cleared_words; words != 0) {
     launch("sweep_clear", divide_up(words, group_), group_, once_.status, words);
   }
-  launch("sweep_once", once_.tiles, group_, n_, once_.ahead, std::uint32_t{write},
-         std::uint32_t{once_.in_place}, once_.status, once_.batch_entries, once_.prefix_entries,
-         once_.entries, totals_,
+  const Word32 batch_entries(once_.batch_entries), prefix_entries(once_.prefix_entries);
+  if (once_.form == SweepForm::taking_over) {
+    launch("sweep_once", once_.tiles, group_, n_, Word32(write), once_.status, batch_entries,
+           prefix_entries, Word32(once_.entries), totals_);
+    return;
+  }
+  launch("sweep_once", once_.tiles, group_, n_, once_.ahead, Word32(write), Word32(once_.in_place),
+         once_.status, batch_entries, prefix_entries, Word32(once_.entries), totals_,
          Posted{.memory = totals_, .bytes = sizeof(std::uint64_t), .awaits_kernel = write});
 }
 
@@ -192,7 +213,8 @@ SweepCall plan_sweep(const Trace& trace, std::size_t n, SweepKind&& kind,
   const auto one_core = kind.serial ? std::optional(as_one_core(device)) : std::nullopt;
   const DeviceTraits& used = one_core ? *one_core : device;
   const TuningTable::Sweep tuning = tuning_for(used).sweep;
-  const SweepShape shape = sweep_shape(trace, kind.needs, tuning, used);
+  const bool in_place = used.gpu && may_overwrite_input(trace, kind.skeleton);
+  const SweepShape shape = sweep_shape(trace, kind.needs, in_place, tuning, used);
 
   SweepCall call(trace, std::move(kind.skeleton));
   Skeleton& skeleton = call.skeletons.front();
@@ -202,8 +224,8 @@ SweepCall plan_sweep(const Trace& trace, std::size_t n, SweepKind&& kind,
   call.n_ = n;
   call.group_ = shape.group;
   call.carry_bytes_ = kind.needs.carry_bytes();
-  if (is_single_pass(used)) {
-    call.cut_into_tiles(shape, kind.needs, tuning);
+  if (shape.single_pass()) {
+    call.cut_into_tiles(shape, kind.needs, in_place, tuning);
   } else {
     call.cut_into_chunks(shape, tuning, used);
   }
@@ -211,15 +233,19 @@ SweepCall plan_sweep(const Trace& trace, std::size_t n, SweepKind&& kind,
   return call;
 }
 
-std::size_t submit_counted(const Executor& executor, SweepCall& call,
+std::size_t submit_counted(const Executor& executor,
+                           FunctionRef<SweepCall(const DeviceTraits&)> plan,
                            FunctionRef<void(std::size_t)> check) {
-  submit(executor, call);
-  const std::size_t count = call.read_count();
-  if (call.counts_only) {
+  std::size_t count = 0;
+  fit_to_kernels(traits_of(executor), [&](const DeviceTraits& device) {
+    SweepCall call = plan(device);
+    submit(executor, call);
+    count = call.read_count();
+    if (!call.counts_only) return;
     check(count);
     call.add_writes();
     submit(executor, call);
-  }
+  });
   return count;
 }
 

@@ -39,16 +39,17 @@ struct SweepCall : Call {
   friend SweepCall plan_sweep(const Trace&, std::size_t, SweepKind&&, const DeviceTraits&);
 
   struct SinglePass {
+    SweepForm form = SweepForm::chunks;
     std::size_t tiles = 0;
     /// Where the batches' and the prefixes' status starts, after the tiles', and where it ends.
-    std::uint32_t batch_entries = 0, prefix_entries = 0, entries = 0;
+    std::size_t batch_entries = 0, prefix_entries = 0, entries = 0;
     MemoryId status = {};
-    std::size_t cleared_words = 0;  ///< Zero for the workspace, which needs no clearing.
+    std::size_t cleared_words = 0;  ///< Of 64 bits. Zero if the status needs no clearing.
     std::size_t ahead = 0;          ///< How far groups prefetch, in elements.
     bool in_place = false;
   };
 
-  void cut_into_tiles(const SweepShape& shape, const SweepNeeds& needs,
+  void cut_into_tiles(const SweepShape& shape, const SweepNeeds& needs, bool in_place,
                       const TuningTable::Sweep& tuning);
   void cut_into_chunks(const SweepShape& shape, const TuningTable::Sweep& tuning,
                        const DeviceTraits& device);
@@ -69,9 +70,10 @@ struct SweepCall : Call {
 SweepCall plan_sweep(const Trace& trace, std::size_t n, SweepKind&& kind,
                      const DeviceTraits& device);
 
-/// Submits a counted sweep, and returns its count. If it counts first, `check` gets the count
-/// before anything is written, and may throw.
-std::size_t submit_counted(const Executor& executor, SweepCall& call,
+/// Plans and submits a counted sweep, and returns its count. If it counts first, `check` gets the
+/// count before anything is written, and may throw.
+std::size_t submit_counted(const Executor& executor,
+                           FunctionRef<SweepCall(const DeviceTraits&)> plan,
                            FunctionRef<void(std::size_t)> check);
 
 /// Throws unless an output of `room` elements holds `count` results.

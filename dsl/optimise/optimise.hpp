@@ -51,8 +51,9 @@ void hide_constants(Code& code, const Recording& recording);
 /// Whether `node` is a float function whose bits may differ between a driver's forms of it.
 bool is_inexact_math(const Node& node, const Code& code);
 
-/// What a driver may do to float arithmetic. Each includes those before it.
-enum class Liberty { divide_roughly, fuse, reorder };
+/// What a driver may do to float arithmetic. Each includes those before it. One that may flush
+/// subnormals keeps them in what it folds.
+enum class Liberty { divide_roughly, flush, fuse, reorder };
 
 /// Marks the slots that a driver with that liberty must not know, since its results could change.
 /// They are those that reach such arithmetic other than as an index.

@@ -119,7 +119,7 @@ void mark_slots_behind_floats(const Code& code, Liberty liberty, std::vector<boo
     const Node& node = code[id];
     const bool divides =
         node.op == Op::divide || (node.op == Op::builtin && builtin_of(node) == Builtin::sqrt);
-    needed[id] = (is_float(node.kind) && (divides || liberty >= Liberty::fuse)) ||
+    needed[id] = (is_float(node.kind) && (divides || liberty >= Liberty::flush)) ||
                  (node.op == Op::begin_if && liberty >= Liberty::fuse) ||
                  (node.op == Op::begin_for && liberty >= Liberty::reorder);
   }

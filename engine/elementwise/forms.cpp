@@ -8,6 +8,7 @@
 
 #include "codegen/tally.hpp"
 #include "codegen/windows.hpp"
+#include "engine/primitives/primitives.hpp"
 #include "engine/tuning.hpp"
 
 namespace kiln::detail {
@@ -121,7 +122,8 @@ bool share_out(Skeleton& skeleton, LoweredProgram& program, const std::array<Fac
 bool combine_atomics(Skeleton& skeleton, const LoweredProgram& program, const DeviceTraits& device,
                      std::size_t bytes) {
   if (find_tallies(program).empty()) return false;
-  skeleton.tally_bytes = std::min(bytes, device.local_memory_bytes / 4 * 3);
+  skeleton.tally_bytes = std::min(
+      {bytes, device.local_memory_bytes / 4 * 3, device.gpu ? tile_memory(device) : bytes});
   skeleton.define(
       {"TALLY_WEIGHT", cost_of(program.hooks, {}).has_loops ? forms.updates_in_a_loop : 1});
   return true;

@@ -49,7 +49,8 @@ void lay_out_transform(Call& call, const Built& built, const DeviceTraits& devic
   const TuningTable::Elementwise& tuning = tuning_for(device).elementwise;
   const std::size_t n = call.extents[0];
   const std::size_t pack = built.form.pack;
-  const std::size_t group = group_for(device, tuning.group);
+  const std::size_t group =
+      group_for(device, std::min(tuning.group, built.max_group_size("transform")));
   if (built.form.constant("CHUNKED") != 0) {
     const std::size_t items = device.gpu ? group : 1;
     const std::size_t step = items * pack;

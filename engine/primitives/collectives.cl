@@ -137,6 +137,21 @@ KILN_INLINE KILN_VALUE KILN_NAME(kiln_team_reduce)(KILN_PARAMS KILN_VALUE value,
   }
   // The lanes have met their operands in different orders, which can choose another zero or NaN.
   return KILN_NAME(kiln_sub_group_shuffle)(value, lane & -width);
+#elif KILN_SHUFFLES
+  // The largest power of two that divides both, since a sub-group may have any width.
+  const uint width = (team | KILN_SUB_GROUP) & -(team | KILN_SUB_GROUP);
+  const uint lane = rank % KILN_SUB_GROUP;
+  for (uint step = 1; step < width; step *= 2) {
+    value = KILN_COMBINE(value, KILN_NAME(kiln_sub_group_shuffle)(value, lane ^ step));
+  }
+  if (width == team) return KILN_NAME(kiln_sub_group_shuffle)(value, lane & -width);
+  if (rank % width == 0) scratch[rank / width] = value;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const uint first = (rank & -team) / width;
+  value = scratch[first];
+  for (uint k = 1; k < team / width; ++k) value = KILN_COMBINE(value, scratch[first + k]);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return value;
 #else
   // No barrier stands in a loop, which PoCL 7 gets wrong here.
   const uint width = min(team, (uint)KILN_FULL_WARP);
@@ -155,12 +170,6 @@ KILN_INLINE KILN_VALUE KILN_NAME(kiln_team_reduce)(KILN_PARAMS KILN_VALUE value,
 #endif
 }
 
-// The total of sub-group `part`, as kiln_group_scan leaves it in `scratch`.
-KILN_INLINE KILN_VALUE KILN_NAME(kiln_sub_group_total)(uint part, uint valid,
-                                                       local const KILN_VALUE* scratch) {
-  return scratch[KILN_SHUFFLES ? part : min((part + 1) * KILN_SUB_GROUP, valid) - 1];
-}
-
 KILN_INLINE KILN_VALUE KILN_NAME(kiln_group_scan)(KILN_PARAMS KILN_VALUE value, uint valid,
                                                   KILN_VALUE* total, local KILN_VALUE* scratch) {
   const uint rank = kiln_rank();
@@ -171,30 +180,47 @@ KILN_INLINE KILN_VALUE KILN_NAME(kiln_group_scan)(KILN_PARAMS KILN_VALUE value, 
   if (rank < valid && (lane == width - 1 || rank == valid - 1)) scratch[rank / width] = value;
   value = KILN_NAME(kiln_sub_group_shuffle)(value, lane - 1);
   barrier(CLK_LOCAL_MEM_FENCE);
-#else
-  if (rank < valid) scratch[rank] = value;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  if (rank * width < valid) {
-    const uint end = min(rank * width + width, valid);
-    KILN_VALUE running = scratch[rank * width];
-    for (uint k = rank * width + 1; k < end; ++k) {
-      running = KILN_COMBINE(running, scratch[k]);
-      scratch[k] = running;
-    }
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
-  if (lane != 0 && rank < valid) value = scratch[rank - 1];
-#endif
-  KILN_VALUE parts = KILN_NAME(kiln_sub_group_total)(0, valid, scratch);
+  KILN_VALUE parts = scratch[0];
   KILN_VALUE earlier_parts = parts;
   for (uint part = 1; part * width < valid; ++part) {
     if (part == rank / width) earlier_parts = parts;
-    parts = KILN_COMBINE(parts, KILN_NAME(kiln_sub_group_total)(part, valid, scratch));
+    parts = KILN_COMBINE(parts, scratch[part]);
   }
   if (rank >= width && rank < valid) {
     value = lane == 0 ? earlier_parts : KILN_COMBINE(earlier_parts, value);
   }
   *total = parts;
+#else
+  if (rank < valid) scratch[rank] = value;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (rank * width < valid) {
+    local KILN_VALUE* const part = scratch + rank * width;
+    const uint count = valid - rank * width;
+    KILN_VALUE running = part[0];
+    for (uint k = 1; k < width; ++k) {
+      if (k < count) {
+        running = KILN_COMBINE(running, part[k]);
+        part[k] = running;
+      }
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  // The last place of each part then gets the total of all up to it.
+  if (rank == 0 && width < valid) {
+    KILN_VALUE running = scratch[width - 1];
+    for (uint first = width; first < valid; first += width) {
+      const uint last = min(first + width, valid) - 1;
+      running = KILN_COMBINE(running, scratch[last]);
+      scratch[last] = running;
+    }
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (rank != 0 && rank < valid) {
+    value = scratch[rank - 1];
+    if (lane != 0 && rank >= width) value = KILN_COMBINE(scratch[rank - lane - 1], value);
+  }
+  *total = scratch[valid - 1];
+#endif
   barrier(CLK_LOCAL_MEM_FENCE);
   return value;
 }

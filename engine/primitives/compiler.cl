@@ -8,7 +8,6 @@
 #endif
 
 // Drivers that emulate barriers take very long to build a large kernel, and gain nothing from it.
-#define KILN_REPEATS_CODE KILN_PTX
 #if KILN_REPEATS_CODE
 #define KILN_UNROLL _Pragma("unroll")
 #else

@@ -4,6 +4,7 @@ KILN_INLINE void kiln_device_fence(void) {
 #if KILN_PTX
   __asm__ volatile("membar.gl;" : : : "memory");
 #else
+  // Only on a CPU does this reach other groups, and only there is DeviceTraits::device_fence set.
   mem_fence(CLK_GLOBAL_MEM_FENCE);
 #endif
 }
@@ -35,6 +36,8 @@ KILN_INLINE uint kiln_poll(global uint* status) {
   return atomic_or(status, 0);
 #endif
 }
+
+KILN_INLINE uint kiln_peek(global uint* status) { return *(volatile global uint*)status; }
 
 KILN_INLINE void kiln_publish(global uint* status, uint word) {
 #if KILN_PTX

@@ -32,10 +32,11 @@ bool add_once(Skeleton& skeleton, std::string_view source,
 }  // namespace
 
 void add_warps(Skeleton& skeleton, GroupSize size) {
-  if (add_once(skeleton, embedded::primitives_warp, {{"KILN_FULL_WARP", full_warp}}) &&
-      size == GroupSize::any) {
-    skeleton.define({"KILN_ANY_GROUP", true});
-  }
+  if (!add_once(skeleton, embedded::primitives_warp, {{"KILN_FULL_WARP", full_warp}})) return;
+  // OpenCL does not say which items make a sub-group, so they serve only where the order of a
+  // group's items is ours to choose.
+  skeleton.uses_sub_groups = size == GroupSize::fixed;
+  if (size == GroupSize::any) skeleton.define({"KILN_ANY_GROUP", true});
 }
 
 void add_collectives(Skeleton& skeleton, const Operator& op) {
@@ -60,7 +61,10 @@ void add_prefetch(Skeleton& skeleton, const DeviceTraits& device) {
            {{"KILN_CLANG_BUILTINS", device.clang_builtins}});
 }
 
-void add_compiler_hints(Skeleton& skeleton) { add_once(skeleton, embedded::primitives_compiler); }
+void add_compiler_hints(Skeleton& skeleton, const DeviceTraits& device) {
+  add_once(skeleton, embedded::primitives_compiler,
+           {{"KILN_REPEATS_CODE", device.gpu && device.native_barriers}});
+}
 
 void add_mailbox(Skeleton& skeleton) {
   add_once(skeleton, embedded::primitives_mailbox,

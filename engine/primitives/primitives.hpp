@@ -51,7 +51,8 @@
 //                                That one needs a fence before it touches the others' data
 //   kiln_publish(status, word)   Stores a status word that other groups read at the same time
 //   kiln_poll(status)            Loads one. kiln_publish64 and kiln_poll64 need 64-bit atomics
-//   kiln_pause(nanoseconds)      May sleep
+//   kiln_peek(status)            A cheaper load of such a word, which may give an older value for
+//   ever kiln_pause(nanoseconds)      May sleep
 //
 // add_crew: a barrier across groups. With CREW_WAITS, which needs both traits, it has several
 //   kiln_muster(words, note)     The groups that run now. One whose rank is not below the crew's
@@ -101,11 +102,21 @@ inline bool has_native_warps(const DeviceTraits& device) {
   return device.group_form == DeviceTraits::GroupForm::ptx;
 }
 
+/// Whether a fixed group's reductions and scans shuffle within the driver's sub-groups.
+inline bool has_sub_groups(const DeviceTraits& device) {
+  return device.gpu && device.group_form == DeviceTraits::GroupForm::sub_groups;
+}
+
+/// The local memory that a tile should keep to, so that several groups share a compute unit.
+/// NVIDIA's units have several times what one group may take. Others often have just that much.
+inline std::size_t tile_memory(const DeviceTraits& device) {
+  const std::size_t all = device.local_memory_bytes;
+  return has_native_warps(device) ? all : all / (all >= std::size_t{64} << 10 ? 3 : 2);
+}
+
 /// Whether each row of a work-group in two dimensions can be a fixed group of its own. Sub-groups
 /// number their items across rows.
-inline bool rows_can_be_groups(const DeviceTraits& device) {
-  return device.group_form != DeviceTraits::GroupForm::sub_groups;
-}
+inline bool rows_can_be_groups(const DeviceTraits& device) { return !has_sub_groups(device); }
 
 /// A type and an associative operator, by their names in OpenCL C. It must outlast the skeletons
 /// that it is added to.
@@ -146,7 +157,7 @@ void add_counters(Skeleton& skeleton);
 void add_device_sync(Skeleton& skeleton);
 void add_crew(Skeleton& skeleton, bool waits);
 void add_prefetch(Skeleton& skeleton, const DeviceTraits& device);
-void add_compiler_hints(Skeleton& skeleton);
+void add_compiler_hints(Skeleton& skeleton, const DeviceTraits& device);
 void add_mailbox(Skeleton& skeleton);
 /// Defines `SUMS` too. A fold that sums no floats gets one level: a plain chain. The cascades of
 /// further operators have the levels of the first.

@@ -17,9 +17,12 @@
 
 #define KILN_BANKS KILN_FULL_WARP
 
-// OpenCL does not say which items make a sub-group, so they serve only where the order of a group's
-// items is ours to choose.
-#define KILN_SHUFFLES (KILN_PTX || (KILN_SUB_GROUPS && !KILN_ANY_GROUP))
+#if defined(KILN_SHUFFLE_WORD) && !KILN_ANY_GROUP
+#define KILN_SUB_GROUPS 1
+#else
+#define KILN_SUB_GROUPS 0
+#endif
+#define KILN_SHUFFLES (KILN_PTX || KILN_SUB_GROUPS)
 
 // A group's reduction or scan first works within sub-groups of KILN_SUB_GROUP consecutive ranks.
 // Without shuffles one item walks over each, and an odd width keeps those items in different banks.
@@ -106,7 +109,7 @@ KILN_INLINE void kiln_warp_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
 
 #if KILN_SHUFFLES
 KILN_INLINE uint kiln_sub_group_word(uint word, uint lane) {
-  return sub_group_shuffle(word, min(lane, get_sub_group_size() - 1));
+  return KILN_SHUFFLE_WORD(word, min(lane, get_sub_group_size() - 1));
 }
 #endif
 

@@ -10,6 +10,7 @@
 #include <kiln/core/error.hpp>
 #include <kiln/kernels/embedded_file.hpp>
 
+#include "core/system.hpp"
 #include "kernels/module/includes.hpp"
 
 namespace kiln::detail {
@@ -52,7 +53,7 @@ class EmbeddedFiles : public SourceFiles {
 
  private:
   static std::string normal(const std::string& path) {
-    return std::filesystem::path(path).lexically_normal();
+    return os::text_of(os::path_from(path).lexically_normal());
   }
 
   [[nodiscard]] std::set<std::string_view> contents_of(const std::string& path) const {

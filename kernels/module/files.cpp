@@ -7,6 +7,7 @@
 
 #include <kiln/core/error.hpp>
 
+#include "core/system.hpp"
 #include "kernels/module/includes.hpp"
 #include "runtime/exec/program.hpp"
 
@@ -17,9 +18,10 @@ class DiskFiles : public SourceFiles {
  public:
   [[nodiscard]] std::optional<std::string> identify(const std::string& path) const override {
     std::error_code error;
-    if (!std::filesystem::is_regular_file(path, error)) return std::nullopt;
-    const auto canonical = std::filesystem::canonical(path, error);
-    return error ? path : canonical.string();
+    const os::Path file = os::path_from(path);
+    if (!std::filesystem::is_regular_file(file, error)) return std::nullopt;
+    const os::Path canonical = std::filesystem::canonical(file, error);
+    return error ? path : os::text_of(canonical);
   }
 
   [[nodiscard]] std::string read(const std::string& path) const override {
@@ -27,14 +29,14 @@ class DiskFiles : public SourceFiles {
       return UsageError(fmt::format("Cannot read the OpenCL C file '{}': {}.", path, cause));
     };
     std::error_code error;
-    const std::size_t size = std::filesystem::file_size(path, error);
+    const std::size_t size = std::filesystem::file_size(os::path_from(path), error);
     if (error == std::errc::not_supported) throw refuse("it is not a regular file");
     if (error) throw refuse(error.message());
     if (size > max_source_bytes) {
       throw refuse(fmt::format("it has {} bytes, and the limit is {}", size, max_source_bytes));
     }
     std::string bytes(size, '\0');
-    std::ifstream file(path, std::ios::binary);
+    std::ifstream file(os::path_from(path), std::ios::binary);
     if (!file.read(bytes.data(), static_cast<std::streamsize>(size))) {
       throw refuse(file.eof() ? "it ended early" : std::generic_category().message(errno));
     }

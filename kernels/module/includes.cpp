@@ -11,6 +11,7 @@
 
 #include <kiln/core/error.hpp>
 
+#include "core/system.hpp"
 #include "kernels/module/definitions.hpp"
 #include "kernels/module/options.hpp"
 #include "kernels/module/source_file.hpp"
@@ -315,10 +316,10 @@ class Joiner {
     std::vector<std::string> searched;
     const auto open_in = [&](const std::string& folder) {
       if (std::count(searched.begin(), searched.end(), folder) == 0) searched.push_back(folder);
-      return open(folder == "." ? name : (std::filesystem::path(folder) / name).string());
+      return open(folder == "." ? name : os::text_of(os::path_from(folder) / os::path_from(name)));
     };
     if (quoted && !next) {
-      const std::string beside = std::filesystem::path(from.name).parent_path();
+      const std::string beside = os::text_of(os::path_from(from.name).parent_path());
       if (const auto* file = open_in(beside.empty() ? "." : beside)) return {file, next_folder_};
     }
     for (std::size_t k = next ? next_folder_ : 0; k < folders_.size(); ++k) {

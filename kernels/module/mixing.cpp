@@ -15,6 +15,7 @@
 #include "codegen/program.hpp"
 #include "codegen/types.hpp"
 #include "kernels/module/lines.hpp"
+#include "runtime/exec/digest.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -125,7 +126,7 @@ std::shared_ptr<const External> import_function(const ModuleState& module, const
   Bridge bridge(types);
   const std::string summary = bridge.summary();
   const std::string entry =
-      fmt::format("kiln_{}_{:x}", name, std::hash<std::string>{}(module.digest + summary) >> 32);
+      fmt::format("kiln_{}_{:x}", name, digest_of({module.digest, summary}).high >> 32);
   const std::string source = fmt::format(
       "{}#ifndef {}_defined\n#define {}_defined\n{}{}{};\n#endif\n{}", enclosed_text(module), entry,
       entry,

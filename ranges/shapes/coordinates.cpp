@@ -9,6 +9,7 @@
 #include <kiln/ranges/shapes/stencil.hpp>
 
 #include "dsl/optimise/ranges.hpp"
+#include "dsl/wide.hpp"
 #include "engine/walk_shape.hpp"
 
 namespace kiln::detail {
@@ -27,7 +28,6 @@ Term choose_long(const Term& c, const Term& a, const Term& b) {
 
 // x / divisor for 0 <= x < bound, as `Reciprocal` has it, but for any bound.
 Term quotient(const Term& x, std::uint64_t divisor, std::uint64_t bound) {
-  __extension__ using Wide = unsigned __int128;
   divisor = std::max<std::uint64_t>(bound == 0 ? 1 : divisor, 1);
   if (bound <= Reciprocal::limit) {
     const Reciprocal by(divisor);
@@ -35,8 +35,10 @@ Term quotient(const Term& x, std::uint64_t divisor, std::uint64_t bound) {
                     host_long(by.shift));
   }
   const std::uint64_t log = std::bit_width(divisor - 1);
-  const Term reciprocal =
-      host_long(static_cast<std::uint64_t>(((Wide{1} << (log + 63)) + divisor - 1) / divisor));
+  // 2^(log + 63) / divisor
+  const std::uint64_t high_word = log != 0 ? std::uint64_t{1} << (log - 1) : 0;
+  const std::uint64_t low_word = log != 0 ? 0 : std::uint64_t{1} << 63;
+  const Term reciprocal = host_long(divide_wide(high_word, low_word, divisor).rounded_up());
   const Term doubled = operate(Op::add, Kind::u64, {x, x});
   const Term high = operate(Builtin::mul_hi, Kind::u64, {doubled, reciprocal});
   return convert(operate(Op::shift_right, Kind::u64, {high, host_long(log)}), Kind::i64);
@@ -58,7 +60,7 @@ bool find_noted(const Term& index, AnyExtents extents, CoordinateList& coordinat
     if (note.own != nullptr) note.own->used = true;
     Coordinate& c = coordinates[note.axis];
     c.value.node = note.node;
-    c.value.activation = current_activation;
+    c.value.activation = current_activation();
     c.value.kind = Kind::i64;
     c.own = note.own;
     c.shift = note.shift;

@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include <kiln/core/error.hpp>
+#include "core/overflow.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -26,12 +27,15 @@ std::string shown(AnyExtents extents) { return fmt::format("({})", fmt::join(ext
 
 std::size_t volume_of(AnyExtents extents) {
   // Extents beside a zero count too, since a reduction may take that axis away.
-  std::int64_t volume = 1;
+  constexpr int bits = std::numeric_limits<std::ptrdiff_t>::digits;
+  std::size_t volume = 1;
   for (const std::size_t extent : extents) {
-    if (extent != 0 && __builtin_mul_overflow(volume, extent, &volume)) {
-      throw UsageError(
-          fmt::format("The shape {} has more elements than 63 bits can count.", shown(extents)));
+    const auto product = checked_multiply_add(volume, std::max<std::size_t>(extent, 1));
+    if (!product || *product >> bits != 0) {
+      throw UsageError(fmt::format("The shape {} has more elements than {} bits can count.",
+                                   shown(extents), bits));
     }
+    volume = *product;
   }
   return std::ranges::count(extents, 0) != 0 ? 0 : volume;
 }

@@ -23,9 +23,14 @@ void run_flat(const ShapedJob& job) {
   for_each_index(volume_of(job.extents), body, job.site, job.overlap);
 }
 
-bool submit_if_planned(const Executor& executor, std::optional<Call>&& call) {
-  if (call) submit(executor, *call);
-  return call.has_value();
+bool submit_if_planned(const Executor& executor,
+                       FunctionRef<std::optional<Call>(const DeviceTraits&)> plan) {
+  bool planned = false;
+  fit_to_kernels(traits_of(executor), [&](const DeviceTraits& device) {
+    std::optional<Call> call = plan(device);
+    if ((planned = call.has_value())) submit(executor, *call);
+  });
+  return planned;
 }
 
 // `loads` and `stores` are the axes along which each side's neighbours lie, if not the last.
@@ -39,8 +44,9 @@ bool run_transposed(const ShapedJob& job, const Executor& executor,
   walk.trace_store(trace, job.out);
   const TiledWork work = {walk.shape(), job.in.type(), job.overlap, job.site};
   const Transposed sides = {.loads = loads == axis, .stores = stores == axis};
-  return submit_if_planned(executor,
-                           plan_transposed_tiles(trace, work, sides, traits_of(executor)));
+  return submit_if_planned(executor, [&](const DeviceTraits& device) {
+    return plan_transposed_tiles(trace, work, sides, device);
+  });
 }
 
 // Whether a GPU ends the work before the host could trace an interior for it.
@@ -70,7 +76,8 @@ bool run_in_tiles(const ShapedJob& job, bool interior) {
   const TiledWork work = {walk.shape(), job.in.type(), job.overlap, job.site};
   if (work.shape.has_edges()) walk.trace_load(trace, "load", job.in);
   return try_to_hold(executor, trace, {Work::map, work.shape, true, job.site, job.overlap}) ||
-         submit_if_planned(executor, plan_tiles(trace, work, traits_of(executor)));
+         submit_if_planned(
+             executor, [&](const DeviceTraits& device) { return plan_tiles(trace, work, device); });
 }
 
 void run_job(const ShapedJob& job) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "core/system.hpp"
 #include "runtime/exec/best_effort.hpp"
 #include "runtime/exec/executor_state.hpp"
 #include "runtime/ocl/host_room.hpp"
@@ -29,10 +30,14 @@ Digest memo_key(const BuiltProgram& program, std::string_view purpose) {
 // The options come last, so that the lines keep the numbers that build logs give them.
 void dump(const std::filesystem::path& folder, const ProgramSource& source, const Digest& digest) {
   constexpr std::size_t longest_stem = 64;
-  std::string stem = std::filesystem::path(source.name).stem().string().substr(0, longest_stem);
+  std::string stem = os::text_of(os::path_from(source.name).stem()).substr(0, longest_stem);
+  // A name such as <source> is none of a file on Windows.
+  std::erase_if(stem,
+                [](char c) { return std::string_view("<>:\"|?*").find(c) != std::string::npos; });
   std::string options = source.options;
   std::replace(options.begin(), options.end(), '\n', ' ');
-  std::ofstream(folder / fmt::format("{}-{:.8}.cl", stem, digest.hex()), std::ios::binary)
+  std::ofstream(folder / os::path_from(fmt::format("{}-{:.8}.cl", stem, digest.hex())),
+                std::ios::binary)
       << source.text << "\n// Build options: " << options << '\n';
 }
 
@@ -166,8 +171,10 @@ std::optional<std::string> load_memo(const Executor& executor, const BuiltProgra
 bool allows_groups_of(const BuiltProgram& program, const BuiltProgram& other) {
   return std::ranges::all_of(program.kernels(), [&](const BoundKernel& kernel) {
     const auto namesake = std::ranges::find(other.kernels(), kernel.name(), &BoundKernel::name);
-    return namesake == other.kernels().end() ||
-           kernel.max_group_size() >= namesake->max_group_size();
+    if (namesake == other.kernels().end()) return true;
+    const KernelLimits &own = kernel.limits(), &given = namesake->limits();
+    return own.group_size >= given.group_size &&
+           own.local_bytes <= std::max(own.device_local_bytes, given.local_bytes);
   });
 }
 
@@ -175,6 +182,10 @@ const std::string& source_text(const BuiltProgram& program) { return program.sou
 
 const std::vector<KernelSignature>& signatures(const BuiltProgram& program) {
   return program.signatures();
+}
+
+KernelLimits limits_of(BuiltProgram& program, std::string_view kernel) {
+  return program.kernel(kernel).limits();
 }
 
 std::size_t max_group_size(BuiltProgram& program, std::string_view kernel) {

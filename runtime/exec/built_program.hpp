@@ -18,7 +18,8 @@ class BoundKernel {
   BoundKernel(ocl::RawKernel kernel, const ocl::Device& device);
 
   [[nodiscard]] const std::string& name() const { return name_; }
-  [[nodiscard]] std::size_t max_group_size() const { return max_group_size_; }
+  [[nodiscard]] std::size_t max_group_size() const { return limits_.group_size; }
+  [[nodiscard]] const KernelLimits& limits() const { return limits_; }
 
   void launch(ExecutorState& state, const Launch& launch, std::span<const Argument> arguments);
 
@@ -38,7 +39,7 @@ class BoundKernel {
 
   const ocl::RawKernel kernel_;
   const std::string name_;
-  const std::size_t max_group_size_;
+  const KernelLimits limits_;
   const std::size_t private_bytes_;  ///< As the driver reports it.
 
   std::mutex mutex_;  ///< Held from setting the arguments until the launch is queued.

@@ -8,6 +8,8 @@
 
 #include <kiln/exec/executor.hpp>
 
+#include "runtime/exec/settings.hpp"
+#include "runtime/exec/sub_groups.hpp"
 #include "runtime/exec/tuning.hpp"
 #include "runtime/ocl/driver.hpp"
 
@@ -22,6 +24,7 @@ struct DeviceTraits {
   Driver driver = Driver::other;
   bool gpu = false;  ///< Whether the GPU forms of the skeletons run, rather than the CPU forms.
   GroupForm group_form = GroupForm::local_memory;
+  SubGroups sub_groups = {};    ///< How that form is spelled.
   bool group_progress = false;  ///< Whether a started group is sure to finish while others spin.
   bool device_fence = false;    ///< Whether a kernel has a fence that reaches other groups.
   bool coherent = false;        ///< Whether an atomic operation is such a fence, as on a CPU.
@@ -31,6 +34,11 @@ struct DeviceTraits {
   std::size_t max_group_size = 1;
   std::array<std::size_t, 3> max_item_sizes = {1, 1, 1};
   std::size_t local_memory_bytes = 0;
+  /// Whether a built kernel's own limits are true. Otherwise it runs in any group that it was built
+  /// for.
+  bool kernel_limits_hold = true;
+  /// Whether a GPU runs narrower or fewer warps once an item takes more than about 64 registers.
+  bool few_registers = false;
   std::size_t max_parameter_bytes = 0;
   std::size_t max_allocation_bytes = 0;
   std::size_t base_alignment = 0;  ///< Of a sub-buffer, in bytes.
@@ -40,7 +48,8 @@ struct DeviceTraits {
   bool fp64 = false;
   bool int64_atomics = false;
   bool images = false;
-  bool rounded_divide = false;  ///< Whether float division and square root can round correctly.
+  bool rounded_divide = false;      ///< Whether float division and square root can round correctly.
+  bool flushes_subnormals = false;  ///< Whether it may take the smallest floats as zero.
   /// Whether the driver compiles every kernel once more when it is asked for a binary.
   bool slow_binaries = false;
   /// Whether a command on a buffer can crash while the driver's thread frees a sub-buffer of it.
@@ -54,28 +63,35 @@ struct DeviceTraits {
   /// from source, and in any other.
   std::size_t compiler_start_bytes = 0;
   std::size_t compiler_bytes = 0;
-  bool simulated = false;         ///< Whether the device is a slow simulator.
+  bool simulated = false;  ///< Whether the device is a slow simulator.
+  /// Whether barriers are the hardware's own, rather than loops over the items of a group.
+  bool native_barriers = false;
+  /// Whether groups take their tiles out of order, so that tests meet groups that have stalled.
+  bool stalls_groups = false;
+  bool runs_gpu_forms = true;  ///< Whether a CPU gets them right, when a test forces them onto it.
   bool vectorises_items = false;  ///< Whether a CPU's driver vectorises well across work-items.
   bool clang_builtins = false;    ///< Whether clang's built-ins and loop pragmas may be used.
   bool optimises = true;          ///< Whether the compiler may inline and optimise.
   bool needs_flush = false;       ///< Whether queued work may wait until the queue is flushed.
   bool slow_erfc = false;         ///< Whether Kiln's own float `erfc` beats a GPU driver's.
-  // `Target` explains these three.
+  // `Target` explains these four.
   bool faulty_vectors = false;
   bool inverts_loops = false;
   bool reorders_loops = false;
+  bool drops_member_stores = false;
   /// The build option that limits an item's registers, up to its number. Empty if there is none.
   std::string_view register_option;
   Tuning tuning;
 };
 
-/// With the default of every knob.
+/// With the default of every knob. Throws `UnsupportedError` for a device that has a `refusal_of`.
 DeviceTraits read_traits(const ocl::Device& device);
 
 const DeviceTraits& traits_of(const Executor& executor);
 
 /// An executor that takes its device to be as `traits` says, so that tests can force every form of
 /// a skeleton onto any device.
-Executor make_executor(const ocl::Device& device, const DeviceTraits& traits);
+Executor make_executor(const ocl::Device& device, const DeviceTraits& traits,
+                       const Settings& settings = read_settings());
 
 }  // namespace kiln::detail

@@ -10,9 +10,10 @@
 #include <kiln/exec/executor.hpp>
 #include <kiln/ocl/loader.hpp>
 
+#include "core/system.hpp"
 #include "runtime/exec/best_effort.hpp"
 #include "runtime/exec/device_traits.hpp"
-#include "runtime/exec/settings.hpp"
+#include "runtime/exec/refusals.hpp"
 
 namespace kiln {
 namespace {
@@ -44,6 +45,19 @@ bool is_named(const ocl::Device& device, std::size_t index, std::string_view cho
          boost::icontains(device.platform().name(), choice, plain);
 }
 
+// A line for each device that is there but not used.
+std::string refused_devices() {
+  std::string lines;
+  for (const ocl::Device& device : ocl::devices()) {
+    detail::best_effort([&] {
+      const std::string refusal = detail::refusal_of(device);
+      if (!refusal.empty())
+        lines += fmt::format("\nKiln cannot use {}: {}.", device.name(), refusal);
+    });
+  }
+  return lines;
+}
+
 }  // namespace
 
 std::vector<ocl::Device> devices() {
@@ -51,7 +65,7 @@ std::vector<ocl::Device> devices() {
   for (const ocl::Device& device : ocl::devices()) {
     // One broken driver must not hide the others.
     detail::best_effort([&] {
-      if (device.info(info::available) && device.info(info::compiler_available)) {
+      if (detail::refusal_of(device).empty()) {
         scored.emplace_back(score_of(device), device);
       }
     });
@@ -68,10 +82,10 @@ ocl::Device default_device() {
     throw UnsupportedError(fmt::format(
         "Kiln needs an OpenCL 1.2 device with a compiler, and found none{}. Install your GPU's "
         "OpenCL driver, or PoCL to run on the CPU (Debian and Ubuntu: apt install "
-        "pocl-opencl-icd).",
-        problem.empty() ? "" : " (" + problem + ")"));
+        "pocl-opencl-icd).{}",
+        problem.empty() ? "" : " (" + problem + ")", refused_devices()));
   }
-  const std::string_view choice = detail::environment("KILN_DEVICE");
+  const std::string choice = detail::os::environment("KILN_DEVICE");
   if (choice.empty()) return all.front();
 
   std::string listing;
@@ -81,8 +95,8 @@ ocl::Device default_device() {
   }
   throw UsageError(
       fmt::format("KILN_DEVICE is \"{}\", which matches no device. Set it to gpu, cpu, an index or "
-                  "part of a name. The devices are:{}",
-                  choice, listing));
+                  "part of a name. The devices are:{}{}",
+                  choice, listing, refused_devices()));
 }
 
 }  // namespace kiln

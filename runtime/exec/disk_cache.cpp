@@ -1,14 +1,15 @@
 // Reads, writes and evicts the files of the disk cache.
 #include "runtime/exec/disk_cache.hpp"
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <memory>
+#include <random>
+
+#include "core/system.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -18,25 +19,13 @@ namespace fs = std::filesystem;
 // An entry is <32 digits>.kiln, and <32 digits>.kiln.<6 characters> while it is written.
 constexpr std::size_t key_digits = 32;
 constexpr std::string_view extension = ".kiln";
-constexpr std::string_view draft_suffix = ".XXXXXX";
+constexpr std::size_t draft_digits = 6;
 // Named like a draft, so that one which is left behind goes the same way.
 constexpr std::string_view claim_suffix = ".locked";
 // A process that was stopped during its build holds up others for no longer than this.
 constexpr std::chrono::seconds claim_patience{30};
 // A draft this old belongs to a process that died.
 constexpr std::chrono::minutes draft_lifetime{10};
-
-struct CloseFile {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
-using File = std::unique_ptr<std::FILE, CloseFile>;
-
-File adopt_descriptor(int descriptor, const char* mode) {
-  if (descriptor < 0) return nullptr;
-  File file(::fdopen(descriptor, mode));
-  if (!file) ::close(descriptor);
-  return file;
-}
 
 enum class FileRole { entry, draft, stranger };
 
@@ -46,7 +35,7 @@ FileRole role_of(std::string_view name) {
   name.remove_prefix(key_digits);
   if (name == extension) return FileRole::entry;
   const bool draft =
-      name.starts_with(extension) && name.size() == extension.size() + draft_suffix.size();
+      name.starts_with(extension) && name.size() == extension.size() + 1 + draft_digits;
   return draft ? FileRole::draft : FileRole::stranger;
 }
 
@@ -54,7 +43,7 @@ void make_private_folders(const fs::path& folder) {
   fs::path part;
   for (const fs::path& step : folder) {
     part /= step;
-    ::mkdir(part.c_str(), S_IRWXU);
+    os::make_private_folder(part);
   }
 }
 
@@ -71,27 +60,15 @@ bool DiskCache::writable() const {
   if (folder_.empty()) return false;
   std::error_code error;
   if (!fs::is_directory(folder_, error)) make_private_folders(folder_);
-  return fs::is_directory(folder_, error) && ::access(folder_.c_str(), W_OK | X_OK) == 0;
+  return fs::is_directory(folder_, error) && !os::check_writable(folder_);
 }
 
 std::optional<CacheEntry> DiskCache::load(const Digest& key) const {
   if (folder_.empty()) return std::nullopt;
-  // Without O_NONBLOCK, a pipe in an entry's place would hang the call.
-  const int descriptor =
-      ::open(path_of(key).c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
-  const File file = adopt_descriptor(descriptor, "rb");
-  struct stat status {};
-  if (!file || ::fstat(descriptor, &status) != 0) return std::nullopt;
-
-  // An entry is code that will run, and a checksum does not tell who wrote it.
-  const bool ours = status.st_uid == ::geteuid() && (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
-  const auto size = static_cast<std::uint64_t>(status.st_size);
-  if (!ours || !S_ISREG(status.st_mode) || size > limit_bytes_) return std::nullopt;
-
-  std::string bytes(size, '\0');
-  if (std::fread(bytes.data(), 1, size, file.get()) != size) return std::nullopt;
-  ::futimens(descriptor, nullptr);  // Eviction goes by the time of last use.
-  return decode_entry(key, bytes);
+  // An entry is code that will run, and a checksum does not tell who wrote it. Eviction goes by the
+  // time that this sets.
+  const std::optional<std::string> bytes = os::read_own_file(path_of(key), limit_bytes_);
+  return bytes ? decode_entry(key, *bytes) : std::nullopt;
 }
 
 std::shared_ptr<FileLock> DiskCache::claim(const Digest& key) const {
@@ -105,12 +82,15 @@ void DiskCache::store(const Digest& key, const CacheEntry& entry) const {
 
   // There is no fsync: the checksum catches an entry that a power cut left incomplete.
   const fs::path target = path_of(key);
-  std::string draft = target.string().append(draft_suffix);
-  File file = adopt_descriptor(::mkostemp(draft.data(), O_CLOEXEC), "wb");
+  const auto drawn = std::random_device()() % (1U << 4 * draft_digits);
+  const fs::path draft = fs::path(target).concat(fmt::format(".{:0{}x}", drawn, draft_digits));
+  os::File file = os::create_private_file(draft);
   if (!file) return;
   const bool written = std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size();
   const bool closed = std::fclose(file.release()) == 0;
-  if (!written || !closed || ::rename(draft.c_str(), target.c_str()) != 0) ::unlink(draft.c_str());
+  std::error_code error;
+  if (written && closed) fs::rename(draft, target, error);
+  if (!written || !closed || error) fs::remove(draft, error);
   evict();
 }
 
@@ -124,14 +104,14 @@ void DiskCache::evict() const {
   const auto now = fs::file_time_type::clock::now();
   std::error_code error;
   for (fs::directory_iterator it(folder_, error), end; !error && it != end; it.increment(error)) {
-    const FileRole role = role_of(it->path().filename().string());
+    const FileRole role = role_of(os::text_of(it->path().filename()));
     if (role == FileRole::stranger) continue;
     std::error_code gone;
     const auto used = it->last_write_time(gone);
     const std::uint64_t bytes = it->file_size(gone);
     if (gone) continue;
     if (role == FileRole::draft && now - used > draft_lifetime) {
-      ::unlink(it->path().c_str());
+      fs::remove(it->path(), gone);
     } else {
       files.push_back({used, bytes, it->path()});
     }
@@ -142,7 +122,7 @@ void DiskCache::evict() const {
   std::uint64_t total = 0;
   for (const Candidate& file : files) {
     total += file.bytes;
-    if (total > limit_bytes_) ::unlink(file.path.c_str());
+    if (total > limit_bytes_) fs::remove(file.path, error);
   }
 }
 

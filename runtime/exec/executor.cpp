@@ -42,8 +42,8 @@ Executor tuned_executor(const ocl::Device& device) {
 
 }  // namespace
 
-Executor make_executor(const ocl::Device& device, const DeviceTraits& traits) {
-  const Settings settings = read_settings();
+Executor make_executor(const ocl::Device& device, const DeviceTraits& traits,
+                       const Settings& settings) {
   return executor_on(new_queue(device, settings), traits, settings);
 }
 

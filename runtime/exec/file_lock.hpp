@@ -4,21 +4,18 @@
 #include <chrono>
 #include <filesystem>
 
+#include "core/system.hpp"
+
 namespace kiln::detail {
 
 /// Waits for the holder before it, and goes on without the lock after `patience` or on any trouble.
 /// A holder that dies frees it.
 class FileLock {
  public:
-  FileLock() = default;
-  FileLock(std::filesystem::path path, std::chrono::milliseconds patience);
-  FileLock(const FileLock&) = delete;
-  FileLock& operator=(const FileLock&) = delete;
-  ~FileLock();
+  FileLock(const std::filesystem::path& path, std::chrono::milliseconds patience);
 
  private:
-  std::filesystem::path path_;
-  int descriptor_ = -1;
+  std::optional<os::Held> held_;
 };
 
 }  // namespace kiln::detail

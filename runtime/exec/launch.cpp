@@ -5,8 +5,8 @@
 #include <cstring>
 #include <thread>
 
+#include "core/system.hpp"
 #include "runtime/exec/built_program.hpp"
-#include "runtime/exec/stacks.hpp"
 #include "runtime/exec/storage_state.hpp"
 
 namespace kiln::detail {
@@ -29,8 +29,8 @@ ocl::NdRange range_of(const Launch& launch) {
 
 // Whether a thread that waited for the kernel in the driver could overflow its stack.
 bool endangers_waiters(std::size_t private_bytes) {
-  static const std::size_t usual_stack = default_stack_bytes();
-  return private_bytes > std::min(usual_stack, own_stack_bytes()) / 2;
+  static const std::size_t usual_stack = os::default_stack_bytes();
+  return private_bytes > std::min(usual_stack, os::own_stack_bytes()) / 2;
 }
 
 // Leaves all queued work to the driver's own threads, whose stacks it has sized for it.
@@ -52,7 +52,9 @@ Bits bits_at(const void* value) {
 BoundKernel::BoundKernel(ocl::RawKernel kernel, const ocl::Device& device)
     : kernel_(std::move(kernel)),
       name_(kernel_.name()),
-      max_group_size_(kernel_.max_group_size(device)),
+      limits_{kernel_.max_group_size(device),
+              static_cast<std::size_t>(kernel_.info(ocl::work_group_info::local_mem_size, device)),
+              static_cast<std::size_t>(device.info(ocl::device_info::local_mem_size))},
       private_bytes_(kernel_.info(ocl::work_group_info::private_mem_size, device)),
       bound_(kernel_.parameter_count()) {}
 

@@ -1,10 +1,7 @@
 // Finishes all queued work at exit, before the driver is torn down under it.
 #include "runtime/exec/lifetime.hpp"
 
-#include <unistd.h>
-
-#include <cstdlib>
-
+#include "core/system.hpp"
 #include "runtime/exec/best_effort.hpp"
 #include "runtime/exec/executor_state.hpp"
 
@@ -13,7 +10,7 @@ namespace {
 
 struct Listing {
   std::weak_ptr<ExecutorState> state;
-  pid_t process;  ///< A forked child inherits the list, but not the driver's threads.
+  std::uint32_t process;  ///< A forked child inherits the list, but not the driver's threads.
 };
 
 struct Registry {
@@ -28,6 +25,7 @@ Registry& registry() {
 
 std::atomic<bool> exit_began = false;
 
+// PoCL compiles on its own threads, with statics of LLVM's.
 void finish_for_exit(bool compiler_lives) {
   exit_began = true;
   for (const auto& state : live_executors()) {
@@ -36,19 +34,6 @@ void finish_for_exit(bool compiler_lives) {
     compiler_lives ? state->saver.flush() : state->saver.abandon();
   }
 }
-
-// PoCL compiles on its own threads, with LLVM statics that are made on first use and so destroyed
-// before any atexit handler of ours runs. Only the main thread's thread-locals go earlier. Having
-// one also keeps a shared library that holds Kiln from being unloaded under queued work.
-struct ExitGuard {
-  ~ExitGuard() {
-    if (::gettid() == ::getpid()) finish_for_exit(true);
-  }
-};
-
-void guard_this_thread() { [[maybe_unused]] thread_local const ExitGuard guard; }
-
-[[maybe_unused]] const bool guarded_at_load = (guard_this_thread(), true);
 
 void destroy(ExecutorState* state) {
   if (exiting()) return;
@@ -62,13 +47,10 @@ void destroy(ExecutorState* state) {
 }  // namespace
 
 std::shared_ptr<ExecutorState> enlist(std::unique_ptr<ExecutorState> state) {
-  guard_this_thread();
-  // For a call of exit on another thread.
-  [[maybe_unused]] static const int registered = std::atexit([] { finish_for_exit(false); });
-
+  os::call_at_exit(finish_for_exit);
   std::shared_ptr<ExecutorState> shared(state.release(), destroy);
   const std::lock_guard lock(registry().mutex);
-  registry().listings.emplace(shared.get(), Listing{shared, ::getpid()});
+  registry().listings.emplace(shared.get(), Listing{shared, os::process_id()});
   return shared;
 }
 
@@ -77,7 +59,7 @@ std::vector<std::shared_ptr<ExecutorState>> live_executors() {
   const std::lock_guard lock(registry().mutex);
   live.reserve(registry().listings.size());
   for (const auto& [address, listing] : registry().listings) {
-    if (listing.process != ::getpid()) continue;
+    if (listing.process != os::process_id()) continue;
     if (auto state = listing.state.lock()) live.push_back(std::move(state));
   }
   return live;
@@ -85,7 +67,7 @@ std::vector<std::shared_ptr<ExecutorState>> live_executors() {
 
 bool inherited(ExecutorState& state) {
   const std::lock_guard lock(registry().mutex);
-  return registry().listings.at(&state).process != ::getpid();
+  return registry().listings.at(&state).process != os::process_id();
 }
 
 bool exiting() { return exit_began.load(); }

@@ -59,7 +59,8 @@ void store_memo(const Executor& executor, const BuiltProgram& program, std::stri
 std::optional<std::string> load_memo(const Executor& executor, const BuiltProgram& program,
                                      std::string_view purpose);
 
-/// Whether each kernel of `program` runs in groups as large as its namesake in `other` does.
+/// Whether each kernel of `program` runs in groups as large as its namesake in `other` does,
+/// and fits the local memory.
 bool allows_groups_of(const BuiltProgram& program, const BuiltProgram& other);
 
 Specialise specialising(const Executor& executor);
@@ -73,6 +74,14 @@ const std::vector<KernelSignature>& signatures(const BuiltProgram& program);
 
 /// The largest work-group that `kernel` can run with.
 std::size_t max_group_size(BuiltProgram& program, std::string_view kernel);
+
+/// What the driver says of a built kernel.
+struct KernelLimits {
+  std::size_t group_size;
+  std::size_t local_bytes;  ///< Without those of its arguments.
+  std::size_t device_local_bytes;
+};
+KernelLimits limits_of(BuiltProgram& program, std::string_view kernel);
 
 /// One kernel argument: memory, the bytes of a value, or, with neither, local memory.
 struct Argument {

@@ -2,32 +2,31 @@
 #include "runtime/exec/settings.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <cerrno>
 #include <charconv>
-#include <cstdlib>
 
 #include <kiln/core/error.hpp>
+
+#include "core/system.hpp"
 
 namespace kiln::detail {
 namespace {
 
 namespace fs = std::filesystem;
 
-fs::path absolute_or_empty(const fs::path& path) {
+using os::environment;
+
+fs::path absolute_or_empty(std::string_view text) {
   std::error_code error;
-  return path.empty() ? path : fs::absolute(path, error);
+  return text.empty() ? fs::path() : fs::absolute(os::path_from(text), error);
 }
 
 fs::path cache_dir() {
-  const std::string_view chosen = environment("KILN_CACHE_DIR");
+  const std::string chosen = environment("KILN_CACHE_DIR");
   if (chosen == "off") return {};
   if (!chosen.empty()) return absolute_or_empty(chosen);
-  // The XDG specification says to ignore a relative path.
-  if (const fs::path base = environment("XDG_CACHE_HOME"); base.is_absolute()) return base / "kiln";
-  if (const fs::path home = environment("HOME"); home.is_absolute()) return home / ".cache/kiln";
-  return {};
+  const fs::path base = os::cache_home();
+  return base.empty() ? base : base / "kiln";
 }
 
 std::uint64_t cache_bytes(std::string_view text) {
@@ -44,7 +43,7 @@ std::uint64_t cache_bytes(std::string_view text) {
 }
 
 Specialise specialise_setting() {
-  const std::string_view text = environment("KILN_SPECIALISE");
+  const std::string text = environment("KILN_SPECIALISE");
   if (text.empty() || text == "hot") return Specialise::hot;
   if (text == "off") return Specialise::off;
   if (text == "always") return Specialise::always;
@@ -53,19 +52,14 @@ Specialise specialise_setting() {
 
 }  // namespace
 
-std::string_view environment(const char* name) {
-  const char* const value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
-
 Settings read_settings() {
   Settings settings;
   settings.cache_dir = cache_dir();
-  if (const std::string_view size = environment("KILN_CACHE_MIB"); !size.empty()) {
+  if (const std::string size = environment("KILN_CACHE_MIB"); !size.empty()) {
     settings.cache_bytes = cache_bytes(size);
   }
 
-  const std::string_view check = environment("KILN_CHECK");
+  const std::string check = environment("KILN_CHECK");
   if (!check.empty() && check != "0" && check != "1") {
     throw UsageError(fmt::format("KILN_CHECK is \"{}\", but must be 0 or 1.", check));
   }
@@ -77,8 +71,7 @@ Settings read_settings() {
   if (!settings.dump_dir.empty()) {
     std::error_code error;
     fs::create_directories(settings.dump_dir, error);
-    if (!error && ::access(settings.dump_dir.c_str(), W_OK) != 0)
-      error.assign(errno, std::generic_category());
+    if (!error) error = os::check_writable(settings.dump_dir);
     if (error) {
       throw UsageError(fmt::format(
           "KILN_DUMP is \"{}\", but must name a folder that can be made and written: {}.",

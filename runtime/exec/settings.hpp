@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <string_view>
 
 namespace kiln::detail {
 
@@ -23,8 +22,5 @@ struct Settings {
 /// Throws `UsageError` for a bad value. Paths come back absolute, so that a later change of the
 /// working directory does not move them.
 Settings read_settings();
-
-/// The value of an environment variable; empty if it is not set.
-std::string_view environment(const char* name);
 
 }  // namespace kiln::detail

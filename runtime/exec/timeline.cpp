@@ -2,13 +2,14 @@
 #include "runtime/exec/timeline.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <map>
 #include <nlohmann/json.hpp>
 
 #include <kiln/core/error.hpp>
+
+#include "core/system.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -23,8 +24,11 @@ std::string text_of(const json& event) {
 }
 
 json name_event(const char* what, int track, std::string_view name) {
-  return {
-      {"ph", "M"}, {"name", what}, {"pid", ::getpid()}, {"tid", track}, {"args", {{"name", name}}}};
+  return {{"ph", "M"},
+          {"name", what},
+          {"pid", os::process_id()},
+          {"tid", track},
+          {"args", {{"name", name}}}};
 }
 
 }  // namespace
@@ -32,7 +36,7 @@ json name_event(const char* what, int track, std::string_view name) {
 std::string short_name(const CallSite& site) {
   if (site.file == nullptr) return {};
   const std::string_view path = site.file;
-  return fmt::format("{}:{}", path.substr(path.rfind('/') + 1), site.line);
+  return fmt::format("{}:{}", path.substr(path.find_last_of("/\\") + 1), site.line);
 }
 
 Timeline& Timeline::open(const std::filesystem::path& file) {
@@ -41,11 +45,11 @@ Timeline& Timeline::open(const std::filesystem::path& file) {
   const std::lock_guard lock(mutex);
   Timeline*& timeline = timelines[file];
   if (timeline == nullptr) {
-    std::FILE* const stream = std::fopen(file.c_str(), "we");
+    std::FILE* const stream = os::open_to_write(file).release();
     if (stream == nullptr) {
       throw UsageError(
           fmt::format("KILN_TRACE is \"{}\", but must name a file that can be written: {}.",
-                      file.string(), std::generic_category().message(errno)));
+                      os::text_of(file), std::generic_category().message(errno)));
     }
     timeline = new Timeline(stream);
   }
@@ -104,7 +108,7 @@ void Timeline::add_slice(int track, const Activity& activity, std::int64_t start
   write(text_of({{"ph", "X"},
                  {"name", name},
                  {"cat", categories[static_cast<int>(activity.kind)]},
-                 {"pid", ::getpid()},
+                 {"pid", os::process_id()},
                  {"tid", track},
                  {"ts", static_cast<double>(start - origin_) / 1e3},
                  {"dur", static_cast<double>(duration) / 1e3},

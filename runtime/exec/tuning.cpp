@@ -2,13 +2,13 @@
 #include "runtime/exec/tuning.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <fstream>
 #include <nlohmann/json.hpp>
 
 #include <kiln/core/error.hpp>
 
+#include "core/system.hpp"
 #include "runtime/exec/digest.hpp"
 
 namespace kiln::detail {
@@ -50,7 +50,7 @@ void save_tuning(const std::filesystem::path& file, const Tuning& tuning,
                  const ocl::Device& device) {
   const nlohmann::json saved = {
       {"format", tuning_format}, {"device", device.name()}, {"choices", tuning}};
-  const std::string draft = fmt::format("{}.{}", file.string(), getpid());
+  const auto draft = std::filesystem::path(file).concat(fmt::format(".{}", os::process_id()));
   std::error_code error;
   std::filesystem::create_directories(file.parent_path(), error);
   std::ofstream out(draft);
@@ -59,8 +59,9 @@ void save_tuning(const std::filesystem::path& file, const Tuning& tuning,
   if (out) std::filesystem::rename(draft, file, error);
   if (!out || error) {
     std::filesystem::remove(draft, error);
-    throw UsageError(fmt::format(
-        "Cannot write {}. Set KILN_CACHE_DIR to a folder that you may write to.", file.string()));
+    throw UsageError(
+        fmt::format("Cannot write {}. Set KILN_CACHE_DIR to a folder that you may write to.",
+                    os::text_of(file)));
   }
 }
 

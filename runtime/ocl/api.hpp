@@ -72,8 +72,8 @@ struct Entry {
 #define KILN_CL(name) \
   (::kiln::ocl::detail::Entry<decltype(&::name)>{::kiln::ocl::detail::api().name, #name})
 
-// The version of OpenCL behind an object. A loader has every entry point whatever its drivers
-// have, so a newer call must be gated on this.
+// The version of OpenCL behind an object: its driver's, or the loader's if that is older. A loader
+// has its entry points whatever its drivers have, so a newer call must be gated on this.
 Version version_of(cl_platform_id platform);
 Version version_of(cl_device_id device);
 Version version_of(cl_context context);

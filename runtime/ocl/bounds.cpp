@@ -4,16 +4,15 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "core/overflow.hpp"
+
 namespace kiln::ocl::detail {
 namespace {
 
 /// `a * b + c`.
 std::size_t multiply_add(std::size_t a, std::size_t b, std::size_t c) {
-  std::size_t result = 0;
-  if (__builtin_mul_overflow(a, b, &result) || __builtin_add_overflow(result, c, &result)) {
-    throw UsageError("The box lies beyond the address space. Check its origin, size and pitches.");
-  }
-  return result;
+  if (const auto result = kiln::detail::checked_multiply_add(a, b, c)) return *result;
+  throw UsageError("The box lies beyond the address space. Check its origin, size and pitches.");
 }
 
 }  // namespace
@@ -23,8 +22,7 @@ void throw_negative(long long value) {
 }
 
 std::size_t bytes_of(std::size_t count, std::size_t size) {
-  std::size_t bytes = 0;
-  if (!__builtin_mul_overflow(count, size, &bytes)) return bytes;
+  if (const auto bytes = kiln::detail::checked_multiply_add(count, size)) return *bytes;
   throw OutOfMemoryError(
       fmt::format("{} elements of {} bytes do not fit in the address space.", count, size));
 }

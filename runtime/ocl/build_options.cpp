@@ -7,6 +7,8 @@
 #include <kiln/ocl/build_options.hpp>
 #include <limits>
 
+#include "core/system.hpp"
+
 namespace kiln::ocl {
 namespace {
 
@@ -86,7 +88,8 @@ BuildOptions& BuildOptions::define_integer(std::string_view name, std::uint64_t 
       name, value < 0 ? fmt::format("({}{})", value, width) : fmt::format("{}{}", value, width));
 }
 
-BuildOptions& BuildOptions::include_dir(const std::string& path) {
+BuildOptions& BuildOptions::include_dir(const std::string& folder) {
+  const std::string path = kiln::detail::os::text_of(kiln::detail::os::path_from(folder));
   if (path.empty() || has_control_character(path) ||
       path.find_first_of("\"\\") != std::string::npos) {
     throw UsageError(fmt::format(

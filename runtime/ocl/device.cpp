@@ -64,7 +64,8 @@ std::optional<Version> Device::extension_version(std::string_view name) const {
 
 std::vector<Device> Device::partition_equally(unsigned units) const {
   if (units == 0) throw UsageError("A sub-device needs at least one compute unit.");
-  return partition(*this, "CL_DEVICE_PARTITION_EQUALLY", {CL_DEVICE_PARTITION_EQUALLY, units});
+  return partition(*this, "CL_DEVICE_PARTITION_EQUALLY",
+                   {CL_DEVICE_PARTITION_EQUALLY, static_cast<cl_device_partition_property>(units)});
 }
 
 std::vector<Device> Device::partition_by_counts(const std::vector<unsigned>& counts) const {

@@ -1,16 +1,16 @@
 // Adds what Kiln needs to a user's build options, and works around the drivers' parsers.
 #include "runtime/ocl/driver_options.hpp"
 
-#include <dirent.h>
 #include <fmt/core.h>
 
-#include <cstdlib>
-
+#include "core/system.hpp"
 #include "runtime/ocl/api.hpp"
 #include "runtime/ocl/driver.hpp"
 
 namespace kiln::ocl::detail {
 namespace {
+
+namespace os = kiln::detail::os;
 
 constexpr std::string_view quoted_folder = "-I \"";
 
@@ -22,8 +22,7 @@ bool has_source(const Program& program) {
 
 /// PoCL 3.1 finds no folder that has a space, however it is quoted. PoCL 7 does.
 bool loses_spaces(const Device& device) {
-  return driver_of(device) == Driver::pocl &&
-         std::strtol(device.info(device_info::driver_version).c_str(), nullptr, 10) < 7;
+  return driver_of(device) == Driver::pocl && driver_release(device).major < 7;
 }
 
 }  // namespace
@@ -37,16 +36,15 @@ DriverOptions::DriverOptions(const Program& program, const BuildOptions& options
     rename_quoted_folders();
 }
 
-// An open folder has a second name, without spaces.
 void DriverOptions::rename_quoted_folders() {
   for (std::size_t at = 0; (at = text_.find(quoted_folder, at)) != std::string::npos; ++at) {
     const std::size_t first = at + quoted_folder.size();
     const std::size_t last = text_.find('"', first);
     if (last == std::string::npos) return;
-    DIR* const folder = ::opendir(text_.substr(first, last - first).c_str());
-    if (folder == nullptr) continue;
-    open_folders_.emplace_back(std::shared_ptr<DIR>(folder, ::closedir));
-    text_.replace(at, last + 1 - at, fmt::format("-I /proc/self/fd/{}", ::dirfd(folder)));
+    auto alias = os::alias_of(os::path_from(text_.substr(first, last - first)));
+    if (!alias) continue;
+    open_folders_.push_back(std::move(alias->held));
+    text_.replace(at, last + 1 - at, fmt::format("-I {}", alias->name));
   }
 }
 

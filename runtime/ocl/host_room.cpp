@@ -2,32 +2,21 @@
 #include "runtime/ocl/host_room.hpp"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
 
 #include <cstdlib>
-#include <fstream>
 
+#include "core/system.hpp"
 #include "runtime/ocl/driver.hpp"
 
 namespace kiln::ocl::detail {
 namespace {
 
+namespace os = kiln::detail::os;
+
 // For the driver's commands, and for compiling a kernel that is already queued.
 constexpr std::size_t driver_reserve = std::size_t{32} << 20;
 
-bool has_limit(int resource) {
-  rlimit limit{};
-  return ::getrlimit(resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-}
-
-bool host_is_limited() {
-  static const bool never_overcommits =
-      std::ifstream("/proc/sys/vm/overcommit_memory").get() == '2';
-  return never_overcommits || has_limit(RLIMIT_AS) || has_limit(RLIMIT_DATA);
-}
-
-// What the program has freed may stay in its heap, where `mmap` does not find it.
+// What the program has freed may stay in its heap, where the system does not see it.
 bool heap_has_room(std::size_t bytes) {
   constexpr std::size_t piece = std::size_t{1} << 20;
   void* chain = nullptr;  // Each piece points to the one before.
@@ -44,16 +33,11 @@ bool heap_has_room(std::size_t bytes) {
 }  // namespace
 
 bool host_has_room(std::size_t bytes) {
-  if (bytes == 0 || !host_is_limited()) return true;
-  void* const room = ::mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (room == MAP_FAILED) return heap_has_room(bytes);
-  ::munmap(room, bytes);
-  return true;
+  return bytes == 0 || !os::memory_is_limited() || os::can_map(bytes) || heap_has_room(bytes);
 }
 
 HostRoom::HostRoom(const Context& context) {
-  if (!host_is_limited()) return;
+  if (!os::memory_is_limited()) return;
   const Device device = context.devices().at(0);
   const Driver driver = driver_of(device);
   limited_ = device.type() == DeviceType::cpu || driver == Driver::oclgrind;

@@ -1,9 +1,9 @@
 // Finds the OpenCL entry points, once.
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <kiln/ocl/loader.hpp>
 
+#include "core/system.hpp"
 #include "runtime/ocl/api.hpp"
 
 namespace kiln::ocl {
@@ -21,17 +21,10 @@ void find_entry_points(Loaded& loaded) {
 }
 #else
 void find_entry_points(Loaded& loaded) {
-  // The process comes first, or a preloaded layer such as Oclgrind would be bypassed.
-  void* library = RTLD_DEFAULT;
-  if (::dlsym(library, "clGetPlatformIDs") == nullptr) {
-    library = ::dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (library == nullptr) {
-      loaded.info.problem = ::dlerror();
-      return;
-    }
-  }
-#define KILN_ENTRY(name) \
-  loaded.api.name = reinterpret_cast<decltype(&::name)>(::dlsym(library, #name));
+  const kiln::detail::os::OpenClLibrary library;
+  loaded.info.problem = library.problem;
+  if (!library.problem.empty()) return;
+#define KILN_ENTRY(name) loaded.api.name = reinterpret_cast<decltype(&::name)>(library.find(#name));
 #include "runtime/ocl/entry_points.inc"
 }
 #endif
@@ -50,13 +43,10 @@ const Loaded* load() {
   find_entry_points(*loaded);
   LoaderInfo& info = loaded->info;
   if (loaded->api.clGetPlatformIDs == nullptr) {
-    if (info.problem.empty()) info.problem = "libOpenCL.so.1 has no clGetPlatformIDs";
+    if (info.problem.empty()) info.problem = "The OpenCL loader has no clGetPlatformIDs";
     return loaded;
   }
-  Dl_info where{};
-  if (::dladdr(reinterpret_cast<void*>(loaded->api.clGetPlatformIDs), &where) != 0) {
-    info.path = where.dli_fname;
-  }
+  info.path = kiln::detail::os::library_of(reinterpret_cast<void*>(loaded->api.clGetPlatformIDs));
   info.version = version_offered(loaded->api);
   info.available = info.version >= Version{1, 2};
   if (!info.available) {

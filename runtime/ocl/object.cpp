@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <charconv>
+#include <kiln/ocl/loader.hpp>
 
 #include "runtime/ocl/api.hpp"
 
@@ -61,10 +62,12 @@ template <>
 void release(_cl_platform_id*) noexcept {}
 
 Version version_of(cl_platform_id platform) {
-  return parse_version(KILN_CL(clGetPlatformInfo).ask(platform, CL_PLATFORM_VERSION));
+  return std::min(parse_version(KILN_CL(clGetPlatformInfo).ask(platform, CL_PLATFORM_VERSION)),
+                  loader().version);
 }
 Version version_of(cl_device_id device) {
-  return parse_version(KILN_CL(clGetDeviceInfo).ask(device, CL_DEVICE_VERSION));
+  return std::min(parse_version(KILN_CL(clGetDeviceInfo).ask(device, CL_DEVICE_VERSION)),
+                  loader().version);
 }
 Version version_of(cl_context context) {
   const Answer devices = KILN_CL(clGetContextInfo).ask(context, CL_CONTEXT_DEVICES);

@@ -8,6 +8,7 @@
 #include <kiln/ocl/program.hpp>
 #include <system_error>
 
+#include "core/system.hpp"
 #include "runtime/ocl/api.hpp"
 #include "runtime/ocl/kernel_state.hpp"
 
@@ -27,8 +28,7 @@ void refuse_nul(std::string_view text, std::string_view what) {
 }
 
 std::string read_file(const std::string& path) {
-  const auto close = [](std::FILE* file) { std::fclose(file); };
-  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rb"), close);
+  const auto file = kiln::detail::os::open_to_read(kiln::detail::os::path_from(path));
   std::string text;
   std::array<char, 1 << 14> piece{};
   while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {

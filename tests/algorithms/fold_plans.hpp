@@ -25,6 +25,7 @@ inline detail::DeviceTraits made_up_gpu(bool cooperative) {
   detail::DeviceTraits device;
   device.gpu = device.int64_atomics = true;
   device.group_progress = device.device_fence = cooperative;
+  if (cooperative) device.group_form = detail::DeviceTraits::GroupForm::ptx;
   device.compute_units = 100;
   device.max_group_size = device.max_item_sizes[0] = 1024;
   device.local_memory_bytes = 48 << 10;

@@ -141,6 +141,10 @@ template <class T>
 double error_of(const Function& f, const std::array<T, 3>& x, T found) {
   const Exact exact = f.exact(x[0], x[1], x[2]);
   // What OpenCL leaves to the device.
+  static const bool flushes = detail::traits_of(default_executor()).flushes_subnormals;
+  if (flushes && std::is_same_v<T, float> &&
+      (is_subnormal(exact) || std::ranges::any_of(x, is_subnormal)))
+    return 0;
   if (f.builtin == Builtin::ilogb && (x[0] == 0 || std::isnan(x[0]))) return 0;
   if (f.builtin == Builtin::lgamma && exact > std::numeric_limits<T>::max() / 2) return 0;
   if (f.builtin == Builtin::lgamma && std::isfinite(exact) && std::isfinite(found) &&
@@ -179,6 +183,11 @@ void check_functions(const Executor& e, const std::vector<Function>& chosen, std
   });
   const std::vector<T> found = out.to_vector();
   for (std::size_t k = 0; k < chosen.size(); ++k) {
+    if (is_mesa(e.device()) &&
+        (chosen[k].builtin == Builtin::lgamma || chosen[k].builtin == Builtin::tgamma)) {
+      report_skip("Mesa's own lgamma and tgamma miss their bounds");
+      continue;
+    }
     std::ostringstream faults;
     faults.precision(std::numeric_limits<T>::max_digits10);
     std::size_t count = 0;
@@ -195,6 +204,7 @@ void check_functions(const Executor& e, const std::vector<Function>& chosen, std
 
 template <class T>
 void check_all(std::size_t runs) {
+  if (!computes<T>()) return;
   if (std::numeric_limits<Exact>::digits < std::numeric_limits<T>::digits + 10) {
     SKIP("long double is too short to be the reference");
   }

@@ -29,10 +29,12 @@ void check_bounds(const Executor& e, unsigned step, std::vector<float> more) {
                                   kiln::erfc(x));
   };
   const auto results = transform(Buffer(e, inputs), all).to_vector();
+  const bool flushes = detail::traits_of(e).flushes_subnormals;
   std::array<std::pair<double, float>, 5> worst = {};
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const auto exact = all(double{inputs[i]});
     for (std::size_t k = 0; k < worst.size(); ++k) {
+      if (flushes && (is_subnormal(inputs[i]) || is_subnormal(exact[k]))) continue;
       const double error = error_of(results[i][k], exact[k]);
       if (error > worst[k].first) worst[k] = {error, inputs[i]};
     }

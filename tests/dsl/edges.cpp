@@ -12,12 +12,20 @@ namespace edges {
 
 using Exact = std::complex<long double>;
 
+// The least number that the device tells from zero.
+template <class T>
+T least() {
+  const bool flushes =
+      std::is_same_v<T, float> && detail::traits_of(default_executor()).flushes_subnormals;
+  return flushes ? std::numeric_limits<T>::min() : std::numeric_limits<T>::denorm_min();
+}
+
 // A part that overflows must be infinite, and the others near, by the size of the whole.
 template <class T>
 bool is_near(std::complex<T> found, Exact exact) {
   using Limits = std::numeric_limits<T>;
   const long double size = std::min<long double>(std::abs(exact), Limits::max());
-  const long double slack = 16 * Limits::epsilon() * size + 4 * Limits::denorm_min();
+  const long double slack = 16 * Limits::epsilon() * size + 4 * least<T>();
   const auto part = [&](T x, long double y) {
     if (std::abs(y) + slack > Limits::max()) return std::abs(x) > Limits::max() / 2 && x * y > 0;
     return std::abs(x - y) <= slack;
@@ -29,12 +37,13 @@ bool is_near(std::complex<T> found, Exact exact) {
 }  // namespace
 
 TEMPLATE_TEST_CASE("complex functions overflow only where their results do", "", float, double) {
+  if (!kiln::test::computes<TestType>()) return;
   using T = TestType;
   using Z = std::complex<T>;
   using Limits = std::numeric_limits<T>;
   const T top = std::log(Limits::max());
   // clang-format off
-  std::vector<T> parts = {0, Limits::denorm_min(), Limits::min(), T(1e-20), T(0.6), T(0.8), 1, T(1.5),
+  std::vector<T> parts = {0, edges::least<T>(), Limits::min(), T(1e-20), T(0.6), T(0.8), 1, T(1.5),
                           501, top + T(0.25), top + 1, top + 30, 2 * top, 2000,
                           std::sqrt(Limits::max()) * 2, Limits::max() * T(0.6), Limits::max()};
   // clang-format on
@@ -82,6 +91,7 @@ TEMPLATE_TEST_CASE("complex functions overflow only where their results do", "",
 }
 
 TEST_CASE("a double becomes a half in one rounding") {
+  if (!kiln::test::has_doubles()) return;
   // Just either side of each midpoint between two halves.
   std::vector<double> inputs = {63343.99805, 1e300, 1e-300};
   std::vector<float> expected = {63328, INFINITY, 0};

@@ -39,6 +39,7 @@ TEST_CASE("each math function has its derivative"){
 }
 
 TEST_CASE("a derivative follows branches and loops on a device", "[races]") {
+  if (!kiln::test::has_doubles()) return;
   const Buffer<double> weights = {0.5, -1.0, 2.0, 0.25};
   const auto f = [&](auto x) {
     Var<double> total = 0.0;

@@ -72,8 +72,8 @@ TEST_CASE("Eigen's arrays, row-major matrices and quaternions keep their meaning
   using Wide = Eigen::Matrix<float, 2, 3, Eigen::RowMajor>;
   const Wide wide = (Wide() << 1, 2, 3, 4, 5, 6).finished();
   CHECK(on_device(wide, [](auto m) { return m(0, 2) * 10 + m.row(1).sum(); }) == 45);
-  CHECK(on_device(wide, [](auto m) { return cast<Eigen::Matrix<double, 2, 3>>(m); }) ==
-        wide.cast<double>());
+  CHECK(on_device(wide, [](auto m) { return cast<Eigen::Matrix<std::int64_t, 2, 3>>(m); }) ==
+        wide.cast<std::int64_t>());
   CHECK(on_device(Eigen::Array4f(1, 4, 9, 16),
                   [](const auto& a) { return (a.sqrt() * a + 1).eval(); })[3] == 65);
 

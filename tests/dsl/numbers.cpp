@@ -11,12 +11,14 @@ using namespace kiln::test;
 TEST_CASE("constants keep their bits") {
   constexpr float infinity = std::numeric_limits<float>::infinity();
   const auto nan = std::bit_cast<float>(0xffc01234U);
-  const std::tuple expected{
-      1.0F / 3,  std::nextafter(1.0, 2.0), infinity, -infinity, -0.0F, 1e-45F, INT32_MIN, INT64_MIN,
-      UINT64_MAX};
+  const std::tuple expected{1.0F / 3, infinity,  -infinity, -0.0F,
+                            1e-45F,   INT32_MIN, INT64_MIN, UINT64_MAX};
   CHECK(same_bits(on_device(0, [&](auto) { return constant(expected); }), expected));
   CHECK(std::bit_cast<unsigned>(on_device(0, [&](auto) { return constant(nan); })) == 0xffc01234U);
   CHECK(on_device(5, [](auto x) { return x - constant(-1); }) == 6);
+  if (!has_doubles()) return;
+  const double above_one = std::nextafter(1.0, 2.0);
+  CHECK(on_device(0, [&](auto) { return constant(above_one); }) == above_one);
 }
 
 TEST_CASE("the locale changes no source") {
@@ -54,12 +56,16 @@ TEST_CASE("promotions are those of C++") {
 
 TEST_CASE("conversions agree with the host", "[races]") {
   std::vector<float> inputs = random_vector<float>(40, 1, -400, 400);
-  inputs.insert(inputs.begin(), {NAN, INFINITY, -INFINITY, 3e9F, -0.0F, 255.5F, 1e-40F});
+  inputs.insert(inputs.begin(), {NAN, INFINITY, -INFINITY, 3e9F, -0.0F, 255.5F});
+  if (!detail::traits_of(default_executor()).flushes_subnormals) inputs.push_back(1e-40F);
   check_against_host(inputs, [](auto v) {
     return kiln::make_tuple(saturate_cast<std::uint8_t>(v), saturate_cast<int>(v), cast<bool>(v),
                             saturate_cast<std::int8_t>(saturate_cast<unsigned>(v)),
-                            saturate_cast<std::int64_t>(v), saturate_cast<int>(cast<double>(v)),
-                            bit_cast<int>(v), kiln::isnan(v), kiln::signbit(cast<double>(v)));
+                            saturate_cast<std::int64_t>(v), bit_cast<int>(v), kiln::isnan(v));
+  });
+  if (!has_doubles()) return;
+  check_against_host(inputs, [](auto v) {
+    return kiln::make_tuple(saturate_cast<int>(cast<double>(v)), kiln::signbit(cast<double>(v)));
   });
 }
 

@@ -81,7 +81,7 @@ T lesser(T a, T b) {
   return b < a ? b : a;
 }
 
-Value<double> total_of(const std::array<Value<double>, 3>& a) { return a[0] + a[1] + a[2]; }
+Value<float> total_of(const std::array<Value<float>, 3>& a) { return a[0] + a[1] + a[2]; }
 
 std::vector<int> numbers(int count) {
   std::vector<int> all(count);
@@ -176,10 +176,10 @@ TEST_CASE("a host table takes a traced index", "[races]") {
   using namespace ordinary;
   const std::vector<Tile> tiles = {{Material::metal, 0.5F}, {Material::glass, -2}};
   const auto flags = table(std::vector{true, false, false, true, true});
-  std::vector<double> many(sized(20'000, 300));
-  std::iota(many.begin(), many.end(), 0.25);
+  std::vector<float> many(sized(20'000, 300));
+  std::iota(many.begin(), many.end(), 0.25F);
   const auto f = [&](auto i) {
-    Value<double> total = table(many)[i * 7] + table(std::list{4, 5})[i % 2];
+    Value<float> total = table(many)[i * 7] + table(std::list{4, 5})[i % 2];
     for (auto k : range(i % 4)) total += table(steps)[k][0] * table(steps)[i % 3][1];
     if (flags[i % 5] && table(tiles)[i % 2].material == Material::metal)
       total *= table(tiles)[1].weight;
@@ -237,7 +237,7 @@ TEST_CASE("the spellings that users try first work") {
           return key > 1 ? h : key * 2ULL;
         }) == 3 * 0x9e3779b97f4a7c15ULL);
   CHECK(on_device(2, [](auto v) {
-          Var<std::array<double, 3>> a;
+          Var<std::array<float, 3>> a;
           for (auto& member : a) member = v;
           return total_of(a) + std::numeric_limits<decltype(v)>::digits;
         }) == 37);

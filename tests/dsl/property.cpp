@@ -80,18 +80,22 @@ int check_in_four_lanes(std::uint64_t first, std::uint64_t last) {
 }  // namespace
 
 TEST_CASE("50 random lambdas agree with the host, widened and scalar, and some specialised") {
+  if (!has_doubles()) return;
   CHECK(check_batch(executor(Form::cpu_widened), 0));
   CHECK(check_in_four_lanes(1, 5) >= 3);
 }
 
 TEST_CASE("150 more random lambdas agree with the host, widened and scalar", "[slow]") {
+  if (!has_doubles()) return;
   CHECK(check_in_four_lanes(5, 20) >= 12);
 }
 
 TEST_CASE("random lambdas agree with the host in the GPU's form", "[races]") {
+  if (!has_doubles()) return;
   for (const std::uint64_t batch : {20, 24}) check_batch(executor(Form::gpu), batch, batch == 24);
 }
 
 TEST_CASE("many more random lambdas agree with the host", "[.large]") {
+  if (!has_doubles()) return;
   for (std::uint64_t batch = 25; batch < 45; ++batch) check_batch(default_executor(), batch, true);
 }

@@ -51,10 +51,11 @@ TEST_CASE("a stream gives the same bits on the host and on a device", "[races]")
     Var<std::uint32_t> mixed = 0U;
     loop(0, i % 7, [&] { mixed ^= g.bits(); });
     const auto u = g.uniform();
-    const auto fine = g.template uniform<double>();
     const auto large = g.below(3'000'000'000U);
-    return kiln::make_tuple(mixed, u, fine, large, g.uniform(-3, 3));
+    return kiln::make_tuple(mixed, u, large, g.uniform(-3, 3));
   });
+  if (!has_doubles()) return;
+  check_against_host(indices(37), [](auto i) { return Rng(7, i).template uniform<double>(); });
 }
 
 TEST_CASE("the distributions have their moments") {

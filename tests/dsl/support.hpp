@@ -1,6 +1,8 @@
 // Compares a lambda on a device with the same lambda on the host.
 #pragma once
 
+#include <cfloat>
+#include <cmath>
 #include <cstring>
 #include <string>
 #include <vector>
@@ -58,5 +60,8 @@ inline std::size_t occurrences(const std::string& text, const std::string& word)
   for (auto at = text.find(word); at != std::string::npos; at = text.find(word, at + 1)) ++n;
   return n;
 }
+
+/// Whether a number is too small for a float's full precision.
+inline bool is_subnormal(long double x) { return x != 0 && std::abs(x) < FLT_MIN; }
 
 }  // namespace kiln::test

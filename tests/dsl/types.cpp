@@ -62,6 +62,7 @@ auto tabulated(int n, const F& f) {
 }  // namespace
 
 TEST_CASE("host and device agree on the layout of structs", "[races]") {
+  if (!kiln::test::has_doubles()) return;
   const auto inputs = tabulated(37, [](int k) {
     const auto x = static_cast<float>(k);
     const auto byte = static_cast<std::uint8_t>(k);
@@ -146,12 +147,12 @@ TEST_CASE("every half converts to float and back", "[races]") {
 }
 
 TEST_CASE("tuples bind, compare and accumulate", "[races]") {
-  const auto inputs = tabulated(45, [](int k) { return std::tuple{k % 5, 0.5 * k, k % 2 == 0}; });
+  const auto inputs = tabulated(45, [](int k) { return std::tuple{k % 5, 0.5F * k, k % 2 == 0}; });
   check_against_host(default_executor(), inputs, [](auto t) {
     const auto [a, b, c] = t;
-    return kiln::make_tuple(c, kiln::make_pair(a, b) < std::pair{2, 9.0}, t == t);
+    return kiln::make_tuple(c, kiln::make_pair(a, b) < std::pair{2, 9.0F}, t == t);
   });
-  CHECK(max_value(Buffer(inputs)) == std::tuple{4, 22.0, true});
+  CHECK(max_value(Buffer(inputs)) == std::tuple{4, 22.0F, true});
 }
 
 TEST_CASE("a struct is an accumulator, a variable and a captured table", "[races]") {

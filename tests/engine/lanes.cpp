@@ -47,8 +47,8 @@ TEST_CASE("lanes that a guard leaves out touch nothing", "[races]") {
   check_guarded_copy<float>([](auto i) { return cast<unsigned>(i) - 1U; }, past_start);
   check_guarded_copy<bool>([](auto i) { return i; }, some);
   check_guarded_copy<std::uint8_t>([](auto i) { return (cast<int>(i) + 9) % 101; }, some);
-  check_guarded_copy<double>([](auto i) { return 3 * i - 1; },
-                             [](auto i) { return (i > 0) & (i < 34); });
+  check_guarded_copy<std::int64_t>([](auto i) { return 3 * i - 1; },
+                                   [](auto i) { return (i > 0) & (i < 34); });
   check_guarded_copy<std::int16_t>([](auto i) { return -(i - 100); }, some);
 }
 
@@ -86,6 +86,7 @@ TEST_CASE("a loop along each element's own row stays scalar, and says so") {
 }
 
 TEST_CASE("accumulators of mixed members are reduced in a vector for each", "[races]") {
+  if (!kiln::test::has_doubles()) return;
   std::vector<Tally> tallies;
   for (const std::int16_t k : random_vector<std::int16_t>(sized(20'004, 108), 3, 0, 2)) {
     tallies.push_back({tallies.size() == 70, k * 0.5, static_cast<std::uint8_t>(k), {k, 1, 0}});

@@ -87,7 +87,7 @@ void check_collectives(detail::GroupSize size, std::array<std::size_t, 3> group)
   const detail::MemoryId out = call.scratch(4 * rows.size());
   for (const std::size_t valid : {std::size_t{1}, items / 2 + 1, items}) {
     CAPTURE(items, valid);
-    detail::Step& step = call.launch("collectives", 1, 1, in, out, static_cast<unsigned>(valid));
+    detail::Step& step = call.launch("collectives", 1, 1, in, out, detail::Word32(valid));
     step.dimensions = 3;
     step.global = step.group = group;
     submit(e, call);

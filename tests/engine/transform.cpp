@@ -58,6 +58,7 @@ TEST_CASE("assignment writes elements, and moving rebinds") {
 }
 
 TEMPLATE_TEST_CASE("transform is right at every size and offset", "[races]", std::uint8_t, double) {
+  if (!kiln::test::computes<TestType>()) return;
   const auto f = [](auto a, auto b) { return a > b ? a - b : a + b; };
   const std::size_t most = sized(70'001, 600);
   const auto a = random_vector<TestType>(most + 3, 1);

@@ -7,7 +7,7 @@
 TEST_CASE("Each choice of a tuning file of format 1 reaches its entry, if it is a candidate") {
   const kiln::test::TempFolder folder;
   const auto file = folder.path() / "choices.json";
-  folder.write(file, R"({"format": 1, "device": "any", "choices": {
+  folder.write("choices.json", R"({"format": 1, "device": "any", "choices": {
     "lanes": 4, "transform_group": 64, "sort_group": 128, "sort_items": 12, "sort_buckets": 2048,
     "merge_items": 11, "reduce_group": 1024, "reduce_groups_per_unit": 16, "reduce_unroll": 8,
     "scan_group": 512, "scan_registers": 24, "compaction_group": 64, "compaction_registers": 16}})");

@@ -1,43 +1,17 @@
 // The program caches, in memory and on disk.
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <csignal>
 #include <random>
 
 #include "runtime/exec/built_program.hpp"
 #include "runtime/exec/disk_cache.hpp"
 #include "runtime/exec/program_cache.hpp"
+#include "tests/exec/entries.hpp"
 #include "tests/exec/support.hpp"
 #include "tests/support/temp_folder.hpp"
 #include "tests/support/test.hpp"
 
 namespace kiln::test {
 namespace {
-
-namespace fs = std::filesystem;
-using detail::CacheEntry;
-using detail::digest_of;
-using detail::DiskCache;
-
-constexpr std::uint64_t roomy = 1 << 20;
-
-CacheEntry sample_entry(std::size_t bytes = 1000) {
-  std::string binary(bytes, '\n');
-  for (std::size_t i = 1; i < bytes; ++i) binary[i] = static_cast<char>(i * 7);
-  return {binary,
-          {{"k", true, {{"größe", "float*", 0x119B, 0x11A3, 1}}}, {"bare", false, {{}, {}}}}};
-}
-
-std::vector<fs::path> files_in(const fs::path& folder) {
-  return {fs::directory_iterator(folder), fs::directory_iterator()};
-}
-
-void make_older(const fs::path& file, std::chrono::minutes age) {
-  fs::last_write_time(file, fs::file_time_type::clock::now() - age);
-}
 
 // Runs the small program on a new executor, which shares only the disk with earlier ones.
 Executor::Stats run_afresh() {
@@ -118,34 +92,23 @@ TEST_CASE("an entry decodes only if it is whole and made for its key") {
   CHECK(accepted == 0);
 }
 
-TEST_CASE("entries are private, and those that others could have written are not loaded") {
+TEST_CASE("a cache works in a folder whose name is not ASCII") {
   const TempFolder temp;
-  const fs::path folder = temp.path() / "a cache" / "für kiln";
-  const DiskCache cache(folder, roomy);
-  const auto key = digest_of({"key"});
-  cache.store(key, sample_entry());
-  REQUIRE(cache.load(key) == sample_entry());
-  const fs::path file = files_in(folder).at(0);
-  CHECK(fs::status(folder).permissions() == fs::perms::owner_all);
-  CHECK(fs::status(file).permissions() == (fs::perms::owner_read | fs::perms::owner_write));
+  const Setting setting("KILN_CACHE_DIR", temp.text("a cache/für ядро 核"));
+  CHECK(run_afresh().builds == 1);
+  CHECK(run_afresh().disk_hits == 1);
+  CHECK(files_in(temp.path() / u8"a cache" / u8"für ядро 核").size() == 1);
+}
 
-  SECTION("writable by others") {
-    fs::permissions(file, fs::perms::others_write, fs::perm_options::add);
-  }
-  SECTION("owned by another user") {
-    if (chown(file.c_str(), geteuid() + 1, getegid()) != 0) SKIP("only root can give a file away");
-  }
-  SECTION("a link") {
-    fs::rename(file, folder / "elsewhere");
-    fs::create_symlink(folder / "elsewhere", file);
-  }
-  SECTION("a pipe") {
-    fs::remove(file);
-    REQUIRE(mkfifo(file.c_str(), S_IRWXU) == 0);
-  }
-  CHECK(!cache.load(key));
-  cache.store(key, sample_entry());
-  CHECK(cache.load(key) == sample_entry());
+TEST_CASE("a lock has one holder at a time, and leaves no file") {
+  const TempFolder temp;
+  const fs::path file = temp.path() / "lock";
+  auto first = detail::os::try_lock(file);
+  REQUIRE((first && *first));
+  CHECK(!detail::os::try_lock(file));
+  first.reset();
+  CHECK(!fs::exists(file));
+  CHECK(detail::os::try_lock(file));
 }
 
 TEST_CASE("the disk cache keeps to its limit, and removes only its own files") {
@@ -162,59 +125,6 @@ TEST_CASE("the disk cache keeps to its limit, and removes only its own files") {
   for (const char* name : {"a", "c", "d"}) CHECK(cache.load(digest_of({name})));
   CHECK(files_in(temp.path()).size() == 4);
   CHECK(fs::exists(notes));
-}
-
-TEST_CASE("a process that is killed while it writes leaves nothing that harms the next") {
-  const TempFolder temp;
-  const DiskCache cache(temp.path(), roomy);
-  const auto key = digest_of({"key"});
-  const CacheEntry large = sample_entry(100000);
-  const bool replacing = GENERATE(false, true);
-  if (replacing) cache.store(key, sample_entry());
-
-  const pid_t child = fork();
-  if (child == 0) {
-    // The write that passes this size raises a signal, which becomes a kill.
-    const rlimit limit{50000, 50000};
-    setrlimit(RLIMIT_FSIZE, &limit);
-    std::signal(SIGXFSZ, [](int) { std::raise(SIGKILL); });
-    cache.store(key, large);
-    _exit(0);
-  }
-  int status = 0;
-  REQUIRE(waitpid(child, &status, 0) == child);
-  REQUIRE((WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL));
-  REQUIRE(files_in(temp.path()).size() == (replacing ? 2 : 1));
-
-  CHECK(cache.load(key) == (replacing ? std::optional(sample_entry()) : std::nullopt));
-  for (const fs::path& file : files_in(temp.path())) make_older(file, std::chrono::minutes(11));
-  cache.store(key, large);
-  CHECK(cache.load(key) == large);
-  CHECK(files_in(temp.path()).size() == 1);
-}
-
-TEST_CASE("a process that is killed or stopped while it builds does not keep the next waiting") {
-  const TempFolder temp;
-  const fs::path file = temp.path() / "lock";
-  const int signal = GENERATE(SIGKILL, SIGSTOP);
-  const pid_t child = fork();
-  if (child == 0) {
-    const detail::FileLock held(file, {});
-    std::raise(signal);
-    _exit(0);
-  }
-  int status = 0;
-  REQUIRE(waitpid(child, &status, WUNTRACED) == child);
-  CHECK(fs::exists(file));
-  {
-    // A dead holder needs no patience: waiting it out would pass the test's time limit.
-    const detail::FileLock next(file, std::chrono::milliseconds(signal == SIGKILL ? 1 << 30 : 20));
-  }
-  CHECK(!fs::exists(file));
-  if (signal == SIGSTOP) {
-    kill(child, SIGKILL);
-    waitpid(child, &status, 0);
-  }
 }
 
 TEST_CASE("a program comes back from disk with its signatures, unless its entry is damaged") {
@@ -267,7 +177,7 @@ TEST_CASE("a binary is saved while its kernel keeps running, and another executo
 
 TEST_CASE("a cache that cannot be written does not fail a run") {
   const TempFolder temp;
-  const Setting setting("KILN_CACHE_DIR", temp.write("a file", "") / "cache");
+  const Setting setting("KILN_CACHE_DIR", temp.write("a file", "") + "/cache");
   CHECK(run_afresh().builds == 1);
 }
 

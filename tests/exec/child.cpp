@@ -1,8 +1,13 @@
 // A whole program for processes.cpp to run. Its first argument says what it does.
+#ifdef _WIN32
+#define NOMINMAX 1
+#include <windows.h>
+#else
 #include <dlfcn.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 #include <cstdio>
 #include <optional>
@@ -43,6 +48,20 @@ void compute() {
   std::printf("result %u, builds %zu, disk hits %zu\n", x.get(1), stats.builds, stats.disk_hits);
 }
 
+#ifdef _WIN32
+
+void use_library(const char* path) {
+  for (int round = 0; round < 2; ++round) {
+    const HMODULE library = LoadLibraryA(path);
+    if (library == nullptr) throw std::runtime_error("the library does not load");
+    void* const count_up = reinterpret_cast<void*>(GetProcAddress(library, "count_up"));
+    std::printf("library: %u\n", reinterpret_cast<Word (*)()>(count_up)());
+    FreeLibrary(library);
+  }
+}
+
+#else
+
 void use_library(const char* path) {
   for (int round = 0; round < 2; ++round) {
     void* const library = dlopen(path, RTLD_NOW);
@@ -79,14 +98,18 @@ void fork_and_exit() {
   std::printf("child: %d\n", WIFEXITED(status) ? WEXITSTATUS(status) : -1);
 }
 
+#endif
+
 }  // namespace
 
 int main(int argc, char** argv) try {
   const std::string_view task = argc > 1 ? argv[1] : "";
   if (task == "compute") compute();
   if (task == "devices") std::printf("%zu devices\n", kiln::devices().size());
+#ifndef _WIN32
   if (task == "fills") queue_fills();
   if (task == "fork") fork_and_exit();
+#endif
   if (task == "library") use_library(argv[2]);
   if (task == "return") leave_work_queued();
   if (task == "exit-on-thread") {

@@ -1,13 +1,17 @@
 // What only a whole process shows: its start, its exit, and a cache that it shares with others.
 #include <fmt/core.h>
+
+#ifndef _WIN32
 #include <sys/resource.h>
 #include <sys/wait.h>
+#endif
 
 #include <cstdio>
 #include <list>
 #include <set>
 
 #include "tests/exec/support.hpp"
+#include "tests/support/drivers.hpp"
 #include "tests/support/loader_setting.hpp"
 #include "tests/support/temp_folder.hpp"
 #include "tests/support/test.hpp"
@@ -16,8 +20,20 @@ namespace kiln::test {
 namespace {
 
 std::string beside_this_program(const char* file) {
-  return std::filesystem::read_symlink("/proc/self/exe").replace_filename(file);
+  namespace os = detail::os;
+#ifdef _WIN32
+  os::Path program = os::path_from(os::library_of(reinterpret_cast<void*>(beside_this_program)));
+#else
+  os::Path program = std::filesystem::read_symlink("/proc/self/exe");
+#endif
+  return os::text_of(program.replace_filename(file));
 }
+
+#ifdef _WIN32
+#define NEED_POSIX() SKIP("this needs fork, ulimit or the settings of a POSIX loader")
+#else
+#define NEED_POSIX()
+#endif
 
 /// A run of child.cpp, or with the arguments of a `ulimit`, of limited_child.cpp. It starts at
 /// once.
@@ -25,12 +41,16 @@ class Child {
  public:
   explicit Child(const std::string& task, const std::string& limit = "") {
     restore_driver_list();
+    const std::string program =
+        beside_this_program(limit.empty() ? "exec_child" : "exec_limited_child");
     const std::string command =
-        limit.empty() ? fmt::format("exec '{}' {} '{}'", beside_this_program("exec_child"), task,
-                                    beside_this_program("libexec_library.so"))
-                      : fmt::format("ulimit {} && exec '{}' {}", limit,
-                                    beside_this_program("exec_limited_child"), task);
-    pipe_ = popen(command.c_str(), "re");
+        fmt::format(R"("{}" {} "{}")", program, task, beside_this_program("exec_library.module"));
+#ifdef _WIN32
+    pipe_ = _popen(fmt::format("\"{}\"", command).c_str(), "r");
+#else
+    const std::string limiting = limit.empty() ? "" : fmt::format("ulimit {} && ", limit);
+    pipe_ = popen(fmt::format("{}exec {}", limiting, command).c_str(), "re");
+#endif
   }
   Child(const Child&) = delete;
   ~Child() {
@@ -42,8 +62,12 @@ class Child {
     std::string text;
     for (int c = 0; (c = std::fgetc(pipe_)) != EOF;) text += static_cast<char>(c);
     const int status = pclose(std::exchange(pipe_, nullptr));
+#ifdef _WIN32
+    return status == 0 ? text : fmt::format("{}status {}", text, status);
+#else
     if (WIFSIGNALED(status)) return fmt::format("{}signal {}", text, WTERMSIG(status));
     return status == 0 ? text : fmt::format("{}status {}", text, WEXITSTATUS(status));
+#endif
   }
 
  private:
@@ -71,6 +95,7 @@ TEST_CASE("a process exits cleanly with global buffers and queued work") {
 }
 
 TEST_CASE("a process exits cleanly while PoCL is still compiling") {
+  NEED_POSIX();
   if (detail::traits_of(default_executor()).driver != detail::DeviceTraits::Driver::pocl) {
     SKIP("the device is not PoCL");
   }
@@ -80,6 +105,7 @@ TEST_CASE("a process exits cleanly while PoCL is still compiling") {
 }
 
 TEST_CASE("a forked child exits without waiting for its parent's work") {
+  NEED_POSIX();
 #ifdef __SANITIZE_ADDRESS__
   SKIP("AddressSanitizer's own locks do not survive a fork beside running threads");
 #endif
@@ -90,10 +116,12 @@ TEST_CASE("a forked child exits without waiting for its parent's work") {
 }
 
 TEST_CASE("a shared library can be closed with a global buffer and queued work") {
+  if (is_mesa(default_device())) SKIP("Mesa starts no work while a library is being loaded");
   CHECK(Child("library").output() == "library: 0\nlibrary: 100\n");
 }
 
 TEST_CASE("a hundred thousand queued fills use flat host memory") {
+  NEED_POSIX();
   // AddressSanitizer holds on to freed memory unless it is told not to.
   const Setting setting("ASAN_OPTIONS", "quarantine_size_mb=1:use_sigaltstack=0");
   const std::string output = Child("fills").output();
@@ -102,6 +130,7 @@ TEST_CASE("a hundred thousand queued fills use flat host memory") {
 }
 
 TEST_CASE("running out of the process's memory is an error, and the program goes on", "[drivers]") {
+  NEED_POSIX();
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
   SKIP("a sanitizer cannot start under a limit on the address space");
 #endif
@@ -121,13 +150,16 @@ TEST_CASE("running out of the process's memory is an error, and the program goes
 }
 
 TEST_CASE("private memory either fits the stack or is refused", "[drivers]") {
+  NEED_POSIX();
   using Driver = detail::DeviceTraits::Driver;
   const detail::DeviceTraits& device = detail::traits_of(default_executor());
   const std::string kibibytes = GENERATE("8192", "512", "unlimited");
   if (device.gpu && kibibytes != "8192") return;
+#ifndef _WIN32
   rlimit limit{};
   getrlimit(RLIMIT_STACK, &limit);
   if (limit.rlim_max != RLIM_INFINITY && kibibytes != "512") SKIP("the stack has a hard limit");
+#endif
   const std::string output = Child("stack", "-s " + kibibytes).output();
   CAPTURE(kibibytes, output);
   CHECK((output.starts_with("given group: right\n") ||
@@ -143,6 +175,7 @@ TEST_CASE("private memory either fits the stack or is refused", "[drivers]") {
 }
 
 TEST_CASE("without any driver, a program starts and is told what to install") {
+  NEED_POSIX();
   const TempFolder empty;
   const Setting vendors("OCL_ICD_VENDORS", empty.path());
   const Setting files("OCL_ICD_FILENAMES", "");

@@ -10,6 +10,7 @@
 
 #include "runtime/exec/device_traits.hpp"
 #include "runtime/exec/program.hpp"
+#include "tests/support/environment.hpp"
 
 namespace kiln::test {
 
@@ -67,12 +68,14 @@ class Setting {
  public:
   Setting(const char* name, const std::string& value) : name_(name) {
     default_executor();
-    if (const char* old = std::getenv(name)) old_ = old;
-    setenv(name, value.c_str(), 1);
+    if (std::getenv(name) != nullptr) old_ = detail::os::environment(name);
+    set_environment(name, value);
   }
+  template <std::same_as<std::filesystem::path> Path>
+  Setting(const char* name, const Path& value) : Setting(name, detail::os::text_of(value)) {}
   Setting(const Setting&) = delete;
   Setting& operator=(const Setting&) = delete;
-  ~Setting() { old_ ? setenv(name_, old_->c_str(), 1) : unsetenv(name_); }
+  ~Setting() { old_ ? set_environment(name_, *old_) : unset_environment(name_); }
 
  private:
   const char* name_;

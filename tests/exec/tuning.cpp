@@ -19,7 +19,7 @@ TEST_CASE("a new executor takes the stored choices, and shrugs off bad ones") {
   const Tuning tuning = {{"reduce_group", 128}};
   save_tuning(file, tuning, device);
   CHECK(group() == 128);
-  folder.write(file,
+  folder.write(kiln::detail::os::text_of(file),
                "\xEF\xBB\xBF{\"format\": 1,\r\n\"choices\": {\"reduce_group\": 256, \"new\": 2}}");
   CHECK(group() == 256);
 
@@ -27,7 +27,7 @@ TEST_CASE("a new executor takes the stored choices, and shrugs off bad ones") {
                            R"({"format": 1, "choices": {"reduce_group": -256}})",
                            R"({"format": 1, "choices": {"reduce_group": "256"}})",
                            R"({"format": 2, "choices": {"reduce_group": 256}})"}) {
-    folder.write(file, text);
+    folder.write(kiln::detail::os::text_of(file), text);
     CHECK(group() == 1);
   }
   CHECK_ERROR(save_tuning(file / "below a file", tuning, device), kiln::UsageError,

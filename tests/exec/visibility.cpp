@@ -42,7 +42,7 @@ TEST_CASE("KILN_DEVICE takes a type, an index or part of a name") {
 
 TEST_CASE("a bad setting is an error that gives the good values") {
   const TempFolder temp;
-  const std::string below_a_file = temp.write("file", "") / "x";
+  const std::string below_a_file = temp.write("file", "") + "/x";
   const auto with = [](const char* name, const std::string& value) {
     const Setting setting(name, value);
     return fresh_executor();
@@ -109,7 +109,7 @@ TEST_CASE("a profile adds up the work of its scope, in order", "[races]") {
   const auto x = upload(default_executor(), Words(1000));
   const Executor idle = fresh_executor();
   const TempFolder temp;
-  std::FILE* const out = std::fopen((temp.path() / "out").c_str(), "w");
+  std::FILE* const out = std::fopen(temp.text("out").c_str(), "w");
   add(*x, 1000, 1);
   {
     const Profile profile(out);

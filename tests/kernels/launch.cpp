@@ -1,5 +1,9 @@
 // Whole kernels: grids, groups, local memory, atomics, images and printing.
+#ifdef _WIN32
+#include <io.h>
+#else
 #include <unistd.h>
+#endif
 
 #include <cstdio>
 #include <fstream>
@@ -95,6 +99,7 @@ TEST_CASE("a group's operator may capture values of the kernel", "[races]") {
 }
 
 TEMPLATE_TEST_CASE("atomics lose no update", "[races]", int, std::uint64_t, float, double) {
+  if (!kiln::test::computes<TestType>()) return;
   if (sizeof(TestType) == 8 && !detail::traits_of(default_executor()).int64_atomics) {
     SKIP("the device has no 8-byte atomics");
   }
@@ -197,16 +202,16 @@ TEST_CASE("print writes the same text on a device as on the host") {
           kiln::make_pair(v > 0, cast<std::int64_t>(v) << 32));
   };
   const TempFolder folder;
-  const std::string path = folder.path() / "printed";
+  const std::string path = folder.text("printed");
   std::fflush(stdout);
-  const int terminal = dup(STDOUT_FILENO);
+  const int terminal = dup(fileno(stdout));
   std::FILE* file = std::fopen(path.c_str(), "a");
-  dup2(fileno(file), STDOUT_FILENO);
+  dup2(fileno(file), fileno(stdout));
   for_each(Buffer<int>{-3}, f);
   default_executor().finish();
   f(-3);
   std::fflush(stdout);
-  dup2(terminal, STDOUT_FILENO);
+  dup2(terminal, fileno(stdout));
   close(terminal);
   std::fclose(file);
 

@@ -21,7 +21,7 @@ expect 0 'default\].*features.*Self-test passed' "$program"
 expect 0 '^Usage' "$program" --help
 expect 2 'unknown option "--frob"' "$program" --frob
 expect 1 'matches no device' env KILN_DEVICE=abacus "$program" --no-test
-expect 1 '^Loader.*pocl-opencl-icd' env -u OCL_ICD_FILENAMES OCL_ICD_VENDORS="$empty" "$program"
+expect 1 '^Loader.*pocl-opencl-icd.*RUSTICL_ENABLE' env -u OCL_ICD_FILENAMES OCL_ICD_VENDORS="$empty" "$program"
 if [[ $2 != 1 ]]; then
   touch "$empty/libOpenCL.so.1"
   expect 1 '^No loader.*ocl-icd-libopencl1' env LD_LIBRARY_PATH="$empty:${LD_LIBRARY_PATH-}" "$program"

@@ -6,6 +6,7 @@
 
 #include "runtime/ocl/driver.hpp"
 #include "tests/ocl/fixture.hpp"
+#include "tests/support/drivers.hpp"
 
 using namespace kiln;
 using namespace kiln::ocl;
@@ -184,7 +185,8 @@ TEST_CASE_METHOD(Fixture, "Commands wait for events, and call back") {
   CHECK(eventually([&] { return seen == 5; }));
   CHECK(queue.to_vector(buffer) == Ints{3, 3});
   CHECK_FALSE(queue.fill(buffer, 1, 0, rest, no_event));
-  CHECK_ERROR(filled.profile(), UsageError, says("QueueFlags::profiling"));
+  // Mesa answers for any queue.
+  if (!is_mesa(device)) CHECK_ERROR(filled.profile(), UsageError, says("QueueFlags::profiling"));
 
   const UserEvent broken(context);
   CHECK_ERROR(broken.fail(1), UsageError, says("negative"));

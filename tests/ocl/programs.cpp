@@ -63,7 +63,7 @@ TEST_CASE_METHOD(Fixture, "Files, folders and defines reach the compiler as they
   })");
   folder.write("headers/two.h", "#define TWO 2\n");
   BuildOptions options;
-  options.include_dir(folder.path() / "headers")
+  options.include_dir(folder.text("headers"))
       .define("WORD", "unsigned int")
       .define("SUM", "(8 / 2 * 1 + 3)")
       .define("NEGATIVE", -3)
@@ -79,23 +79,26 @@ TEST_CASE_METHOD(Fixture, "Files, folders and defines reach the compiler as they
   const auto bad = folder.write("my kernels/bad.cl", "\nkernel void f() { undeclared = 1; }");
   CHECK_ERROR(Program::from_file(context, bad).build(), BuildError,
               says("bad.cl:2") && says("undeclared"));
-  CHECK_ERROR(Program::from_file(context, folder.path() / "none.cl"), UsageError,
+  CHECK_ERROR(Program::from_file(context, folder.text("none.cl")), UsageError,
               says("none.cl: No such file"));
-  CHECK_ERROR(Program::from_file(context, folder.path()), UsageError, says("Is a directory"));
+  CHECK_ERROR(Program::from_file(context, folder.text()), UsageError, says("Is a directory"));
   CHECK_ERROR(Program::from_file(context, folder.write("wide.cl", {"k\0e\0", 4})), UsageError,
               says("NUL at byte 1"));
-  CHECK_ERROR(built(kernels_source, "-no-such-option"), BuildError, says("-no-such-option"));
+  CHECK_ERROR(built(kernels_source, "-no-such-option"), BuildError,
+              says(is_mesa(device) ? "Clang invocation" : "-no-such-option"));
   CHECK_ERROR(options.define("A B"), UsageError, says("cannot name a macro"));
   CHECK_ERROR(options.define("A", "\" -w"), UsageError, says("cannot carry"));
   CHECK_ERROR(options.include_dir("a\" -w \""), UsageError, says("cannot carry"));
 
-  const auto spaced = folder.write("my headers/three.h", "#define THREE 3\n").parent_path();
+  folder.write("my headers/three.h", "#define THREE 3\n");
   const Program included = built("#include <three.h>\nkernel void f(global int* x) { *x = THREE; }",
-                                 BuildOptions().include_dir(spaced));
+                                 BuildOptions().include_dir(folder.text("my headers")));
   CHECK(task_result(*this, included.kernel("f")) == 3);
 }
 
 TEST_CASE_METHOD(Fixture, "Programs compile and link, with or without waiting") {
+  if (is_mesa(device))
+    SKIP("Mesa 25 cannot link two programs to which it gave different SPIR-V versions");
   const Program library = Program::from_source(context, "int twice(int x) { return 2 * x; }");
   const Program user = Program::from_source(
       context, "#include \"twice.h\"\nkernel void f(global int* x) { *x = twice(21); }");

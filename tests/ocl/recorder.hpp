@@ -10,6 +10,11 @@
 
 namespace kiln::test {
 
+/// The limits, versions and extensions of one maker's GPU: see recorder/vendors.cpp.
+struct Vendor;
+/// One of "apple", "mali", "amd", "intel" and "nvidia". Any other name throws.
+const Vendor& vendor_named(std::string_view name);
+
 /// How the driver differs from the real one. Make contexts and executors after it takes effect.
 struct Pose {
   /// OpenCL 1.2: a newer query is refused, and a newer call is a violation.
@@ -23,6 +28,12 @@ struct Pose {
   bool gl_sharing = false;
   std::string driver_version = {};  ///< Empty for the real one.
   std::size_t max_group_size = 0;   ///< Zero for the real one. A larger launch is refused.
+  /// What each built kernel allows, if that is less. A larger launch is refused too.
+  std::size_t kernel_group_size = 0;
+  /// What the driver adds to the local memory of each kernel that has any.
+  std::size_t extra_local_bytes = 0;
+  bool embedded_without_int64 = false;
+  const Vendor* vendor = nullptr;
 };
 
 /// Records from construction to destruction, on all threads. Only one exists at a time.

@@ -96,12 +96,16 @@ report "A public header must stay light, and need no private dependency" "$(code
   "$include((unordered_)?(map|set)>|(shared_)?mutex>|[iofs]+stream>|fmt/|xxhash|nlohmann/|range/v3/)" \
   <<<"$headers")"
 
+report "Only core/system/ may know the operating system, and nothing may need GCC" "$(
+  files_of "$all" | sed -n '/^core\/system\//d; /pp$/p' |
+    code "$include(unistd|fcntl|dlfcn|dirent|pthread|windows|sys/\w+)\.h>|__int128|__builtin_\w+_overflow")"
+
 # What depends on the hardware belongs to the primitives, the traits and the tuning table.
 portable=$(files_of 'ranges algorithms' && files_of kernels | sed -n '/\.cl$/p')
 report "An algorithm must leave assembly to the primitives" \
   "$(code '\b(__asm__|__asm|asm)\b' <<<"$portable")"
 report "An algorithm must not test the group form" \
-  "$(code '\b(KILN_PTX|KILN_SUB_GROUPS|KILN_LOCAL_MEMORY|group_form|GroupForm)\b' <<<"$portable")"
+  "$(code '\b(KILN_PTX|KILN_SUB_GROUPS|KILN_SHUFFLE_WORD|group_form|GroupForm)\b' <<<"$portable")"
 report "An algorithm must not name a driver" "$(code \
   '\bDriver\b|(\.|->)driver\b|driver_of|NVIDIA|[Nn]vidia|P[Oo]CL|pocl|[Oo]clgrind|\b[Ii]ntel(\b|_)|__NV' \
   <<<"$portable")"

@@ -9,6 +9,6 @@ kiln_mark_slow(shapes.oclgrind)
 kiln_add_test(containers SOURCES containers.cpp LIBRARIES kiln::kiln kiln_test_recorder)
 
 # The cases that .ci/drivers runs on the further drivers too.
-kiln_add_device_test(views.drivers $<TARGET_FILE:test_views> [drivers])
-kiln_add_device_test(shapes.drivers $<TARGET_FILE:test_shapes> [drivers])
+kiln_add_device_test(views.drivers test_views [drivers])
+kiln_add_device_test(shapes.drivers test_shapes [drivers])
 set_property(TEST containers views.drivers shapes.drivers APPEND PROPERTY LABELS drivers)

@@ -1,20 +1,18 @@
-// The driver whose faults the tests must step around.
+// The drivers whose faults the tests must step around.
 #pragma once
-
-#include <string>
 
 #include "runtime/ocl/driver.hpp"
 
 namespace kiln::test {
 
-inline bool is_pocl(const ocl::Device& device, int major) {
+inline bool is_pocl(const ocl::Device& device, unsigned major) {
   return ocl::detail::driver_of(device) == ocl::detail::Driver::pocl &&
-         device.info(ocl::device_info::driver_version).starts_with(std::to_string(major) + ".");
+         ocl::detail::driver_release(device).major == major;
 }
 
-/// PoCL 6, as Debian 13 builds it on LLVM 18. It aborts on the sub-group forms of the GPU
-/// skeletons, and its work-item vectoriser miscompiles two others, which are right without that
-/// pass. Users of a CPU get none of those forms.
-inline bool is_pocl_6(const ocl::Device& device) { return is_pocl(device, 6); }
+/// Also under a layer that renames it.
+inline bool is_mesa(const ocl::Device& device) {
+  return device.platform().info(ocl::platform_info::vendor).starts_with("Mesa");
+}
 
 }  // namespace kiln::test

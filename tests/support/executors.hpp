@@ -33,8 +33,8 @@ inline const char* name_of(Form form) {
 inline detail::DeviceTraits traits_for(Form form) {
   detail::DeviceTraits traits = detail::traits_of(default_executor());
   if (form == Form::native) return traits;
-  if (form >= Form::gpu && !traits.gpu && is_pocl_6(default_executor().device())) {
-    report_skip("PoCL 6 miscompiles the GPU forms, so a CPU form runs in their place");
+  if (form >= Form::gpu && !traits.runs_gpu_forms) {
+    report_skip("this driver miscompiles the GPU forms, so a CPU form runs in their place");
     form = Form::cpu_scalar;
   }
   traits.tuning = {};
@@ -51,6 +51,7 @@ inline detail::DeviceTraits traits_for(Form form) {
   if (form >= Form::gpu_group_64) {
     traits.device_fence = traits.mailbox = false;
     const std::size_t limit = form == Form::gpu_group_64 ? 64 : 1;
+    traits.stalls_groups = true;
     traits.group_form = detail::DeviceTraits::GroupForm::local_memory;
     traits.max_group_size = std::min(traits.max_group_size, limit);
     for (std::size_t& size : traits.max_item_sizes) size = std::min(size, limit);
@@ -87,6 +88,19 @@ void for_each_form(const Body& body) {
 /// Whether the device is Oclgrind, which interprets kernels some thousand times slower than PoCL.
 inline bool simulated() {
   return detail::traits_of(default_executor()).driver == detail::DeviceTraits::Driver::oclgrind;
+}
+
+/// Whether the device has doubles. If not, it reports that the caller leaves those out.
+inline bool has_doubles() {
+  const bool has = detail::traits_of(default_executor()).fp64;
+  if (!has) report_skip("the device has no doubles");
+  return has;
+}
+
+/// Whether the device can compute with a `T`. If not, it reports so.
+template <class T>
+bool computes() {
+  return !std::is_same_v<T, double> || has_doubles();
 }
 
 /// `full` on a real device, and `small` under Oclgrind.

@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <string>
 
+#include "tests/support/environment.hpp"
+
 namespace kiln::test {
 
 /// Read before `main`, and so before any loader.
@@ -16,7 +18,7 @@ inline const std::string driver_list = [] {
 /// driver.
 inline void restore_driver_list() {
   const char* const now = std::getenv("OCL_ICD_FILENAMES");
-  if (now != nullptr && *now != '\0') setenv("OCL_ICD_FILENAMES", driver_list.c_str(), 1);
+  if (now != nullptr && *now != '\0') set_environment("OCL_ICD_FILENAMES", driver_list);
 }
 
 }  // namespace kiln::test

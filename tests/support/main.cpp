@@ -12,6 +12,7 @@
 
 #include <kiln/ocl/platform.hpp>
 
+#include "tests/support/environment.hpp"
 #include "tests/support/test.hpp"
 
 void kiln::test::report_skip(const std::string& reason) {
@@ -30,6 +31,7 @@ int main(int argc, char** argv) {
     std::printf("platform: %s\n", wanted);
   }
   // A program that is run by hand keeps out of the user's cache too.
-  setenv("KILN_CACHE_DIR", "off", 0);
+  if (std::getenv("KILN_CACHE_DIR") == nullptr)
+    kiln::test::set_environment("KILN_CACHE_DIR", "off");
   return Catch::Session().run(argc, argv);
 }

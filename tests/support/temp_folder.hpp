@@ -1,12 +1,13 @@
 // A folder for a test's files.
 #pragma once
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
-#include <stdexcept>
+#include <random>
 #include <string>
 #include <string_view>
+
+#include "core/system.hpp"
 
 namespace kiln::test {
 
@@ -14,9 +15,10 @@ namespace kiln::test {
 class TempFolder {
  public:
   TempFolder() {
-    std::string name = std::filesystem::temp_directory_path() / "kiln-test-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);
-    path_ = name;
+    do {
+      path_ = std::filesystem::temp_directory_path() /
+              ("kiln-test-" + std::to_string(std::random_device()()));
+    } while (!std::filesystem::create_directory(path_));
   }
   TempFolder(const TempFolder&) = delete;
   TempFolder& operator=(const TempFolder&) = delete;
@@ -27,12 +29,17 @@ class TempFolder {
 
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
+  /// The path of something in the folder, as Kiln's functions take it.
+  [[nodiscard]] std::string text(std::string_view name = "") const {
+    return detail::os::text_of(name.empty() ? path_ : path_ / detail::os::path_from(name));
+  }
+
   /// Writes a file, with the folders that lead to it, and returns its whole path.
-  std::filesystem::path write(const std::filesystem::path& name, std::string_view bytes) const {
-    auto file = path_ / name;
+  std::string write(std::string_view name, std::string_view bytes) const {
+    const auto file = path_ / detail::os::path_from(name);
     std::filesystem::create_directories(file.parent_path());
     std::ofstream(file, std::ios::binary) << bytes;
-    return file;
+    return detail::os::text_of(file);
   }
 
  private:

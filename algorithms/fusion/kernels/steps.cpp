@@ -247,7 +247,7 @@ Call plan_steps(const Fused& fused, std::span<const Group* const> stages, const 
   const MemoryId partials = call.scratch(has_partials ? 2 * total_bytes * tiles : 0);
   const MemoryId arena = call.scratch(arena_bytes);
   Step& step = call.launch("steps", std::min(tiles, divide_up(most, group)), group, words,
-                           static_cast<std::uint32_t>(run.count), partials, arena);
+                           Word32(run.count), partials, arena);
   for (std::size_t k = 0; k < most_memories; ++k) {
     step.arguments.emplace_back(
         k < run.memories.size()

@@ -67,7 +67,7 @@ Skeleton with_merges(Skeleton skeleton, bool sorting, const Trace& trace, const 
                                      {"ITEMS", shape.tile.items},
                                      {"VALUES", shape.pair.value != 0},
                                      {"SORTING", sorting}});
-  add_compiler_hints(skeleton);
+  add_compiler_hints(skeleton, device);
   sources.insert(sources.end(), {embedded::sort_common, embedded::sort_merge_common});
   if (!device.gpu) {
     constants.emplace_back("FIRST_RUN", tuning.cpu_merge.first_run);
@@ -102,7 +102,7 @@ Step& add_pass(const MergeShape& shape, MemoryId memory, std::uint64_t token, co
   if (shape.tiles > 1) {
     const std::size_t tiles_per_group = std::max<std::size_t>(shape.split_group - 1, 1);
     launch("merge_split", divide_up(shape.tiles, tiles_per_group), shape.split_group, memory, token,
-           static_cast<std::uint32_t>(shape.few));
+           Word32(shape.few));
   }
   return launch("merge_tiles", shape.tiles, shape.tile.group, memory, token);
 }
@@ -127,6 +127,7 @@ TuningTable::Sorts::Tile merge_tile(const DeviceTraits& device, const TuningTabl
   const TuningTable::Sorts::Tiles& row = tiles_for(tuning, pair);
   TuningTable::Sorts::Tile tile = pair.value != 0 ? row.merge_pairs : row.merge_keys;
   tile.group = group_for(device, tile.group);
+  while (tile.items > 3 && merge_local_bytes(tile, pair) > tile_memory(device)) tile.items -= 2;
   while (tile.group > 1 && merge_local_bytes(tile, pair) > device.local_memory_bytes) {
     tile.group /= 2;
   }
@@ -172,10 +173,10 @@ Call plan_merge_sort(const Trace& trace, const SortJob& job, const DeviceTraits&
   const MemoryId memory = pass_memory(call, shape);
   // The tiles start on the side from which the last pass ends at home.
   const auto passes = static_cast<std::uint32_t>(std::bit_width(shape.tiles - 1));
-  arrays.launch("sort_tiles", shape.tiles, shape.tile.group, passes % 2).bytes_moved =
+  arrays.launch("sort_tiles", shape.tiles, shape.tile.group, Word32(passes % 2)).bytes_moved =
       pass_bytes(job);
   for (std::uint32_t pass = 0; pass < passes; ++pass) {
-    const std::uint32_t from_spare = (passes - pass) % 2;
+    const Word32 from_spare((passes - pass) % 2);
     const std::size_t width = std::size_t{1} << pass;
     const auto launch = [&](auto kernel, auto groups, auto group, auto... own) -> Step& {
       return arrays.launch(kernel, groups, group, from_spare, width, own...);

@@ -26,7 +26,9 @@ void for_each_merged(const SortedPair& pair, bool tracks_sources,
   const Executor executor = executor_of(trace);
   if (pair.a.size() + pair.b.size() == 0) return;
   const MergeJob job = {&key, pair.a.size(), pair.b.size(), tracks_sources, site};
-  submit(executor, plan_merge(trace, job, traits_of(executor), fresh_merge_tokens()));
+  submit_fitted(executor, [&](const DeviceTraits& device) {
+    return plan_merge(trace, job, device, fresh_merge_tokens());
+  });
 }
 
 LeafList load_either(const AnyRange& a, const AnyRange& b, const Value<bool>& from_second,

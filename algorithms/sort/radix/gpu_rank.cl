@@ -1,32 +1,12 @@
 // The local memory of a tile of the GPU radix sort, and the counters from which its keys take their
 // places in the tile's order by one digit. Each warp owns a part of the tile and a row of counters.
 //
-// Follows gpu_plan.cl and the primitives of counters. Constants:
-//   ITEMS           keys for each work-item
-//   INDIRECT        whether local memory holds only digits and positions, for large keys or values
+// Follows gpu_held.cl and the primitives of counters. Constants:
 //   MOST_CONFLICTS  the lanes with one digit, on average, up to which places may be guessed
-//   LOCAL_BYTES     the local memory that the planner allows for a tile
 
 #define WARPS (GROUP / KILN_WARP)
-#define TILE (GROUP * ITEMS)
 // Whether a pass with ANY_TIES may guess places: see gpu_tile.cl.
 #define GUESSES (PLAIN && MOST_CONFLICTS != 0)
-
-// What stands for a key in registers and in local memory.
-#if INDIRECT
-typedef uint Held;
-KILN_INLINE Held hold(KILN_PARAMS const global Key* key, uint position, uint pass) {
-  return digit_of(radix_key(*key), pass) << 16 | position;
-}
-KILN_INLINE uint held_digit(KILN_PARAMS Held held, uint pass) { return held >> 16; }
-KILN_INLINE uint held_position(Held held) { return held & 0xffff; }
-#else
-typedef Key Held;
-KILN_INLINE Held hold(KILN_PARAMS const global Key* key, uint position, uint pass) { return *key; }
-KILN_INLINE uint held_digit(KILN_PARAMS Held held, uint pass) {
-  return digit_of(radix_key(held), pass);
-}
-#endif
 
 typedef struct {
   Count offsets[RADIX];  // Added to a place in the ordered tile, gives the place in the output.

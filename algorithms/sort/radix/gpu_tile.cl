@@ -1,8 +1,7 @@
 // One pass of the GPU radix sort over one tile: count, rank, order in local memory, write out.
 //
-// Follows gpu_rank.cl and gpu_look_back.cl. Constants:
-//   LOOK_BACK  whether a tile learns its offsets from the tiles before it
-//   MIRRORED   whether lanes take their keys backwards, which makes guesses wrong
+// Follows gpu_rank.cl and gpu_look_back.cl. With MIRRORED, lanes take their keys backwards, which
+// makes guesses wrong.
 //
 // A key's place is guessed by a plain atomic increment, at a fraction of the cost of matching the
 // lanes' digits. Hardware tends to serve a warp's atomics in the order of its lanes, but promises
@@ -11,22 +10,21 @@
 
 // Where a tile's keys go.
 typedef struct {
-  const global Count* starts;  // By digit: for this tile, or with LOOK_BACK for the earliest one.
-  global Count* ends;          // Unless null, gets the places that follow this tile's keys.
+  const global Count* starts;  // By digit, for the earliest tile.
+  global Count* ends;          // From the last tile, gets the places that follow its keys.
   global uint* status;         // This tile's row of status words.
+  bool last;
   int earlier;                 // The tiles whose rows lie before it.
 } Destination;
 
 KILN_INLINE void find_offsets(local Shared* s, Destination to, uint parity) {
   EACH_DIGIT(d) {
     Count start = to.starts[d];
-    if (LOOK_BACK) {
-      const uint before = look_back(to.status + d, to.earlier, parity);
-      kiln_publish(to.status + d, parity | INCLUSIVE | (before + s->totals[d]));
-      start += before;
-    }
+    const uint before = look_back(to.status + d, to.earlier, parity);
+    kiln_publish(to.status + d, parity | INCLUSIVE | (before + s->totals[d]));
+    start += before;
     s->offsets[d] += start;
-    if (to.ends) to.ends[d] = start + s->totals[d];
+    if (to.last) to.ends[d] = start + s->totals[d];
   }
 }
 
@@ -68,9 +66,6 @@ KILN_INLINE void write_guessed(KILN_PARAMS local Shared* s, global Key* out, uin
 }
 
 #endif
-
-// Whether a tile of `valid` keys has one there. Code for full tiles needs no comparison.
-KILN_INLINE bool present(uint position, uint valid) { return valid == TILE || position < valid; }
 
 // Of an item's key number `k`, where its keys lie a warp apart from `first` on. Positions past the
 // end count as the last digit, which ranks them after every key.
@@ -137,10 +132,7 @@ KILN_INLINE void move_tile(KILN_PARAMS local Shared* s, Pairs in, Pairs out, uin
   }
   EACH_ITEM(k) atomic_inc(&counters[own_digit(KILN_ARGS held, k, first, valid, pass)]);
   barrier(CLK_LOCAL_MEM_FENCE);
-  EACH_DIGIT(d) {
-    const uint total = total_counters(s, d);
-    if (LOOK_BACK) kiln_publish(to.status + d, parity | total);
-  }
+  EACH_DIGIT(d) kiln_publish(to.status + d, parity | total_counters(s, d));
   barrier(CLK_LOCAL_MEM_FENCE);
   EACH_DIGIT(d) scan_counters(s, d);
   barrier(CLK_LOCAL_MEM_FENCE);

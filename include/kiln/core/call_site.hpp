@@ -3,6 +3,8 @@
 
 #include <type_traits>
 
+#include <kiln/core/per_thread.hpp>
+
 namespace kiln::detail {
 
 struct SourceLine {
@@ -11,13 +13,13 @@ struct SourceLine {
 };
 
 /// The last place that this thread has passed to Kiln, for errors that have none of their own.
-inline constinit thread_local SourceLine latest_line = {nullptr, 0};
+KILN_DETAIL_PER_THREAD(SourceLine, latest_line);
 
 /// As a defaulted parameter, `CallSite site = {}` holds the caller's file and line.
 struct CallSite {
   constexpr CallSite(const char* file_name = __builtin_FILE(), int line_number = __builtin_LINE())
       : file(file_name), line(line_number) {
-    if (!std::is_constant_evaluated() && file != nullptr) latest_line = {file, line};
+    if (!std::is_constant_evaluated() && file != nullptr) latest_line() = {file, line};
   }
 
   /// For calls that cannot take a defaulted parameter.

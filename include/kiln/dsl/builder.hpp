@@ -16,15 +16,15 @@ namespace kiln::detail {
 
 /// An activation is one call of one body on one path. This is the number of the innermost, or zero
 /// outside any trace.
-extern constinit thread_local std::uint32_t current_activation;
+KILN_DETAIL_PER_THREAD(std::uint32_t, current_activation);
 
 /// The cells that the innermost body has made on this path, which tells them apart between its
 /// runs.
-extern constinit thread_local std::uint32_t cells_made;
+KILN_DETAIL_PER_THREAD(std::uint32_t, cells_made);
 /// Whether some cell of the present trace stands for a variable: see dsl/carry.hpp.
-extern constinit thread_local bool carries_cells;
+KILN_DETAIL_PER_THREAD(bool, carries_cells);
 
-inline bool tracing() { return current_activation != 0; }
+inline bool tracing() { return current_activation() != 0; }
 
 /// One scalar: a recorded node, or a host value.
 struct Term {
@@ -83,7 +83,7 @@ class Cell {
   }
 
   [[nodiscard]] Term term() const {
-    Term t = link_ >= Link::element ? read_element() : carries_cells ? read_carried() : term_;
+    Term t = link_ >= Link::element ? read_element() : carries_cells() ? read_carried() : term_;
     t.origin = this;
     return t;
   }
@@ -112,8 +112,8 @@ class Cell {
 
   mutable Term term_;  // Of an element: what was last loaded.
   const Place* place_ = nullptr;
-  std::uint32_t home_ = current_activation;
-  std::uint32_t serial_ = ++cells_made;
+  std::uint32_t home_ = current_activation();
+  std::uint32_t serial_ = ++cells_made();
   std::uint16_t leaf_ = 0;
   Link link_ = Link::none;
 };

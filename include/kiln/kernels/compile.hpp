@@ -66,7 +66,7 @@ void with_parameters(std::size_t slot, std::uint32_t resource, const Then& then,
     then(made...);
   } else if constexpr (Spanned<X>) {
     BufferParameter<RangeValue<X>, access_of<X>> buffer(
-        ArrayMemory({resource, current_activation}));
+        ArrayMemory({resource, current_activation()}));
     with_parameters<Rest...>(slot, resource + 1, then, made..., buffer);
   } else {
     Terms<ElementOf<X>> leaves;

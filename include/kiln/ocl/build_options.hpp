@@ -28,7 +28,7 @@ class BuildOptions {
     }
   }
   /// A folder in which `#include` looks.
-  BuildOptions& include_dir(const std::string& path);
+  BuildOptions& include_dir(const std::string& folder);
   /// The version of OpenCL C. Without it drivers take their newest 1.x.
   BuildOptions& standard(Version version);
 

@@ -16,8 +16,8 @@ struct LoaderInfo {
   std::string problem;  ///< Why none is available.
 };
 
-/// Uses the OpenCL entry points that the process already has, else opens libOpenCL.so.1. Any number
-/// of threads may be the first.
+/// Uses the OpenCL entry points that the process already has, else opens the system's loader. Any
+/// number of threads may be the first.
 const LoaderInfo& loader();
 
 }  // namespace kiln::ocl

@@ -57,8 +57,9 @@ bool use_blocks(Skeleton& skeleton, LoweredProgram& program, const DeviceTraits&
       find_inside(program, 2, {facts[Size::width], facts[Size::rows], facts[Size::outers]});
   const auto axis = [&](Size extent, Size low, std::size_t dimension) {
     const std::size_t margin = inside ? inside->margins[dimension] : 0;
-    return BoxAxis{facts[extent].value, std::max<std::size_t>(facts[low].value, margin),
-                   std::min(facts[low + 1].value, facts[extent].value - margin)};
+    const auto whole = static_cast<std::size_t>(facts[extent].value);
+    return BoxAxis{whole, std::max<std::size_t>(facts[low].value, margin),
+                   std::min<std::size_t>(facts[low + 1].value, whole - margin)};
   };
   BoxAxis outer = axis(Size::outers, Size::outer_low, 2);
   BoxAxis row = axis(Size::rows, Size::row_low, 1);

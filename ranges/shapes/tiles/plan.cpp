@@ -153,7 +153,7 @@ Tiling built_tiling(const Call& call, const SkeletonForm& form) {
 
 void lay_out_tiles(Call& call, const Built& built, const DeviceTraits& device) {
   if (const std::size_t groups = built.form.constant("GROUPS"); groups != 0) {
-    call.launch("blocks", groups, built.form.constant("GROUP"), std::uint32_t{0});
+    call.launch("blocks", groups, built.form.constant("GROUP"), Word32(0));
     return;
   }
   const Skeleton& skeleton = call.skeletons.front();
@@ -179,8 +179,8 @@ void lay_out_tiles(Call& call, const Built& built, const DeviceTraits& device) {
   const std::size_t most = max_items_per_launch / tiling.group;
   for (std::size_t first = 0; first < tiles; first += most) {
     Step& step = call.launch("tiles", std::min(tiles - first, most), tiling.group, size(Size::rows),
-                             size(Size::middles), width, tiling.rows, tiling.width, across, down,
-                             static_cast<std::uint32_t>(first));
+                             size(Size::middles), width, tiling.rows, tiling.width, Word32(across),
+                             Word32(down), Word32(first));
     if (!has_interior) continue;
     step.arguments.insert(step.arguments.end(),
                           {size(Size::outer_low), size(Size::outer_high), size(Size::row_low),

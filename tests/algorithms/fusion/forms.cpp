@@ -10,7 +10,7 @@ namespace {
 struct Particle {
   float place;
   std::uint8_t bounces;
-  double energy;
+  std::int64_t energy;
 };
 KILN_STRUCT(Particle, place, bounces, energy);
 
@@ -72,20 +72,20 @@ TEST_CASE("members, branches, loops and arrays pass from one statement to the ne
     const Floats x = random_floats(e, sized(1001, 35), 4);
     const auto program = [&] {
       Buffer<Particle> all(e, x.size());
-      transform(x, all, [](auto v) { return make<Particle>(v, 0, 1.0); });
+      transform(x, all, [](auto v) { return make<Particle>(v, 0, 1); });
       for_each(all, [](auto& p) {
         if (p.place < 0) p.bounces = 1;
       });
-      for_each(all, [](auto& p) { p.energy += p.bounces + p.place; });
-      Buffer<double> out(e, x.size());
+      for_each(all, [](auto& p) { p.energy += p.bounces + cast<int>(1000 * p.place); });
+      Buffer<std::int64_t> out(e, x.size());
       transform(all, out, [](auto p) {
-        PrivateArray<double> powers(3);
+        PrivateArray<std::int64_t> powers(3);
         loop(0, 3, [&](auto k) { powers[k] = p.energy * k; });
         return powers[1 + p.bounces];
       });
       return out;
     };
-    Buffer<double> fused;
+    Buffer<std::int64_t> fused;
     CHECK(fused_launches(e, [&] { fused = program(); }) <= 2);
     CHECK(fused.to_vector() == program().to_vector());
   });
@@ -97,14 +97,14 @@ TEST_CASE("folds share a pass with each other and with their producer", "[races]
       CAPTURE(n);
       const Buffer<int> x(e, random_vector<int>(n, n, -1000, 1000));
       Buffer<int> y(e, n);
-      std::tuple<std::int64_t, double, int, std::size_t, double> seen;
+      std::tuple<std::int64_t, std::int64_t, int, std::size_t, std::int64_t> seen;
       const auto program = [&] {
         y = 3 * x + 1;
         const auto total = async::sum(y);
-        const auto squares = async::sum(cast<double>(y) * y);
+        const auto squares = async::sum(cast<std::int64_t>(y) * y);
         const auto least = async::min_value(x);
         const auto odd = async::count_if(y, [](auto v) { return v % 2 != 0; });
-        const auto spread = squares - total * total / static_cast<double>(n);
+        const auto spread = squares - total * total / static_cast<std::int64_t>(n);
         seen = {total.get(), squares.get(), least.get(), odd.get(), spread.get()};
       };
       CHECK(fused_launches(e, program) <= (n == 1 ? 2 : launches_of_a_fold(e)));

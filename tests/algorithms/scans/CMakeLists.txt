@@ -5,7 +5,7 @@ kiln_mark_slow(scans.oclgrind)
 kiln_add_misuse_test(scans misuse.cpp)
 
 # The one case that needs a further driver, so that .ci/drivers can run it alone.
-kiln_add_device_test(scans.sub_groups $<TARGET_FILE:test_scans> [sub_groups])
+kiln_add_device_test(scans.sub_groups test_scans [sub_groups])
 set_property(TEST scans.sub_groups APPEND PROPERTY LABELS drivers)
 
 # A driver may reorder float sums, so .ci/drivers runs these too.

@@ -124,6 +124,7 @@ TEST_CASE("A bin may count more than 2^32 samples", "[.large]") {
 }  // namespace scans
 
 TEMPLATE_TEST_CASE("a sample next to an edge falls on its own side", "[folds]", float, double) {
+  if (!kiln::test::computes<TestType>()) return;
   using T = TestType;
   const auto count = [](const std::vector<T>& samples, std::size_t bins, T low, T high) {
     kiln::Buffer<unsigned> counts(bins);

@@ -37,7 +37,7 @@ TEST_CASE("Under the default +, a fold is as wide as its output", "[folds]") {
   static_assert(std::same_as<AccumulatorFor<Plus, Complex, Complex, std::complex<double>>,
                              std::complex<double>>);
 
-  if (!kiln::detail::traits_of(kiln::default_executor()).fp64) SKIP("the device has no doubles");
+  if (!kiln::test::has_doubles()) return;
   Buffer<double> precise(2);
   kiln::inclusive_scan(Buffer<float>{1e8F, 1}, precise);
   CHECK(precise.get(1) == 100'000'001);

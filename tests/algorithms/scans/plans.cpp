@@ -26,6 +26,29 @@ TEST_CASE("A single pass clears its status only if that outgrows the workspace")
   CHECK(scratch_bytes_in(large) == std::size_t{8} * (16 + 8192 + 256 + 8));
 }
 
+TEST_CASE("Without a promise of progress, a scan takes one pass unless it is in place") {
+  constexpr std::size_t n = 1 << 24;
+  detail::DeviceTraits device = made_up_gpu(false);
+  device.int64_atomics = false;
+  CHECK(kernels_in(scan_on(device, n)) == Kernels{"sweep_clear", "sweep_once"});
+  CHECK(kernels_in(scan_on(device, 100)) == Kernels{"sweep_once"});
+
+  const detail::Trace in_place = trace_of_sum<int>(n);
+  in_place.recording().resources.back().written = true;
+  CHECK(kernels_in(plan_scan(in_place, n, detail::type_of<int>(), detail::ScanForm::inclusive,
+                             detail::FoldOrder::kept, device, {})) ==
+        Kernels{"sweep_chunks", "sweep_chunks"});
+}
+
+TEST_CASE("A tile leaves room for three groups in 64 KiB of local memory") {
+  constexpr std::size_t n = 1 << 24;
+  const detail::Type* type = &detail::type_of<std::int64_t>();
+  detail::DeviceTraits device = made_up_gpu(false);
+  device.local_memory_bytes = 64 << 10;
+  const detail::Call call = plan_compaction(trace_of_sum<int>(n), n, {type, type}, device, {});
+  CHECK(3 * type->size * (n / groups_in(call.steps.back())) < device.local_memory_bytes);
+}
+
 TEST_CASE("A sweep in chunks is two launches, each of one chunk for each core") {
   const detail::Call call = scan_on(made_up_cpu(), std::size_t{9} << 20);
   REQUIRE(kernels_in(call) == Kernels{"sweep_chunks", "sweep_chunks"});
@@ -45,7 +68,7 @@ TEST_CASE("A compaction whose output may be too small counts before it writes") 
   const std::size_t n = 1 << 24;
   const detail::Type* type = &detail::type_of<int>();
   const auto plan = [&](std::size_t room) {
-    return plan_compaction(trace_of_sum<int>(n), n, {type, type, room < n}, made_up_gpu(false), {});
+    return plan_compaction(trace_of_sum<int>(n), n, {type, type, room < n}, made_up_cpu(), {});
   };
   CHECK_FALSE(plan(n).counts_only);
   detail::SweepCall call = plan(n - 1);

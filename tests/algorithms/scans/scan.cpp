@@ -29,19 +29,43 @@ TEST_CASE("A single pass keeps that order over sections of 1024 tiles") {
   check_scan_order(small_gpu(true), 1'000'003);
 }
 
-TEST_CASE("Sub-groups scan and reduce in order", "[sub_groups]") {
-  const auto& device = kiln::detail::traits_of(kiln::default_executor());
-  if (device.group_form != kiln::detail::DeviceTraits::GroupForm::sub_groups) {
-    SKIP(device.name << " lacks cl_khr_subgroups or cl_khr_subgroup_shuffle");
-  }
-  if (kiln::test::is_pocl_6(kiln::default_device())) SKIP("PoCL 6 aborts on these kernels");
-  Executor& e = small_gpu(false);
-  for (const std::size_t n : sizes(e)) {
-    check_scan_order(e, n);
-    CAPTURE(n);
-    const auto maps = random_maps(n, n);
-    CHECK((kiln::reduce(Buffer<Affine>(e, maps), Affine{3, 5}, compose) ==
-           std::accumulate(maps.begin(), maps.end(), Affine{3, 5}, compose)));
+TEST_CASE("Groups that stall are taken over, with the same bits however that goes") {
+  Executor& stalling = small_gpu(false);
+  check_scan_order(stalling, 1'000'003);
+
+  auto traits = kiln::detail::traits_of(stalling);
+  traits.stalls_groups = false;
+  const Executor steady = kiln::detail::make_executor(kiln::default_device(), traits);
+  const auto host = random_vector<float>(1'000'003, 5);
+  const auto sums_on = [&](const Executor& e) {
+    Buffer<float> out(e, host.size());
+    kiln::inclusive_scan(Buffer<float>(e, host), out);
+    return out.to_vector();
+  };
+  CHECK(difference(sums_on(stalling), sums_on(steady)) == -1);
+}
+
+TEST_CASE("Sub-groups scan, reduce and rank under each of their names", "[sub_groups]") {
+  auto traits = kiln::detail::traits_of(small_gpu(false));
+  const auto spellings = kiln::detail::sub_groups_of(kiln::default_device());
+  if (spellings.empty()) SKIP(traits.name << " has no sub-groups with a shuffle");
+  if (!traits.gpu) SKIP("the driver cannot run the forms of a GPU");
+  for (const kiln::detail::SubGroups& spelling : spellings) {
+    CAPTURE(spelling.name);
+    traits.sub_groups = spelling;
+    Executor e = kiln::detail::make_executor(kiln::default_device(), traits);
+    for (const std::size_t n : sizes(e)) {
+      check_scan_order(e, n);
+      CAPTURE(n);
+      const auto maps = random_maps(n, n);
+      CHECK((kiln::reduce(Buffer<Affine>(e, maps), Affine{3, 5}, compose) ==
+             std::accumulate(maps.begin(), maps.end(), Affine{3, 5}, compose)));
+    }
+    auto keys = random_vector<std::uint32_t>(many(), 1);
+    Buffer<std::uint32_t> sorted(e, keys);
+    CHECK_THAT(kiln::source_of([&] { kiln::sort(sorted); }), says(std::string(spelling.preamble)));
+    std::ranges::sort(keys);
+    CHECK_HOLDS(sorted, keys);
   }
 }
 

@@ -40,19 +40,21 @@ inline std::vector<Affine> random_maps(std::size_t n, std::uint64_t seed) {
   return maps;
 }
 
-/// The GPU skeletons on small tiles, which a CPU driver builds quickly, in a single pass or in
-/// chunks. A CPU can run the single pass, since each of its threads takes a group to its end.
-inline Executor& small_gpu(bool single_pass) {
+/// The GPU skeletons on small tiles, which a CPU driver builds quickly, with groups that wait for
+/// each other, or that stall and take over. A CPU can wait, since each of its threads takes a group
+/// to its end.
+inline Executor& small_gpu(bool waits) {
   const auto make = [](bool progress) {
     auto traits = kiln::test::traits_for(Form::gpu);
     const bool is_cpu = !kiln::detail::traits_of(executor(Form::native)).gpu;
     traits.group_progress = progress && (traits.group_progress || is_cpu);
+    traits.stalls_groups = !progress;
     traits.max_group_size = std::min<std::size_t>(traits.max_group_size, progress ? 128 : 64);
-    traits.local_memory_bytes = progress ? 6000 : 3000;
+    traits.local_memory_bytes = progress ? 12000 : 6000;
     return kiln::detail::make_executor(kiln::default_executor().device(), traits);
   };
   static Executor executors[] = {make(false), make(true)};
-  return executors[single_pass ? 1 : 0];
+  return executors[waits ? 1 : 0];
 }
 
 /// Calls `body(Executor&)` in the device's own form, which under Oclgrind is a GPU's.
@@ -73,9 +75,9 @@ void in_main_forms(const Body& body) {
 template <class Body>
 void in_all_forms(const Body& body) {
   kiln::test::for_each_form({Form::native, Form::cpu_scalar, Form::gpu_group_1}, body);
-  for (const bool single_pass : {false, true}) {
-    INFO("form: small tiles, single pass: " << single_pass);
-    body(small_gpu(single_pass));
+  for (const bool waits : {false, true}) {
+    INFO("form: small tiles, waiting: " << waits);
+    body(small_gpu(waits));
   }
 }
 
@@ -94,7 +96,7 @@ inline std::vector<std::size_t> sizes(const Executor& e) {
     all.insert(all.end(), {tile - 1, tile, tile + 1});
   }
   if (kiln::detail::traits_of(kiln::default_executor()).gpu) {
-    for (const std::size_t tile : {2560, 5120, 5632, 6144, 10240, 11264, 12288}) {
+    for (const std::size_t tile : {2560, 4096, 5120, 5632, 6144, 10240, 11264, 12288}) {
       all.insert(all.end(), {tile - 1, tile, tile + 1});
     }
   }

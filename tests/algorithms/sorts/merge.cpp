@@ -88,6 +88,7 @@ TEST_CASE("inplace_merge, and merges of views and into an input") {
   kiln::merge(all.slice(0, a.size()), all.slice(a.size(), b.size()), all, by_rank);
   CHECK_BYTES(all, merged(a, b));
 
+  if (!kiln::test::has_doubles()) return;
   const Buffer<std::int16_t> small = {-4, 1, 7};
   Buffer<double> out(6);
   kiln::merge(small, kiln::views::iota(0, 3) * 0.75f, out | kiln::views::reverse);

@@ -79,6 +79,7 @@ TEST_CASE("a GPU's radix sort looks back only where groups make progress") {
 }
 
 TEST_CASE("no sweep has more keys than a status word can count") {
+  if (sizeof(std::size_t) < 8) SKIP("a 32-bit host cannot hold so many");
   constexpr std::size_t n = std::size_t{5} << 29;
   const Call call = plan(by_bits<Word>(n), made_up_gpu(true));
   const std::size_t tile =

@@ -90,6 +90,10 @@ TEST_CASE("NaNs sort last, and the zeros keep their order and sign") {
   Buffer<float> few = {0.77f, 0.0f, nan, 0.5f, -nan};
   kiln::sort(few);
   CHECK_BYTES(few, {0.0f, 0.5f, 0.77f, nan, -nan});
+  // Also on a device whose comparisons take subnormals as zero.
+  Buffer<float> tiny = {2e-42f, 0.0f, -1e-42f, 1e-42f};
+  kiln::sort(tiny);
+  CHECK_BYTES(tiny, {-1e-42f, 0.0f, 1e-42f, 2e-42f});
   Buffer<float> zeros = {0.0f, -0.0f, 0.0f, -0.0f};
   kiln::sort(zeros);
   CHECK_BYTES(zeros, {0.0f, -0.0f, 0.0f, -0.0f});
@@ -107,10 +111,12 @@ TEST_CASE("NaNs sort last, and the zeros keep their order and sign") {
     CHECK_BYTES(keys, sorted(mixed, nans_last<float>(std::less<>{})));
   });
 
-  const std::vector<double> wide(mixed.begin(), mixed.end());
-  Buffer<double> falling(wide);
-  kiln::sort(falling, std::greater<double>{});
-  CHECK_BYTES(falling, sorted(wide, nans_last<double>(std::greater<>{})));
+  if (kiln::test::has_doubles()) {
+    const std::vector<double> wide(mixed.begin(), mixed.end());
+    Buffer<double> falling(wide);
+    kiln::sort(falling, std::greater<double>{});
+    CHECK_BYTES(falling, sorted(wide, nans_last<double>(std::greater<>{})));
+  }
 
   const std::vector<kiln::half> narrow(mixed.begin(), mixed.end());
   Buffer<kiln::half> halves(narrow);
@@ -153,7 +159,8 @@ TEST_CASE("sort_by_key takes keys of one byte") {
 TEST_CASE("a projection sorts large structs by one member", "[races]") {
   const auto weights = random_vector<int>(many(), 1, -999, 999);
   std::vector<Record> host(many());
-  for (Word i = 0; i < host.size(); ++i) host[i] = {-weights[i], 0.5 * i, 2, weights[i] / 4.0f, i};
+  for (Word i = 0; i < host.size(); ++i)
+    host[i] = {-weights[i], 5 * std::int64_t{i}, 2, weights[i] / 4.0f, i};
   on_cpu_and_gpu([&](Executor& e) {
     Buffer<Record> records(e, host);
     kiln::sort(records, {}, &Record::weight);

@@ -35,7 +35,7 @@ KILN_STRUCT(Entry, rank, place);
 /// Too large to be ordered in local memory.
 struct Record {
   std::int64_t id;
-  double x, y;
+  std::int64_t x, y;
   float weight;
   Word place;
 };

@@ -3,5 +3,5 @@ kiln_add_test(specialise
   OCLGRIND "[races]" SLOW "[slow]")
 
 # Intel's runtime would reorder this case's sum, so .ci/drivers runs it too.
-kiln_add_device_test(specialise.order $<TARGET_FILE:test_specialise> [order])
+kiln_add_device_test(specialise.order test_specialise [order])
 set_property(TEST specialise.order APPEND PROPERTY LABELS drivers)

@@ -14,10 +14,8 @@ KILN_STRUCT(Span2, low, other);
 
 bool is_combined(const std::string& source) { return occurrences(source, "KilnTally") != 0; }
 
-}  // namespace
-
-TEST_CASE("each commuting atomic is combined, for one place to more than a group can hold",
-          "[races]") {
+template <class Sum>
+void check_commuting_atomics() {
   for_each_form({Form::cpu_widened, Form::gpu}, [](const Executor& e) {
     const std::size_t n = sized(300007, 601);
     for (const int places : {1, 37, 3000, 200000}) {
@@ -26,19 +24,19 @@ TEST_CASE("each commuting atomic is combined, for one place to more than a group
       std::vector<int> keys = random_vector<int>(n, places, 0, places - 1);
       for (std::size_t i = 0; i < n; i += 2) keys[i] %= 5;
       const std::vector<int> values = random_vector<int>(n, 2, -1000, 1000);
-      std::vector<std::int64_t> sums(places + 1, 7);
+      std::vector<Sum> sums(places + 1, 7);
       std::vector<float> counts(places);
       std::vector<int> most(places, INT32_MIN);
       std::vector<unsigned> bits(places, 5);
       std::vector<Span2> spans(places, {0.5F, 2});
       const Buffer<int> on_keys(e, keys);
       const Buffer<int> on_values(e, values);
-      Buffer<std::int64_t> on_sums(e, sums);
+      Buffer<Sum> on_sums(e, sums);
       Buffer<float> on_counts(e, counts);
       Buffer<int> on_most(e, most);
       Buffer<unsigned> on_bits(e, bits);
       Buffer<Span2> on_spans(e, spans);
-      const View<std::int64_t> shifted = on_sums.slice(1, places);
+      const View<Sum> shifted = on_sums.slice(1, places);
       const std::string source = source_of([&] {
         for_each(views::zip(on_keys, on_values), [&](auto key, auto value) {
           atomic_add(shifted[key], value);
@@ -65,6 +63,16 @@ TEST_CASE("each commuting atomic is combined, for one place to more than a group
       CHECK(std::ranges::equal(on_spans.to_vector(), spans, same_bits<Span2>));
     }
   });
+}
+
+}  // namespace
+
+TEST_CASE("each commuting atomic is combined, for one place to more than a group can hold",
+          "[races]") {
+  if (detail::traits_of(default_executor()).int64_atomics)
+    return check_commuting_atomics<std::int64_t>();
+  report_skip("the device has no 8-byte atomics, so the sums have 4 bytes");
+  check_commuting_atomics<std::int32_t>();
 }
 
 TEST_CASE("atomics are combined in grids and shapes too", "[races]") {

@@ -4,5 +4,5 @@ kiln_add_test(module SOURCES calls.cpp includes.cpp mixing.cpp hooks.cpp OCLGRIN
 kiln_add_misuse_test(module misuse.cpp)
 
 # The cases that .ci/drivers runs on the further drivers too.
-kiln_add_device_test(module.drivers $<TARGET_FILE:test_module> [drivers])
+kiln_add_device_test(module.drivers test_module [drivers])
 set_property(TEST module.drivers APPEND PROPERTY LABELS drivers)

@@ -27,16 +27,19 @@ int answer_of(const Module& module) {
 
 TEST_CASE("files as people save them build alike") {
   const TempFolder folder;
-  folder.write("my kérnels/a \"b\"/forty.h", "\xEF\xBB\xBF#define FORTY \\\r\n  40 // café \\");
-  folder.write("other ?\?/two.h",
-               "// An old Mac.\r#define\u00A0TWO\u00A0(sizeof \"\u00A0\" - 1)\r");
+  // Windows has no quotes or question marks in its names.
+  constexpr bool any_name = std::filesystem::path::preferred_separator == '/';
+  const std::string near = any_name ? "my kérnels/a \"b\"" : "my kérnels/a 'ядро'";
+  const std::string other = any_name ? "other ?\?" : "other 核";
+  folder.write(near + "/forty.h", "\xEF\xBB\xBF#define FORTY \\\r\n  40 // café \\");
+  folder.write(other + "/two.h", "// An old Mac.\r#define\u00A0TWO\u00A0(sizeof \"\u00A0\" - 1)\r");
   folder.write("my kérnels/a.h", "#define ANSWER (FORTY + TWO)");
-  const auto path = folder.write("my kérnels/a \"b\"/k.cl",
+  const auto path = folder.write(near + "/k.cl",
                                  "\xEF\xBB\xBF#include \"forty.h\"\r\n"
                                  "  # /* which? */ include <two.h> // that one\r\n"
                                  "#include \"..\\a.h\"\r\n" +
                                      answer_kernel);
-  CHECK(answer_of(Module::from_file(path, {.include_dirs = {folder.path() / "other ?\?"}})) == 42);
+  CHECK(answer_of(Module::from_file(path, {.include_dirs = {folder.text(other)}})) == 42);
 }
 
 TEST_CASE("editing an included file gives a new build, and the same text does not") {
@@ -98,7 +101,7 @@ TEST_CASE("an include's name may come from macros, and editing that file gives a
                                  "#define TEXT(x) #x\n#define QUOTE(x) TEXT(x)\n"
                                  "#include QUOTE(DIR/x.h)\n" +
                                      answer_kernel);
-  const std::string options = "-D DIR=inner -I" + (folder.path() / "far").string();
+  const std::string options = "-D DIR=inner -I" + folder.text("far");
   for (const int answer : {1, 2}) {
     folder.write("near/x.h", fmt::format("#define ANSWER {}\n", answer));
     folder.write("far/inner/x.h", fmt::format("#define ANSWER {}0\n", answer));
@@ -115,7 +118,7 @@ TEST_CASE("the macros of an include expand as in C") {
     const std::string macros =
         "#define TEXT(x) #x\n#define QUOTE(x) TEXT(x)\n#define CAT(a, b) a ## b\n"
         "#define LAST(first, ...) __VA_ARGS__\n#define TWO 2\n#define JOIN(a, b) CAT(a, b)\n";
-    return Module::from_source(macros + text, {.include_dirs = {folder.path()}}).source();
+    return Module::from_source(macros + text, {.include_dirs = {folder.text()}}).source();
   };
   for (const char* text : {
            "#include TEXT(  a   /**/ 1/b2.h )",
@@ -160,8 +163,7 @@ TEST_CASE("the driver's conditions choose among the files that macros may name",
 #endif
 enum { ANSWER = x + y + z + 1000 * __LINE__ };
 )" + answer_kernel);
-  kiln::ModuleOptions options = {
-      .include_dirs = {folder.path() / "first", folder.path() / "second"}};
+  kiln::ModuleOptions options = {.include_dirs = {folder.text("first"), folder.text("second")}};
   CHECK(answer_of(Module::from_file(path, options)) == 15132);
   options.defines = {{"LOST"}};
   CHECK_ERROR(Module::from_file(path, options).build(), BuildError,
@@ -188,9 +190,9 @@ TEST_CASE("a file that cannot be used is refused with the cause") {
   const auto refusal = [&](const std::string& text) {
     return Module::from_file(folder.write("k.cl", text));
   };
-  CHECK_ERROR(Module::from_file(folder.path() / "absent.cl"), UsageError,
+  CHECK_ERROR(Module::from_file(folder.text("absent.cl")), UsageError,
               says("absent.cl") && says("No such file"));
-  CHECK_ERROR(Module::from_file(folder.path()), UsageError, says("directory"));
+  CHECK_ERROR(Module::from_file(folder.text()), UsageError, says("directory"));
   CHECK_ERROR(refusal(std::string("\xFF\xFEk\0e\0", 6)), BuildError, says("UTF-16"));
   CHECK_ERROR(refusal("\n#include \"absent.h\"\n"), BuildError,
               says("k.cl:2: error: cannot find 'absent.h'") && says("include_dirs"));
@@ -208,7 +210,7 @@ TEST_CASE("sources past a limit are refused") {
     for (std::size_t i = 0; i < length; ++i) {
       folder.write(header(i), fmt::format(fmt::runtime(pattern), header(i + 1), i));
     }
-    return Module::from_file(folder.path() / header(0));
+    return Module::from_file(folder.text(header(0)));
   };
   CHECK_NOTHROW(chain(kiln::detail::max_include_depth, "#include \"{0}\"\n"));
   CHECK_ERROR(chain(kiln::detail::max_include_depth + 1, "#include \"{0}\"\n"), BuildError,

@@ -11,12 +11,12 @@
 namespace kiln::test {
 
 /// Any argument or result: OpenCL passes only integers and pointers.
-using Word = std::uintptr_t;
+using Word = std::uint64_t;
 
 template <class T>
 T from_word(Word word) {
   if constexpr (std::is_pointer_v<T>) {
-    return reinterpret_cast<T>(word);
+    return reinterpret_cast<T>(static_cast<std::uintptr_t>(word));
   } else {
     return static_cast<T>(word);
   }
@@ -25,7 +25,7 @@ T from_word(Word word) {
 template <class T>
 Word to_word(T value) {
   if constexpr (std::is_pointer_v<T>) {
-    return reinterpret_cast<Word>(value);
+    return reinterpret_cast<std::uintptr_t>(value);
   } else {
     return static_cast<Word>(value);
   }
@@ -65,6 +65,17 @@ Word record(const Call& call);
 Word posed(const Call& call, const Pose& pose);
 /// The part of that which stands in for OpenGL; empty for calls that it leaves alone.
 std::optional<Word> posed_gl(const Call& call);
+
+/// The same for a vendor's GPU.
+std::optional<Word> posed_vendor(const Call& call, const Vendor& vendor);
+/// What that GPU has in common with the simpler poses.
+Pose pose_of(const Vendor& vendor);
+
+Word answer_text(const Call& call, std::string_view text);
+/// Passes on a call of clCreateProgramWithSource, with `prefix` before its text.
+Word create_with_prefix(const Call& call, std::string prefix);
+/// Makes any use of `double` fail to build.
+std::string without_doubles();
 
 void note_violation(const std::string& text);
 

@@ -1,5 +1,10 @@
 // Defines every entry point, with the signature that <CL/cl.h> gives it.
+#ifdef _WIN32
+#define NOMINMAX 1
+#include <windows.h>
+#else
 #include <dlfcn.h>
+#endif
 
 #include <atomic>
 #include <cstring>
@@ -70,10 +75,15 @@ void* real_entry(const char* name) {
   for (std::size_t i = 0; i < std::size(extension_names); ++i) {
     if (std::string_view(name) == extension_names[i]) return extension_entries[i];
   }
+#ifdef _WIN32
+  static const HMODULE library = ::LoadLibraryW(L"OpenCL.dll");
+  return reinterpret_cast<void*>(::GetProcAddress(library, name));
+#else
   static void* const library = ::dlsym(RTLD_NEXT, "clGetPlatformIDs") != nullptr
                                    ? RTLD_NEXT
                                    : ::dlopen("libOpenCL.so.1", RTLD_NOW | RTLD_LOCAL);
   return library != nullptr ? ::dlsym(library, name) : nullptr;
+#endif
 }
 
 Word Call::forward() const {

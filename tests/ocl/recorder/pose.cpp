@@ -8,10 +8,6 @@
 namespace kiln::test {
 namespace {
 
-Word answer_text(const Call& call, const std::string& text) {
-  return call.answer(text.c_str(), text.size() + 1);
-}
-
 bool is_newer_than_1_2(std::string_view name) {
   constexpr std::string_view marks[] = {"WithProperties",
                                         "SVM",
@@ -55,6 +51,8 @@ Word posed_device_info(const Call& call, const Pose& pose) {
   }
   if (id == CL_DEVICE_EXTENSIONS)
     return answer_text(call, posed_extensions(call.arg<cl_device_id>(0), pose));
+  if (id == CL_DEVICE_PROFILE && pose.embedded_without_int64)
+    return answer_text(call, "EMBEDDED_PROFILE");
   if (id == CL_DEVICE_IMAGE_SUPPORT && pose.no_images) return call.answer(cl_bool{CL_FALSE});
   if (id == CL_DRIVER_VERSION && !pose.driver_version.empty())
     return answer_text(call, pose.driver_version);
@@ -63,21 +61,6 @@ Word posed_device_info(const Call& call, const Pose& pose) {
     if (id == CL_DEVICE_MAX_WORK_ITEM_SIZES) return call.answer(std::array{most, most, most});
   }
   return call.forward();
-}
-
-Word create_without_doubles(const Call& call) {
-  std::string source = "#undef cl_khr_fp64\n#undef __opencl_c_fp64\n";
-  for (const char* lanes : {"", "2", "3", "4", "8", "16"})
-    source += fmt::format("#define double{} this_device_has_no_fp64\n", lanes);
-  source += "#line 1\n";
-  const auto* const sizes = call.arg<const std::size_t*>(3);
-  for (cl_uint i = 0; i < call.arg<cl_uint>(1); ++i) {
-    const char* const text = call.arg<const char**>(2)[i];
-    source += sizes != nullptr && sizes[i] != 0 ? std::string_view(text, sizes[i]) : text;
-  }
-  const char* text = source.c_str();
-  return to_word(KILN_REAL(clCreateProgramWithSource)(call.arg<cl_context>(0), 1, &text, nullptr,
-                                                      call.arg<cl_int*>(4)));
 }
 
 Word with_small_groups(const Call& call, std::size_t most) {
@@ -92,9 +75,43 @@ Word with_small_groups(const Call& call, std::size_t most) {
   return call.forward();
 }
 
+Word with_more_local_memory(const Call& call, std::size_t extra) {
+  const Word status = call.forward();
+  auto* const bytes = call.arg<cl_ulong*>(4);
+  if (bytes != nullptr && *bytes != 0) *bytes += extra;
+  return status;
+}
+
 }  // namespace
 
+Word answer_text(const Call& call, std::string_view text) {
+  return call.answer(std::string(text).c_str(), text.size() + 1);
+}
+
+std::string without_doubles() {
+  std::string source = "#undef cl_khr_fp64\n#undef __opencl_c_fp64\n";
+  for (const char* lanes : {"", "2", "3", "4", "8", "16"})
+    source += fmt::format("#define double{} this_device_has_no_fp64\n", lanes);
+  return source;
+}
+
+Word create_with_prefix(const Call& call, std::string prefix) {
+  std::string source = std::move(prefix) + "#line 1\n";
+  const auto* const sizes = call.arg<const std::size_t*>(3);
+  for (cl_uint i = 0; i < call.arg<cl_uint>(1); ++i) {
+    const char* const text = call.arg<const char**>(2)[i];
+    source += sizes != nullptr && sizes[i] != 0 ? std::string_view(text, sizes[i]) : text;
+  }
+  const char* text = source.c_str();
+  return to_word(KILN_REAL(clCreateProgramWithSource)(call.arg<cl_context>(0), 1, &text, nullptr,
+                                                      call.arg<cl_int*>(4)));
+}
+
 Word posed(const Call& call, const Pose& pose) {
+  if (pose.vendor != nullptr) {
+    const std::optional<Word> result = posed_vendor(call, *pose.vendor);
+    return result ? *result : posed(call, pose_of(*pose.vendor));
+  }
   const std::string_view name = call.name;
   if (pose.no_platform && name == "clGetPlatformIDs") return call.refuse(CL_PLATFORM_NOT_FOUND_KHR);
   if (pose.no_device && name == "clGetDeviceIDs") return call.refuse(CL_DEVICE_NOT_FOUND);
@@ -107,11 +124,16 @@ Word posed(const Call& call, const Pose& pose) {
     if (call.args[1] > CL_PLATFORM_EXTENSIONS) return call.refuse(CL_INVALID_VALUE);
   }
   if (name == "clGetDeviceInfo") return posed_device_info(call, pose);
-  if (pose.no_fp64 && name == "clCreateProgramWithSource") return create_without_doubles(call);
+  if (pose.no_fp64 && name == "clCreateProgramWithSource")
+    return create_with_prefix(call, without_doubles());
   if (const auto result = pose.gl_sharing ? posed_gl(call) : std::nullopt) return *result;
   if (name == "clGetExtensionFunctionAddressForPlatform")
     return intercept_extension(call.arg<const char*>(1), call.forward());
-  return pose.max_group_size != 0 ? with_small_groups(call, pose.max_group_size) : call.forward();
+  if (name == "clGetKernelWorkGroupInfo" && call.args[2] == CL_KERNEL_LOCAL_MEM_SIZE)
+    return with_more_local_memory(call, pose.extra_local_bytes);
+  const std::size_t most =
+      pose.kernel_group_size != 0 ? pose.kernel_group_size : pose.max_group_size;
+  return most != 0 ? with_small_groups(call, most) : call.forward();
 }
 
 }  // namespace kiln::test

@@ -33,7 +33,7 @@ foreach(source IN LISTS sources)
   if(name MATCHES "_mpi$")
     kiln_add_mpi_test(${name} 2 $<TARGET_FILE:${name}>)
   else()
-    kiln_add_device_test(${name} $<TARGET_FILE:${name}>)
+    kiln_add_device_test(${name} ${name})
   endif()
 endforeach()
 

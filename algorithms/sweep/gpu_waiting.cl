@@ -1,5 +1,5 @@
-// The kernel of a sweep in a single pass, with one group for each tile. A COUNTED sweep leaves its
-// count in `totals`, and posts it.
+// The kernel of a sweep in a single pass, on a device whose started groups are sure to finish. It has
+// one group for each tile. A COUNTED sweep leaves its count in `totals`, and posts it.
 
 // `words` holds a ticket, padded to TICKET_WORDS, and two halves of HALF_WORDS status words.
 // Launches take the halves in turn, and each clears what the one before has left in the other half,
@@ -19,11 +19,6 @@ KILN_INLINE ulong first_ticket(uint side, uint stale) {
   return (ulong)side << 63 | (ulong)stale << 32;
 }
 
-// For status words that are too many for the executor's workspace, and so lie in fresh memory.
-kernel void sweep_clear(KILN_PARAMS global ulong* words, long count) {
-  if (get_global_id(0) < count) words[get_global_id(0)] = 0;
-}
-
 // Tiles are handed out as groups start, so a group only ever waits for one that is running.
 KILN_INLINE void draw_tile(LookBack* state, global ulong* words, local ulong* drawn) {
   if (kiln_rank() == 0) *drawn = atom_inc(words);
@@ -31,14 +26,14 @@ KILN_INLINE void draw_tile(LookBack* state, global ulong* words, local ulong* dr
   const Ticket ticket = read_ticket(*drawn);
   const uint other_side = 1 - ticket.side;
   state->tile = ticket.tile;
-  state->status = words + TICKET_WORDS + ticket.side * HALF_WORDS;
+  state->status.words = words + TICKET_WORDS + ticket.side * HALF_WORDS;
 #pragma unroll 1
   for (uint w = get_group_id(0) * GROUP + get_local_id(0); w < ticket.stale;
        w += get_global_size(0)) {
     words[TICKET_WORDS + other_side * HALF_WORDS + w] = 0;
   }
   if (kiln_rank() == 0 && ticket.tile == get_num_groups(0) - 1) {
-    atom_xchg(words, first_ticket(other_side, state->entries * STATUS_WORDS));
+    atom_xchg(words, first_ticket(other_side, state->status.entries * STATUS_WORDS));
   }
 }
 
@@ -78,22 +73,12 @@ kernel SWEEP_GROUP void sweep_once(
   sweep.in_place = COUNTED && in_place;
   sweep.look_back.batch_entries = batch_entries;
   sweep.look_back.prefix_entries = prefix_entries;
-  sweep.look_back.entries = entries;
+  sweep.look_back.status.entries = entries;
   sweep.look_back.window = &window;
   draw_tile(&sweep.look_back, words, &drawn);
   if (sweep.look_back.tile == 0) sweep_seed(KILN_ARGS &sweep);
   const long first = (long)sweep.look_back.tile * TILE;
-  const uint size = min(n - first, (long)TILE);
-#if KILN_REPEATS_CODE
-  // Full tiles get code of their own, with no bounds checks.
-  if (size == TILE) {
-    sweep_tile(KILN_ARGS true, first, TILE, n, &sweep, &tile);
-  } else {
-    sweep_tile(KILN_ARGS false, first, size, n, &sweep, &tile);
-  }
-#else
-  sweep_tile(KILN_ARGS size == TILE, first, size, n, &sweep, &tile);
-#endif
+  SWEEP_TILE_AT(first, n, &sweep, &tile);
 #if COUNTED
   if (kiln_rank() == 0 && first + TILE >= n) {
     totals[0] = CARRY_COUNT(sweep.running);

@@ -10,6 +10,9 @@ FileLock::FileLock(const std::filesystem::path& path, std::chrono::milliseconds 
   while (!(held_ = os::try_lock(path)) && std::chrono::steady_clock::now() < deadline) {
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
+  // The holder has stopped. Without its file, those that come later do not wait for it too.
+  std::error_code kept;
+  if (!held_) std::filesystem::remove(path, kept);
 }
 
 }  // namespace kiln::detail

@@ -35,8 +35,7 @@ json name_event(const char* what, int track, std::string_view name) {
 
 std::string short_name(const CallSite& site) {
   if (site.file == nullptr) return {};
-  const std::string_view path = site.file;
-  return fmt::format("{}:{}", path.substr(path.find_last_of("/\\") + 1), site.line);
+  return fmt::format("{}:{}", os::text_of(os::path_from(site.file).filename()), site.line);
 }
 
 Timeline& Timeline::open(const std::filesystem::path& file) {

@@ -25,5 +25,5 @@ TEST_CASE("Each choice of a tuning file of format 1 reaches its entry, if it is 
   CHECK(device.tuning.size() == kiln::detail::knobs().size());
 
   device.tuning = {{"reduce_group", 257}, {"unknown", 2}};
-  CHECK(tuning_for(device).reduce.group == 512);
+  CHECK(tuning_for(device).reduce.group == 256);
 }

@@ -62,8 +62,9 @@ void add_prefetch(Skeleton& skeleton, const DeviceTraits& device) {
 }
 
 void add_compiler_hints(Skeleton& skeleton, const DeviceTraits& device) {
-  add_once(skeleton, embedded::primitives_compiler,
-           {{"KILN_REPEATS_CODE", device.gpu && device.native_barriers}});
+  // Each item of a tiny group has too many elements to unroll.
+  const bool repeats = device.gpu && device.native_barriers && device.max_group_size >= full_warp;
+  add_once(skeleton, embedded::primitives_compiler, {{"KILN_REPEATS_CODE", repeats}});
 }
 
 void add_mailbox(Skeleton& skeleton) {

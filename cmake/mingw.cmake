@@ -5,6 +5,8 @@
 set(CMAKE_SYSTEM_NAME Windows)
 set(CMAKE_SYSTEM_PROCESSOR x86_64)
 set(CMAKE_CXX_COMPILER x86_64-w64-mingw32-g++-posix)
+# GNU ld takes minutes over each unoptimised test program.
+set(CMAKE_EXE_LINKER_FLAGS_INIT -fuse-ld=lld)
 
 set(KILN_MINGW_ROOT ${CMAKE_BINARY_DIR}/mingw)
 file(MAKE_DIRECTORY ${KILN_MINGW_ROOT}/include)

@@ -173,7 +173,14 @@ std::uint32_t process_id() { return ::GetCurrentProcessId(); }
 void call_at_exit(void (*finish)(bool)) {
   if (at_exit.exchange(finish) != nullptr) return;
   module_of(reinterpret_cast<const void*>(finish), GET_MODULE_HANDLE_EX_FLAG_PIN);
-  ::_crt_atexit([] { at_exit.load()(true); });
+  void (*const handler)() = [] { at_exit.load()(true); };
+#ifdef _UCRT
+  ::_crt_atexit(handler);
+#else
+  const auto add =
+      reinterpret_cast<void*>(::GetProcAddress(::GetModuleHandleW(L"msvcrt.dll"), "atexit"));
+  reinterpret_cast<int (*)(void (*)())>(add)(handler);
+#endif
 }
 
 std::size_t default_stack_bytes() {

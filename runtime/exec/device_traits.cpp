@@ -108,7 +108,8 @@ DeviceTraits read_traits(const ocl::Device& device) {
   traits.driver = ocl::detail::driver_of(device);
   traits.gpu = device.type() != ocl::DeviceType::cpu;
   traits.native_barriers = traits.gpu;
-  traits.few_registers = std::ranges::count(lean_vendors, device.info(info::vendor_id)) != 0;
+  traits.few_registers =
+      !traits.gpu || std::ranges::count(lean_vendors, device.info(info::vendor_id)) != 0;
   if (const std::vector<SubGroups> spellings = sub_groups_of(device); !spellings.empty()) {
     traits.group_form = GroupForm::sub_groups;
     traits.sub_groups = spellings.front();

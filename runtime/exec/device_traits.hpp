@@ -38,6 +38,7 @@ struct DeviceTraits {
   /// for.
   bool kernel_limits_hold = true;
   /// Whether a GPU runs narrower or fewer warps once an item takes more than about 64 registers.
+  /// Tests force the same small tiles onto a CPU, whose driver builds them sooner.
   bool few_registers = false;
   std::size_t max_parameter_bytes = 0;
   std::size_t max_allocation_bytes = 0;

@@ -24,7 +24,11 @@ template <class Function, class Raw>
 Answer ask_since(Entry<Function> entry, Raw* raw, std::uint32_t id, Version since) {
   const std::string subject = fmt::format("the query {:#X}", id);
   if (since > Version{1, 2}) need_version(version_of(raw), since, subject);
-  return entry.about(subject).ask(raw, id);
+  if (id != CL_DEVICE_EXECUTION_CAPABILITIES) return entry.about(subject).ask(raw, id);
+  // Wine 8 crashes if it is asked for the size of this one.
+  Answer answer(sizeof(cl_device_exec_capabilities), '\0');
+  entry.about(subject)(raw, id, answer.size(), answer.data(), nullptr);
+  return answer;
 }
 
 }  // namespace

@@ -26,7 +26,8 @@ TEST_CASE("plain and traced streams draw the same numbers on the host") {
     REQUIRE(plain.uniform<double>() == host_value(hybrid.uniform<double>()));
     REQUIRE(plain.below(k << 24) == host_value(hybrid.below(k << 24)));
     REQUIRE(plain.normal<double>() == host_value(hybrid.normal<double>()));
-    REQUIRE(plain.uniform(-5L, INT64_MAX) == host_value(hybrid.uniform(-5L, INT64_MAX)));
+    REQUIRE(plain.uniform(std::int64_t{-5}, INT64_MAX) ==
+            host_value(hybrid.uniform(std::int64_t{-5}, INT64_MAX)));
   }
 }
 

@@ -79,7 +79,8 @@ TEST_CASE("random index arithmetic gives the same plain, rolled and specialised"
     rolled += f.general.tables.empty() ? 0 : 1;
     narrowed += f.count(detail::Op::add, detail::Kind::i32) != 0 ? 1 : 0;
     for (const std::int64_t wanted :
-         {0L, 1L, 57L, n / 2, (1L << 31) - 1, 1L << 31, 1L << 32, n - 2, n - 1}) {
+         {std::int64_t{0}, std::int64_t{1}, std::int64_t{57}, n / 2, (std::int64_t{1} << 31) - 1,
+          std::int64_t{1} << 31, std::int64_t{1} << 32, n - 2, n - 1}) {
       const std::int64_t i = std::min(wanted, n - 1);
       const std::uint64_t expected = host_value(program(i));
       CAPTURE(seed, i);

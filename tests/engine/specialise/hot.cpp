@@ -29,7 +29,8 @@ void check_index_programs(const Executor& e, std::uint64_t seed) {
   constexpr std::size_t programs = 4;
   Buffer<std::uint64_t> out(e, programs * n);
   // Each call breaks what was assumed of the one before.
-  for (const std::int64_t first : {0L, (1L << 31) - n, (1L << 31) - 9, (1L << 32) - 9}) {
+  for (const std::int64_t first : {std::int64_t{0}, (std::int64_t{1} << 31) - n,
+                                   (std::int64_t{1} << 31) - 9, (std::int64_t{1} << 32) - 9}) {
     const auto program = [&](std::size_t k) {
       return IndexProgram{seed * programs + k, {n, first, -3}};
     };
@@ -58,8 +59,8 @@ TEST_CASE("a new value needs no build, and a kernel is specialised only a few ti
   CHECK(e.stats().specialisations == 1);
   for (const int b : {6, 5, 90}) CHECK(computes_remainders(e, 3, b, 7));
   CHECK(e.stats().specialisations == 2);
-  CHECK(computes_remainders(e, 3, -(1L << 40), 7));
-  CHECK(computes_remainders(e, 1L << 33, 5, 7));
+  CHECK(computes_remainders(e, 3, -(std::int64_t{1} << 40), 7));
+  CHECK(computes_remainders(e, std::int64_t{1} << 33, 5, 7));
   CHECK(computes_remainders(e, 3, 5, 11));
   CHECK(computes_remainders(e, 3, 5, 7, 1));
   CHECK(e.stats().specialisations == detail::max_specialisations);
@@ -200,7 +201,8 @@ TEST_CASE("a launch's own index stays right past 2^31 and 2^32", "[slow]") {
   const Executor e = specialising_executor(Form::native);
   Buffer<std::int64_t> out(e, 8);
   const auto f = [](auto i) { return (i + 2) / 3 + i % 1000; };
-  for (const std::int64_t n : {1L << 31, (1L << 31) + 4, (1L << 32) + 4}) {
+  for (const std::int64_t n :
+       {std::int64_t{1} << 31, (std::int64_t{1} << 31) + 4, (std::int64_t{1} << 32) + 4}) {
     for_each(views::iota(std::int64_t{0}, n), [&](auto i) {
       if (i >= n - 8) out[i - (n - 8)] = f(i);
     });

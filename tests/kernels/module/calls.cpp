@@ -92,7 +92,7 @@ TEST_CASE("numbers are converted, or refused if they would change") {
   const kiln::Kernel integers = plain("integers");
   integers(Grid{1}, out, true, Mode::last, std::int8_t{-5});
   CHECK(out.to_vector() == std::vector<std::int64_t>{1, 200, -5});
-  integers(Grid{1}, out, -128L, std::size_t{UINT32_MAX}, INT64_MIN);
+  integers(Grid{1}, out, -128LL, std::size_t{UINT32_MAX}, INT64_MIN);
   CHECK_ERROR(integers(Grid{1}, out, 128, 0, 0), UsageError,
               says("Argument 2") && says("'char a'") && says("128 is out of the range of char"));
   CHECK_ERROR(integers(Grid{1}, out, -129, 0, 0), UsageError, says("-129"));

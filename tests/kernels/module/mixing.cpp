@@ -111,14 +111,14 @@ TEST_CASE("exported structs have the host's layout, in both directions") {
       R"(Charge doubled(Charge c) { c.units *= 2; return c; }
          kernel void move(global Charge* c, Charge by) { c[1].at.z += by.at.y; c[1].fixed = 1; })",
       {.types = {kiln::export_type<Charge>()}});
-  Buffer<Charge> charges(std::vector<Charge>(2, {false, {1, 2, 3}, 1L << 40}));
+  Buffer<Charge> charges(std::vector<Charge>(2, {false, {1, 2, 3}, std::int64_t{1} << 40}));
   module.kernel("move")(Grid{1}, charges, Charge{false, {0, 4, 0}, 0});
   kiln::transform(charges, charges, module.function<Charge(Charge)>("doubled"));
 
   const Charge moved = charges.get(1);
   CHECK(moved.fixed);
   CHECK(moved.at.z == 7);
-  CHECK(moved.units == 1L << 41);
+  CHECK(moved.units == std::int64_t{1} << 41);
 
   using SameSize = std::array<std::int64_t, 3>;
   CHECK_ERROR(module.kernel("move")(Grid{1}, Buffer<SameSize>(2), Charge{}), UsageError,

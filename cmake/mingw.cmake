@@ -5,8 +5,6 @@
 set(CMAKE_SYSTEM_NAME Windows)
 set(CMAKE_SYSTEM_PROCESSOR x86_64)
 set(CMAKE_CXX_COMPILER x86_64-w64-mingw32-g++-posix)
-# GNU ld takes minutes over each unoptimised test program.
-set(CMAKE_EXE_LINKER_FLAGS_INIT -fuse-ld=lld)
 
 set(KILN_MINGW_ROOT ${CMAKE_BINARY_DIR}/mingw)
 file(MAKE_DIRECTORY ${KILN_MINGW_ROOT}/include)
@@ -17,6 +15,12 @@ set(CMAKE_FIND_ROOT_PATH ${KILN_MINGW_ROOT})
 foreach(kind INCLUDE LIBRARY PACKAGE)
   set(CMAKE_FIND_ROOT_PATH_MODE_${kind} ONLY)
 endforeach()
+
+# GNU ld takes minutes over each unoptimised test program, and this compiler ignores -fuse-ld. So
+# programs are linked by lld, under the name that the compiler looks for.
+file(CONFIGURE OUTPUT ${KILN_MINGW_ROOT}/bin/collect2 CONTENT "#!/bin/sh\nexec ld.lld \"$@\"\n" @ONLY)
+file(CHMOD ${KILN_MINGW_ROOT}/bin/collect2 PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE)
+set(CMAKE_EXE_LINKER_FLAGS_INIT "-fno-use-linker-plugin -B\"${KILN_MINGW_ROOT}/bin\"")
 
 # kiln_mingw_package(<name> <version> <target> [<definition>...])
 function(kiln_mingw_package name version target)

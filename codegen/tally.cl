@@ -27,7 +27,7 @@ typedef struct {
 // Lays out `bytes` of `memory` for a buffer of `places` scalars of `size` bytes, and a group that
 // works on `elements`. Clearing and emptying the entries must cost little beside that work.
 KILN_INLINE KilnTally kiln_tally(local void* memory, uint bytes, uint size, long places, long elements) {
-  KilnTally tally = {memory, false, (local uint*)memory, 0, 0};
+  KilnTally tally = {memory, false, 0, 0, 0};
   const uint room = min((long)(bytes / size), elements / 2);
   if (places <= room) {
     tally.spread = 31 - clz(clamp(room / max((uint)places, 1u), 1u, min(KILN_TALLY_ITEMS, 128u)));
@@ -35,7 +35,7 @@ KILN_INLINE KilnTally kiln_tally(local void* memory, uint bytes, uint size, long
   } else if (places < UINT_MAX && elements >= 4096) {
     tally.entries = min(1u << (31 - clz(bytes / (size + 4))), 1024u);
     tally.claimed = true;
-    tally.owners += tally.entries * size / 4;
+    tally.owners = (local uint*)memory + tally.entries * size / 4;
   }
   return tally;
 }

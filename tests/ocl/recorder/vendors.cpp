@@ -88,9 +88,10 @@ std::string prefix_for(const Call& call, const Vendor& vendor) {
   std::array<char, 64> name = {};
   KILN_REAL(clGetPlatformIDs)(1, &platform, nullptr);
   KILN_REAL(clGetPlatformInfo)(platform, CL_PLATFORM_NAME, name.size(), name.data(), nullptr);
-  std::string prefix(vendor.prefix);
-  if (!has_doubles(vendor)) prefix += without_doubles();
   const std::string_view text = *call.arg<const char**>(2);
+  // Only where it matters, since the runtime takes very long to build for wide sub-groups.
+  std::string prefix(text.find("ds_bpermute") != std::string_view::npos ? vendor.prefix : "");
+  if (!has_doubles(vendor)) prefix += without_doubles();
   if (std::string_view(name.data()) == "rusticl" &&
       text.starts_with("#pragma OPENCL FP_CONTRACT")) {
     prefix += "#define struct volatile struct\n#define union volatile union\n";

@@ -183,9 +183,10 @@ void check_functions(const Executor& e, const std::vector<Function>& chosen, std
   });
   const std::vector<T> found = out.to_vector();
   for (std::size_t k = 0; k < chosen.size(); ++k) {
-    if (is_mesa(e.device()) &&
-        (chosen[k].builtin == Builtin::lgamma || chosen[k].builtin == Builtin::tgamma)) {
-      report_skip("Mesa's own lgamma and tgamma miss their bounds");
+    const Builtin builtin = chosen[k].builtin;
+    if (is_mesa(e.device()) && (builtin == Builtin::lgamma || builtin == Builtin::tgamma ||
+                                builtin == Builtin::nextafter)) {
+      report_skip("Mesa's own lgamma, tgamma and nextafter miss their bounds");
       continue;
     }
     std::ostringstream faults;

@@ -191,8 +191,11 @@ TEST_CASE("a sort takes one copy and at most 15% more") {
     Buffer<Word> keys(e, random_vector<Word>(1 << 20, 1));
     const std::size_t bytes = e.stats().used_bytes;
     kiln::sort(keys);
-    // Groups of 64 have short tiles, and the look-back takes 1 KiB for each.
-    const bool short_tiles = &form == &looking_back();
+    // The look-back takes 1 KiB for each tile, and small groups have short tiles.
+    const auto& traits = kiln::detail::traits_of(e);
+    const bool short_tiles =
+        &form == &looking_back() ||
+        (traits.gpu && traits.group_form != kiln::detail::DeviceTraits::GroupForm::ptx);
     CHECK(e.stats().peak_bytes - bytes <= bytes * (short_tiles ? 150 : 115) / 100);
   });
 }

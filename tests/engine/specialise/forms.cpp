@@ -106,8 +106,9 @@ TEST_CASE("a long filter in a host loop is rolled up, and is right on a row of a
     return total;
   };
   check_stencil<float>(Form::gpu, Place<1>{5002}, edge::clamp, filter);
+  const bool flushes = kiln::detail::traits_of(kiln::default_executor()).flushes_subnormals;
   CHECK_THAT(check_stencil<float>(Form::cpu_widened, Place<1>{333}, edge::wrap, filter),
-             says("kiln_table"));
+             says(flushes ? "kiln_spill" : "kiln_table"));
 }
 
 TEST_CASE("blocks are right for bytes, odd widths and unaligned slices", "[races]") {

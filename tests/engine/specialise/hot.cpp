@@ -156,7 +156,8 @@ TEST_CASE("folds keep their order when they are specialised") {
     return sums.to_vector();
   };
   check_both_programs(e, run(), run);
-  CHECK(e.stats().specialisations == 2);
+  // Where subnormals are flushed, a float stays an argument, and the scan has nothing else.
+  if (!kiln::detail::traits_of(e).flushes_subnormals) CHECK(e.stats().specialisations == 2);
 }
 
 TEST_CASE("a divisor of zero that is never used does no harm as a literal") {

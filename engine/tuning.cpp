@@ -99,6 +99,28 @@ constexpr TuningTable gpu_table = {
              .bytes_in_flight = 32,
              .most_in_flight = 8,
              .most_packs_in_flight = 4},
+    .contractions = {.least_pairs = 1 << 18,
+                     .least_span = 128,
+                     .chain = 128,
+                     .product_chain = 1 << 14,
+                     .tiles = {{{16, 16, 8, 8},
+                                {16, 8, 8, 8},
+                                {8, 16, 8, 8},
+                                {8, 16, 8, 4},
+                                {16, 8, 8, 4},
+                                {8, 16, 4, 8},
+                                {32, 4, 4, 4},
+                                {8, 32, 2, 4},
+                                {8, 8, 4, 4},
+                                {8, 4, 2, 4}}},
+                     .total_bytes = 512,
+                     .staged_bytes = 64,
+                     .busy_items = 512,
+                     .most_unrolled = 3200,
+                     .max_registers = 128,
+                     .least_piped = 1 << 26,
+                     .least_piped_side = 48,
+                     .least_prepared = 1 << 30},
 
     .fusion = {.small_elements = 4096,
                .small_work = 1 << 20,
@@ -176,6 +198,13 @@ constexpr TuningTable cpu_table = {
              .block_bytes = 65536,
              .least_chunk = 1 << 15,
              .longest_chain = 64},
+    .contractions = {.least_pairs = 1 << 18,
+                     .least_span = 1024,
+                     .chain = 128,
+                     .product_chain = 1 << 14,
+                     .block_depth = 128,
+                     .tile_side = 256,
+                     .tiles_per_unit = 4},
 
     .fusion = {.small_elements = 1 << 17,
                .small_work = 1 << 22,
@@ -229,6 +258,7 @@ constexpr TuningTable portable_table = [] {
   table.reduce.groups_per_unit = table.histogram.groups_per_unit = 8;
   table.sweep.scan = {.group = 256, .registers = 48};
   table.sweep.compaction = {.group = 256, .registers = 32};
+  table.contractions.total_bytes = 256;
   table.sorts = portable_sorts;
   return table;
 }();
@@ -249,6 +279,7 @@ constexpr TuningTable lean_table = [] {
 // A simulator runs the GPU's forms to find races, and takes very long over large tiles.
 constexpr TuningTable simulator_table = [] {
   TuningTable table = gpu_table;
+  table.contractions.least_pairs = 1 << 10;
   table.tiles.most_without_interior = 0;
   // Its race detector would report a plain load of a status word.
   table.sweep.most_peeks = 0;

@@ -229,6 +229,34 @@ struct TuningTable {
     std::size_t longest_chain = 0;  ///< The floats in a row that a CPU adds without a cascade.
   } axes;
 
+  /// Matrix products, and reductions over all pairs.
+  struct Contractions {
+    std::size_t least_pairs = 0;  ///< Below this, a reduction is not searched for a contraction.
+    std::size_t least_span = 0;   ///< The depth that is worth a part of its own.
+    /// The terms of a float sum that are added in one chain: in a reduction, and in a product.
+    std::size_t chain = 0;
+    std::size_t product_chain = 0;
+
+    /// A grid of items on a GPU, and the totals of each.
+    struct Tile {
+      std::size_t down, across, rows_each, columns_each;
+    };
+    std::array<Tile, 10> tiles = {};
+    std::size_t total_bytes = 0;     ///< Of all an item's totals.
+    std::size_t staged_bytes = 0;    ///< What an item loads for one step.
+    std::size_t busy_items = 0;      ///< The items that keep a compute unit busy.
+    std::size_t most_unrolled = 0;   ///< The operations of an unrolled step.
+    std::size_t max_registers = 0;   ///< For an item whose totals take at most half of them.
+    std::size_t least_piped = 0;     ///< The pairs from which teams of warps multiply halves.
+    std::size_t least_piped_side = 0;
+    std::size_t least_prepared = 0;  ///< Those that are worth copying an operand for that.
+
+    /// On a CPU: a block's depth, the side of a tile of floats, and the tiles for each core.
+    std::size_t block_depth = 0;
+    std::size_t tile_side = 0;
+    std::size_t tiles_per_unit = 0;
+  } contractions = {};
+
   /// Calls that `fuse` joins.
   struct Fusion {
     /// Work is *small* if its launch takes longer than it does. These are the most elements of

@@ -2,16 +2,18 @@
 #include <kiln/ranges/any_range.hpp>
 
 #include <kiln/engine/elementwise.hpp>
+#include <kiln/engine/holding.hpp>
 #include <kiln/ranges/shape.hpp>
 
 #include "engine/hold.hpp"
-#include "ranges/hooks.hpp"
+#include "ranges/whole.hpp"
 
 namespace kiln::detail {
 namespace {
 
 // Makes each buffer of `range` a resource of `trace`.
 void note_buffers(Trace& trace, const AnyRange& range) {
+  const OnlyLooking looking(trace);
   trace_hook<void(Index)>(trace, "buffers", [&](const IndexValue& i) {
     LeafList leaves(range.type());
     if (range.filtered()) {
@@ -34,6 +36,16 @@ void copy_contiguous(const Span& in, const Span& out, CallSite site) {
     if (try_to_hold(executor_of(out), trace, Offer::flat(Work::copy, out.count, site))) return;
   }
   copy_span(in, out, site);
+}
+
+// Each element of `whole` goes through `in` to `out` as soon as it is computed.
+void copy_from_whole(const Whole& whole, const AnyRange& in, const AnyRange& out) {
+  const SharedWholes others;
+  const NotHolding at_once;
+  const auto store = [&](const IndexValue& i, Leaves element) {
+    out.store(i, leaves_given(in, i, whole, element));
+  };
+  whole.store_to(executor_of(in, out), AnyRange::sink(whole.type(), whole.size(), store));
 }
 
 // The room for an element's `own` scalars. A real number that becomes a complex one has fewer.
@@ -96,6 +108,7 @@ void copy_range(const AnyRange& in, const AnyRange& out, CallSite site) {
   if (in.span() != nullptr && out.span() != nullptr && in.span()->type == out.span()->type) {
     return copy_contiguous(*in.span(), *out.span(), site);
   }
+  if (const Whole* const whole = find_whole(in)) return copy_from_whole(*whole, in, out);
   if (const AnyRange& shaped = in.rank() != 0 ? in : out; shaped.rank() != 0) {
     SmallVector<std::size_t, 8> extents(shaped.rank());
     shaped.copy_extents(extents.data());

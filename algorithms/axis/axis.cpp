@@ -6,10 +6,12 @@
 #include <kiln/engine/holding.hpp>
 
 #include "algorithms/axis/plan.hpp"
+#include "algorithms/contraction/reductions.hpp"
 #include "algorithms/fold/operator.hpp"
 #include "engine/hold.hpp"
 #include "engine/submit.hpp"
 #include "ranges/shapes/walk.hpp"
+#include "ranges/whole.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -85,7 +87,11 @@ IndexValue Lines::coordinate(const IndexValue& i) const {
 }
 
 void run_axis_reduce(const Executor& executor, const Lines& lines, const Fold& fold) {
-  if (lines.count() == 0 || try_to_hold_rows(executor, lines, fold)) return;
+  const SharedWholes for_all_traces;
+  if (lines.count() == 0 || contraction::try_to_reduce(executor, lines, fold) ||
+      try_to_hold_rows(executor, lines, fold)) {
+    return;
+  }
   fit_to_kernels(traits_of(executor), [&](const DeviceTraits& device) {
     const LineCut cut(lines, fold.accumulator(), fold.order, false, device);
     if (cut.splits == 1) return run_line_pass(lines, cut, fold, LinePass::reduce);

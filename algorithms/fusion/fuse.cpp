@@ -1,6 +1,7 @@
 // Begins and ends the scopes of `fuse`, and lends windows to their threads.
 #include <kiln/algorithms/fuse.hpp>
 
+#include "algorithms/contraction/held_table.hpp"
 #include "algorithms/fusion/window.hpp"
 
 namespace kiln::detail {
@@ -41,7 +42,7 @@ bool hold_in_window(const Executor& executor, const Trace& trace, const Offer& o
 }
 
 std::exception_ptr close_windows() {
-  std::exception_ptr any_error;
+  std::exception_ptr any_error = contraction::close_held_table();
   while (Window* const window = open_windows) {
     open_windows = window->next;
     if (const std::exception_ptr error = window->close()) any_error = error;

@@ -16,6 +16,7 @@
 #include <kiln/algorithms/fuse.hpp>
 #include <kiln/algorithms/generate.hpp>
 #include <kiln/algorithms/histogram.hpp>
+#include <kiln/algorithms/matmul.hpp>
 #include <kiln/algorithms/merge.hpp>
 #include <kiln/algorithms/mistakes.hpp>
 #include <kiln/algorithms/rearrange.hpp>

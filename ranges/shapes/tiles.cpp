@@ -6,6 +6,7 @@
 #include "engine/tuning.hpp"
 #include "ranges/shapes/tiles/plan.hpp"
 #include "ranges/shapes/walk.hpp"
+#include "ranges/whole.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -81,6 +82,7 @@ bool run_in_tiles(const ShapedJob& job, bool interior) {
 }
 
 void run_job(const ShapedJob& job) {
+  const SharedWholes for_all_traces;
   if (volume_of(job.extents) == 0 || !run_in_tiles(job, !is_brief(job))) run_flat(job);
 }
 

@@ -9,6 +9,7 @@
 #include "core/system.hpp"
 #include "runtime/exec/best_effort.hpp"
 #include "runtime/exec/executor_state.hpp"
+#include "runtime/exec/wider_target.hpp"
 #include "runtime/ocl/host_room.hpp"
 
 namespace kiln::detail {
@@ -106,9 +107,15 @@ bool BuiltProgram::load(ExecutorState& state, const Digest& key) {
 void BuiltProgram::build(ExecutorState& state, const Digest& key, std::shared_ptr<FileLock> claim) {
   state.make_room_to_build(source_.name, true);
   const BinarySaver::Building building;
-  const auto program = ocl::Program::from_source(state.context, source_.text);
+  auto program = ocl::Program::from_source(state.context, source_.text);
   try {
     program.build(source_.options, {state.device});
+    if (needs_wider_target(source_.text)) {
+      const std::string ptx = for_wider_target(binary_of(program, state.device));
+      program =
+          ocl::Program::from_binary(state.context, state.device, std::as_bytes(std::span(ptx)));
+      program.build(source_.options, {state.device});
+    }
   } catch (const BuildError& error) {
     const std::string& log = error.log();
     throw BuildError(

@@ -47,6 +47,9 @@ void apply_quirks(const ocl::Device& device, DeviceTraits& traits) {
         traits.device_fence = true;  // OpenCL C 1.2 has none.
         traits.group_progress = true;
         traits.mailbox = device.has_extension("cl_nv_create_buffer");
+        using enum DeviceTraits::MatrixUnits;
+        const std::uint32_t generation = device.info(compute_capability_major);
+        traits.matrix_units = generation == 9 ? teams : generation >= 8 ? warps : none;
       }
       traits.kernel_limits_hold = false;  // It reports 256 items for every kernel.
       traits.slow_erfc = true;
@@ -131,6 +134,7 @@ DeviceTraits read_traits(const ocl::Device& device) {
   const ocl::FpConfig floats = device.info(info::single_fp_config);
   traits.rounded_divide = has(floats, ocl::FpConfig::correctly_rounded_divide_sqrt);
   traits.flushes_subnormals = !has(floats, ocl::FpConfig::denorm);
+  traits.vector_bytes = sizeof(float) * device.info(info::native_vector_width_float);
   apply_quirks(device, traits);
   return traits;
 }

@@ -82,6 +82,9 @@ struct DeviceTraits {
   bool drops_member_stores = false;
   /// The build option that limits an item's registers, up to its number. Empty if there is none.
   std::string_view register_option;
+  /// Tensor cores: none, those that a warp drives, or also those of a team of four warps.
+  enum class MatrixUnits { none, warps, teams } matrix_units = MatrixUnits::none;
+  std::size_t vector_bytes = 16;  ///< Of a CPU's vector registers.
   Tuning tuning;
 };
 

@@ -10,6 +10,7 @@ option(KILN_PRECOMPILE_HEADERS "Precompile headers for the tests, examples and b
 option(KILN_UNITY_BUILD "Compile each folder of the library, and each test program, as one unit" ON)
 option(KILN_LINK_OPENCL "Link an OpenCL 3.0 loader instead of opening one at run time" OFF)
 option(KILN_MPI "Build kiln::mpi if MPI is found" ${PROJECT_IS_TOP_LEVEL})
+option(KILN_FFT "Build kiln::fft if VkFFT is found" ON)
 option(KILN_WERROR "Treat warnings in Kiln's own code as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -54,6 +55,7 @@ set_source_files_properties(dsl/print.cpp PROPERTIES
   COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds;-Wno-stringop-overflow>")
 kiln_embed_sources(kiln codegen engine ranges algorithms kernels)
 include(cmake/mpi.cmake)
+include(cmake/fft.cmake)
 
 if(KILN_INSTALL)
   include(cmake/install.cmake)

@@ -103,7 +103,9 @@ constexpr TuningTable gpu_table = {
                      .least_span = 128,
                      .chain = 128,
                      .product_chain = 1 << 14,
-                     .tiles = {{{16, 16, 8, 8},
+                     .tiles = {{{16, 8, 8, 16},
+                                {32, 16, 4, 8},
+                                {16, 16, 8, 8},
                                 {16, 8, 8, 8},
                                 {8, 16, 8, 8},
                                 {8, 16, 8, 4},
@@ -111,6 +113,8 @@ constexpr TuningTable gpu_table = {
                                 {8, 16, 4, 8},
                                 {32, 4, 4, 4},
                                 {8, 32, 2, 4},
+                                {64, 2, 2, 4},
+                                {1, 128, 16, 2},
                                 {8, 8, 4, 4},
                                 {8, 4, 2, 4}}},
                      .total_bytes = 512,
@@ -120,7 +124,8 @@ constexpr TuningTable gpu_table = {
                      .max_registers = 128,
                      .least_piped = 1 << 26,
                      .least_piped_side = 48,
-                     .least_prepared = 1 << 30},
+                     .least_prepared = 1 << 30,
+                     .least_prepared_uses = 256},
 
     .fusion = {.small_elements = 4096,
                .small_work = 1 << 20,
@@ -280,6 +285,8 @@ constexpr TuningTable lean_table = [] {
 constexpr TuningTable simulator_table = [] {
   TuningTable table = gpu_table;
   table.contractions.least_pairs = 1 << 10;
+  table.contractions.least_prepared = 1 << 15;
+  table.contractions.least_prepared_uses = 8;
   table.tiles.most_without_interior = 0;
   // Its race detector would report a plain load of a status word.
   table.sweep.most_peeks = 0;

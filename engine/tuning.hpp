@@ -241,15 +241,18 @@ struct TuningTable {
     struct Tile {
       std::size_t down, across, rows_each, columns_each;
     };
-    std::array<Tile, 10> tiles = {};
-    std::size_t total_bytes = 0;     ///< Of all an item's totals.
-    std::size_t staged_bytes = 0;    ///< What an item loads for one step.
-    std::size_t busy_items = 0;      ///< The items that keep a compute unit busy.
-    std::size_t most_unrolled = 0;   ///< The operations of an unrolled step.
-    std::size_t max_registers = 0;   ///< For an item whose totals take at most half of them.
-    std::size_t least_piped = 0;     ///< The pairs from which teams of warps multiply halves.
+    std::array<Tile, 14> tiles = {};
+    std::size_t total_bytes = 0;    ///< Of all an item's totals.
+    std::size_t staged_bytes = 0;   ///< What an item loads for one step.
+    std::size_t busy_items = 0;     ///< The items that keep a compute unit busy.
+    std::size_t most_unrolled = 0;  ///< The operations of an unrolled step.
+    std::size_t max_registers = 0;  ///< For an item whose totals take at most half of them.
+    /// Teams of warps multiply halves from so many pairs on, if no extent is below this side.
+    std::size_t least_piped = 0;
     std::size_t least_piped_side = 0;
-    std::size_t least_prepared = 0;  ///< Those that are worth copying an operand for that.
+    /// An operand is copied into aligned lines for so many pairs, and uses of each of its values.
+    std::size_t least_prepared = 0;
+    std::size_t least_prepared_uses = 0;
 
     /// On a CPU: a block's depth, the side of a tile of floats, and the tiles for each core.
     std::size_t block_depth = 0;

@@ -1,5 +1,5 @@
-// Reduces a photograph to 16 colours by k-means. The table of distances from each pixel to each
-// colour is only a view, so it is never stored.
+// Reduces a photograph to 16 colours by k-means. Inside kiln::fuse, the table of distances from
+// each pixel to each colour is never stored.
 #include <cstdint>
 #include <cstdio>
 
@@ -8,50 +8,52 @@
 #include "photo.hpp"
 
 namespace views = kiln::views;
-using Colour = kiln::Vec<float, 4>;
+using kiln::Axis;
 
 constexpr std::size_t colours = 16;
+constexpr std::size_t channels = 4;
 constexpr int rounds = 12;
-
-constexpr auto squared_distance = [](auto pixel, auto colour) {
-  const auto difference = kiln::cast<Colour>(pixel) - colour;
-  return kiln::dot(difference, difference);
-};
 
 // Returns whether the error fell or stayed in each round, as it must.
 bool reduce_colours(Picture& picture) {
   const kiln::Buffer<Pixel> pixels(picture.pixels);
   const std::size_t n = pixels.size();
-  const auto column = views::reshape(n, 1);
-  const auto spread = (2 * views::iota(0, std::int64_t{colours}) + 1) * n / (2 * colours);
-  kiln::Buffer<Colour> palette(pixels | views::gather(spread));
-  const auto distances = views::zip(pixels | column, palette | views::reshape(colours)) |
-                         views::transform(squared_distance);
+  const kiln::Buffer<float> values(views::indices(n, channels) |
+                                   views::transform([&](auto i, auto c) { return pixels[i][c]; }));
+  const auto points = values | views::reshape(n, channels);
+  kiln::Buffer<float> palette(
+      views::indices(colours, channels) |
+      views::transform([&](auto k, auto c) { return points((2 * k + 1) * n / (2 * colours), c); }));
+  const auto centres = palette | views::reshape(colours, channels);
 
   kiln::Buffer<std::int64_t> nearest, members(colours);
+  const auto colour_of = [&](auto i, auto c) { return centres(nearest[i], c); };
   bool falls = true;
   float error = 0;
   for (int round = 0; round < rounds; ++round) {
-    nearest = kiln::min_element(distances, kiln::Axis{1});
-    kiln::histogram(nearest, members);
-    const auto own = views::zip(
-        pixels | column, (nearest | column) == (views::iota(0, colours) | views::reshape(colours)));
-    const auto totals = kiln::sum(own | views::transform([](auto pixel, auto belongs) {
-                                    return kiln::select(belongs, pixel, Pixel{});
-                                  }),
-                                  kiln::Axis{0});
-    kiln::for_each(views::zip(palette, totals, members), [](auto& colour, auto total, auto count) {
-      if (count > 0) colour = kiln::cast<Colour>(total) / kiln::cast<float>(count);
+    nearest = kiln::fuse([&] {
+      const auto gap = (points | views::reshape(n, 1, channels)) - centres;
+      const auto distances = kiln::sum(gap * gap, Axis{2});
+      return kiln::min_element(distances | views::reshape(n, colours), Axis{1});
     });
+    kiln::histogram(nearest, members);
+    const auto count = members | views::reshape(colours, 1);
+    const auto belongs =
+        (views::iota(0, colours) | views::reshape(colours, 1)) == (nearest | views::reshape(1, n));
+    centres = kiln::select(count > 0, kiln::matmul(belongs, points) / count, centres);
 
     const float before = error;
-    error = kiln::inner_product(pixels, palette | views::gather(nearest), 0.0f, std::plus<>{},
-                                squared_distance) /
-            static_cast<float>(n);
+    const auto gap = points - (views::indices(n, channels) | views::transform(colour_of));
+    error = kiln::sum(gap * gap) / static_cast<float>(n);
     falls = falls && (round == 0 || error <= 1.001f * before + 0.001f);
   }
   std::printf("mean squared error with %zu colours: %.1f\n", colours, error);
-  kiln::copy(kiln::saturate_cast<Pixel>((palette | views::gather(nearest)) + 0.5f), picture.pixels);
+  const auto paint = [&](auto i) {
+    const auto colour = kiln::make<kiln::Vec<float, 4>>(colour_of(i, 0), colour_of(i, 1),
+                                                        colour_of(i, 2), colour_of(i, 3));
+    return kiln::saturate_cast<Pixel>(colour + 0.5f);
+  };
+  kiln::copy(views::iota(0, n) | views::transform(paint), picture.pixels);
   return falls;
 }
 

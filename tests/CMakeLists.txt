@@ -12,6 +12,6 @@ kiln_set_warnings(kiln_test_main)
 kiln_add_shared_headers(kiln_test_headers LIBRARIES kiln_test_main kiln::kiln
                         HEADERS <kiln/kiln.hpp> <random> support/test.hpp)
 
-foreach(folder dsl codegen ocl exec engine ranges algorithms kernels distributed project)
+foreach(folder dsl codegen ocl exec engine ranges algorithms kernels distributed fft project)
   add_subdirectory(${folder})
 endforeach()

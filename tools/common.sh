@@ -11,7 +11,7 @@ library_packages=(g++ cmake ninja-build opencl-c-headers ocl-icd-libopencl1 pocl
   libboost-dev libfmt-dev libxxhash-dev librange-v3-dev nlohmann-json3-dev libstb-dev libexif-dev)
 # shellcheck disable=SC2034
 test_packages=("${library_packages[@]}" catch2 libeigen3-dev libclblast-dev
-  libsuitesparse-dev libopenmpi-dev openmpi-bin ocl-icd-opencl-dev)
+  libsuitesparse-dev libopenmpi-dev openmpi-bin ocl-icd-opencl-dev libvkfft-dev)
 # Debian 13 has no Oclgrind, and the tests that need it then say that they were skipped.
 grep -qsx VERSION_CODENAME=trixie /etc/os-release || test_packages+=(oclgrind)
 # shellcheck disable=SC2034

@@ -11,11 +11,12 @@ namespace {
 
 // A bit for each axis of the result, then one for the depth. The last bits follow.
 using Axes = std::uint32_t;
-constexpr Axes loaded = 1U << 30;    // It comes from memory.
+constexpr Axes loaded = 1U << 30;   // It comes from memory.
 constexpr Axes in_pair = 1U << 31;  // It has to do with a branch, a loop or a call.
 constexpr std::size_t most_axes = 24;
 
-constexpr std::size_t least_side = 4;
+constexpr std::size_t least_side = 2;
+constexpr std::size_t least_totals = 16;
 constexpr std::size_t enough_side = 128;
 // Where the right side is fixed, all that is shared is the loads in depth.
 constexpr std::size_t least_fixed_columns = 32;
@@ -48,9 +49,8 @@ class Dependence {
 
   // Each side is given by the axes that it does not change along.
   [[nodiscard]] bool splits(Axes not_left, Axes not_right) const {
-    return std::ranges::all_of(operands_, [&](Axes axes) {
-      return (axes & not_left) == 0 || (axes & not_right) == 0;
-    });
+    return std::ranges::all_of(
+        operands_, [&](Axes axes) { return (axes & not_left) == 0 || (axes & not_right) == 0; });
   }
 
   // The values of the sides that the pair uses.
@@ -91,8 +91,9 @@ std::optional<AllPairs::Cut> find_cut(const Captured& element, AnyExtents extent
     for (std::size_t r = 0; r <= c; ++r) {
       const std::size_t rows = volume_of(extents.subspan(r, c - r));
       const std::size_t columns = volume_of(extents.subspan(c));
-      const bool pays = r == c ? columns >= least_fixed_columns && depth >= least_fixed_depth
-                               : std::min(rows, columns) >= least_side;
+      const bool pays =
+          r == c ? columns >= least_fixed_columns && depth >= least_fixed_depth
+                 : std::min(rows, columns) >= least_side && rows * columns >= least_totals;
       const std::size_t shared = std::min(rows, enough_side) * std::min(columns, enough_side);
       if (!pays || shared <= most_shared ||
           !dependence.splits(axes_between(c, rank), not_right(r, c))) {
@@ -153,6 +154,7 @@ std::optional<AllPairs> AllPairs::find(const Lines& lines, const Fold& fold) {
   const auto is_large = [&](const Resource& r) { return r.count >= fold.in.size(); };
   if (std::ranges::any_of(element.recording().resources, is_large) || !element.is_plain())
     return std::nullopt;
+  element.share_equal_values();
   ExtentList extents(lines.extents.begin(), lines.extents.end());
   extents.erase(extents.begin() + static_cast<std::ptrdiff_t>(lines.axis));
   std::optional<Cut> cut = find_cut(element, {extents.data(), extents.size()}, lines.length);
@@ -174,9 +176,18 @@ void AllPairs::as_contraction(FunctionRef<void(const Contraction&)> use) const {
     element_({}, result, {.given = {cut_.values.data(), cut_.values.size()}, .values = both});
     if (!total.empty()) combine_(LeafList(total, result), result);
   };
-  use({{extents_.data(), extents_.size()}, cut_.first_row, cut_.first_column, depth_,
-       {left_, left}, {right_, right}, cut_.first_row == cut_.first_column, add_pair,
-       combine_.function(), order_, false, site_});
+  use({{extents_.data(), extents_.size()},
+       cut_.first_row,
+       cut_.first_column,
+       depth_,
+       {left_, left},
+       {right_, right},
+       cut_.first_row == cut_.first_column,
+       add_pair,
+       combine_.function(),
+       order_,
+       false,
+       site_});
 }
 
 }  // namespace kiln::detail::contraction

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
+#include <unordered_map>
 
 #include "dsl/passes.hpp"
 #include "engine/overlap.hpp"
@@ -124,8 +125,8 @@ class Replay {
     to_.has_loops = to_.has_loops || opens_loop(node.op);
     if (node.op == Op::call) {
       const ExternalCall& call = from_.calls[node.imm];
-      node.imm = std::ranges::find(to_.calls, call.function, &ExternalCall::function) -
-                 to_.calls.begin();
+      node.imm =
+          std::ranges::find(to_.calls, call.function, &ExternalCall::function) - to_.calls.begin();
       if (node.imm == to_.calls.size()) to_.calls.push_back(call);
     }
     return to_.record(node);
@@ -167,6 +168,33 @@ bool Captured::is_plain() const {
 const Code& Captured::code() const {
   if (!code_) code_ = lowered(recording());
   return *code_;
+}
+
+void Captured::share_equal_values() {
+  auto shared = std::make_shared<Code>(code());
+  Code& own = *shared;
+  // By node: the first with its value. That of a slot serves only to compare others.
+  SmallVector<Id, 256> firsts(own.nodes.size());
+  std::unordered_map<Node, Id, NodeHash> by_value;
+  for (Id id = 1; id < firsts.size(); ++id) {
+    Node key = own[id];
+    if (key.op == Op::slot) key.imm = recording().slots[key.imm].bits;
+    firsts[id] = key.op == Op::slot ? by_value.try_emplace(key, id).first->second : id;
+  }
+  int nesting = 0;
+  for (const Id id : own.order) {
+    Node key = own[id];
+    for (std::size_t k = 0; k < key.in.size(); ++k) {
+      key.in[k] = firsts[key.in[k]];
+      if (!is_leaf(own[key.in[k]].op)) own[id].in[k] = key.in[k];
+    }
+    const bool loads = key.op == Op::load && !is_private_access(key, recording());
+    if (nesting == 0 && (loads || is_pure(key.op)))
+      firsts[id] = by_value.try_emplace(key, id).first->second;
+    nesting += opens_region(key.op) ? 1 : key.op == Op::end ? -1 : 0;
+  }
+  std::erase_if(own.order, [&](Id id) { return firsts[id] != id; });
+  code_ = std::move(shared);
 }
 
 void Captured::operator()(Leaves arguments, std::span<Term> results, const Changes& changes) const {

@@ -20,6 +20,10 @@ class Captured {
   /// Lowered. Functions that differ only in their numbers and buffers share it.
   [[nodiscard]] const Code& code() const;
 
+  /// Makes one node of those that are equal with its present numbers, as the two operands of an
+  /// expression `x * x` are. It must store nothing.
+  void share_equal_values();
+
   /// What is to differ when the code is traced again.
   struct Changes {
     /// Nodes of `code()` that lie in no branch or loop: those that are to have `values`, and those

@@ -7,6 +7,7 @@
 #include "algorithms/contraction/operand.hpp"
 #include "algorithms/contraction/pipeline.hpp"
 #include "algorithms/fold/operator.hpp"
+#include "engine/chunks.hpp"
 #include "engine/primitives/matrix.hpp"
 #include "engine/submit.hpp"
 #include "engine/tuning.hpp"
@@ -38,20 +39,26 @@ class Launcher {
   bool prepare_pipeline() {
     const Geometry& shape = problem_.shape;
     const TuningTable::Contractions& tuned = tuning_for(device_).contractions;
-    const auto is_ready = [&](const Operand& side, std::size_t uses) {
-      return side.is_aligned() ||
-             (shape.pairs() >= static_cast<double>(tuned.least_prepared) && uses > tuned.least_span);
-    };
     if (shape.pairs() < static_cast<double>(tuned.least_piped) ||
         std::min({shape.rows, shape.columns, shape.depth}) < tuned.least_piped_side ||
-        !is_ready(left_, shape.columns) || !is_ready(right_, shape.rows) ||
-        !pipeline_works(executor_)) {
+        !(left_.is_aligned() || is_worth_a_copy(shape.columns)) ||
+        !(right_.is_aligned() || is_worth_a_copy(shape.rows)) || !pipeline_works(executor_)) {
       return false;
     }
-    for (Operand* side : {&left_, &right_}) {
-      if (!side->is_aligned()) side->align(executor_);
-    }
-    return true;
+    // Lines that straddle those of the cache cost less than hooks would, so they need more uses.
+    const auto prepare = [&](Operand& side, std::size_t uses) {
+      if (!side.is_aligned() || (side.straddles() && is_worth_a_copy(uses / 8)))
+        side.align(executor_);
+      return side.is_aligned();
+    };
+    return prepare(left_, shape.columns) && prepare(right_, shape.rows);
+  }
+
+  // Has the other GPU forms read whole pieces of a side that lies in memory, but out of step.
+  void prepare_pieces() {
+    const Geometry& shape = problem_.shape;
+    if (left_.is_out_of_step() && is_worth_a_copy(shape.columns / 2)) left_.align(executor_);
+    if (right_.is_out_of_step() && is_worth_a_copy(shape.rows / 2)) right_.align(executor_);
   }
 
   void store_totals(Form form, const AnyRange& out) {
@@ -84,6 +91,12 @@ class Launcher {
   }
 
  private:
+  [[nodiscard]] bool is_worth_a_copy(std::size_t uses) const {
+    const TuningTable::Contractions& tuned = tuning_for(device_).contractions;
+    return problem_.shape.pairs() >= static_cast<double>(tuned.least_prepared) &&
+           uses >= tuned.least_prepared_uses;
+  }
+
   void trace_arithmetic() {
     const Type& total = job_.total();
     const std::array parameters = {&total, &left_.type(), &right_.type()};
@@ -165,10 +178,10 @@ bool runs_along_columns(const Lines& lines, const Geometry& shape) {
 }  // namespace
 
 bool has_matrix_units_for(const Executor& executor, const Type& operand) {
+  constexpr std::size_t warp = MatrixBlock::down * MatrixBlock::across;
   const DeviceTraits& device = traits_of(executor);
   if (device.matrix_units == DeviceTraits::MatrixUnits::none || !device.gpu ||
-      operand.shape != Type::Shape::scalar ||
-      device.max_group_size < MatrixBlock::down * MatrixBlock::across) {
+      operand.shape != Type::Shape::scalar || group_for(device, warp) < warp) {
     return false;
   }
   const Kind kind = operand.leaves[0].kind;
@@ -184,8 +197,9 @@ void run(const Executor& executor, const Contraction& job, const AnyRange& out) 
   const NotHolding at_once;
   const Form form = form_for(executor, job);
   Launcher launcher(executor, job);
-  const bool piped = form == Form::warps && job.left.type->size == sizeof(half) &&
-                     launcher.prepare_pipeline();
+  const bool piped =
+      form == Form::warps && job.left.type->size == sizeof(half) && launcher.prepare_pipeline();
+  if (!piped && form != Form::cpu && job.product) launcher.prepare_pieces();
   launcher.store_totals(piped ? Form::pipeline : form, out);
 }
 

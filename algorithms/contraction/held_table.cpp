@@ -28,12 +28,14 @@ Captured capture_store(const AnyRange& out) {
 void for_each_buffer(const Functions& functions, FunctionRef<void(Storage&, bool written)> visit) {
   for (const Captured* function : functions) {
     for (const Resource& r : function->recording().resources) {
-      if (r.space == Resource::Space::global) visit(*static_cast<Storage*>(r.owner.get()), r.written);
+      if (r.space == Resource::Space::global)
+        visit(*static_cast<Storage*>(r.owner.get()), r.written);
     }
   }
 }
 
-// Whether all that a function reaches of `table` is the whole element at `index`, a node of its tape.
+// Whether all that a function reaches of `table` is the whole element at `index`, a node of its
+// tape.
 bool keeps_to_element(const Captured& function, const Span& table, Id index) {
   const Recording& recording = function.recording();
   bool any = false;
@@ -70,7 +72,8 @@ struct Table {
 
   [[nodiscard]] bool is_seen_elsewhere() const {
     decltype(span.storage.use_count()) own = 1;
-    for_each_buffer(functions(), [&](Storage& s, bool) { own += &s == span.storage.get() ? 1 : 0; });
+    for_each_buffer(functions(),
+                    [&](Storage& s, bool) { own += &s == span.storage.get() ? 1 : 0; });
     return span.storage.use_count() > own;
   }
 
@@ -88,7 +91,9 @@ struct Table {
       coordinates_of(term(i), lines.extents, {at.data(), at.size()});
       sequel->load({at.data(), at.size()}, result, changes);
     };
-    const auto load = [&](const IndexValue& i, std::span<Term> result) { load_with(i, result, {}); };
+    const auto load = [&](const IndexValue& i, std::span<Term> result) {
+      load_with(i, result, {});
+    };
     const auto candidate = [&](const IndexValue& i, Leaves total, std::span<Term> result) {
       LeafList element(*span.type);
       const Captured::Changes in_passing = {.storage = span.storage.get(), .element = element};
@@ -267,8 +272,8 @@ bool try_to_hold_table(const Executor& executor, const AllPairs& pairs, const An
   if (!store.is_plain() || std::ranges::count_if(recording.resources, &Resource::written) != 1)
     return false;
   const Span table = span_of(*output);
-  const auto index = static_cast<Id>(
-      std::ranges::find(recording.tape, Op::index, &Node::op) - recording.tape.begin());
+  const auto index = static_cast<Id>(std::ranges::find(recording.tape, Op::index, &Node::op) -
+                                     recording.tape.begin());
   return table.storage->deferred() && keeps_to_element(store, table, index) &&
          table_of_thread().hold({executor, pairs, store, table});
 }

@@ -7,6 +7,8 @@
 #include <map>
 #include <mutex>
 
+#include <kiln/core/error.hpp>
+
 #include "dsl/recording.hpp"
 #include "engine/chunks.hpp"
 #include "engine/overlap.hpp"
@@ -15,6 +17,7 @@ namespace kiln::detail::contraction {
 namespace {
 
 constexpr std::size_t piece_bytes = 16;
+constexpr std::size_t cache_line_bytes = 128;
 
 using Coordinates = SmallVector<Term, 6>;
 
@@ -51,7 +54,13 @@ const Type& type_of_values(std::span<const Kind> scalars, Role role) {
 }
 
 void split_into(const Term& index, AnyExtents extents, std::span<Term> coordinates) {
-  if (!extents.empty()) coordinates_of(index, extents, coordinates.first(extents.size()));
+  SmallVector<std::size_t, 6> longer(extents.begin(), extents.end());
+  longer.erase(std::remove(longer.begin(), longer.end(), 1), longer.end());
+  CoordinateList split;
+  if (!longer.empty()) split = split_index(index, {longer.data(), longer.size()});
+  auto next = split.begin();
+  for (std::size_t d = 0; d < extents.size(); ++d)
+    coordinates[d] = extents[d] == 1 ? zero_coordinate : next++->value;
 }
 
 Operand::Operand(const Contraction& job, Role side)
@@ -68,11 +77,12 @@ Operand::Operand(const Contraction& job, Role side)
   Strides strides = strides_of({extents.data(), extents.size()}, type(), side_.load);
   const auto along_own = std::span(strides.neighbours.data() + first_, own_.size());
   reading_.deep = own_.empty() || strides.neighbours.back() >= std::ranges::max(along_own);
-  if (strides.memory) find_memory(std::move(*strides.memory));
+  in_memory_ = strides.memory && type().shape == Type::Shape::scalar;
+  if (in_memory_) find_memory(std::move(*strides.memory));
 }
 
 void Operand::find_memory(Strided memory) {
-  if (type().shape != Type::Shape::scalar || !detail::is_aligned(*memory.span.storage)) return;
+  if (!detail::is_aligned(*memory.span.storage)) return;
   // Its own axes must be one axis in memory.
   std::int64_t along = 0, steps = 1;
   for (std::size_t d = own_.size(); d-- > 0; steps *= static_cast<std::int64_t>(own_[d])) {
@@ -108,10 +118,17 @@ void Operand::load(const Term& batch, const Term& x, const Term& k, std::span<Te
   side_.load(coordinates, value);
 }
 
+bool Operand::straddles() const {
+  const auto values = static_cast<std::int64_t>(cache_line_bytes / type().size);
+  return reading_.stride % values != 0 ||
+         (offset_ + static_cast<std::int64_t>(reading_.memory->first)) % values != 0;
+}
+
 void Operand::align(const Executor& executor) {
   const bool deep = reading_.deep;
-  const std::size_t unit = piece_bytes / type().size;
   const std::size_t length = deep ? job_.depth : volume_of(own_);
+  const bool is_long = length * type().size > 4 * cache_line_bytes;
+  const std::size_t unit = (is_long ? cache_line_bytes : piece_bytes) / type().size;
   const Extents<3> extents = {volume_of(batches_), deep ? volume_of(own_) : job_.depth,
                               divide_up(length, unit) * unit};
   const auto padded = [&](const IndexValue& i, std::span<Term> value) {
@@ -119,8 +136,15 @@ void Operand::align(const Executor& executor) {
     coordinates_of(term(i), extents, at);
     const IndexValue near = kiln::min(from_term<IndexValue>(at[2]), index_value(length - 1));
     load(at[0], deep ? at[1] : term(near), deep ? term(near) : at[1], value);
+    const Term within = term(near == from_term<IndexValue>(at[2]));
+    value[0] = operate(Op::select, value[0].kind, {within, value[0], zero_term});
   };
-  Span copy = allocate_span(executor, type(), volume_of(extents));
+  Span copy;
+  try {
+    copy = allocate_span(executor, type(), volume_of(extents));
+  } catch (const OutOfMemoryError&) {
+    return;
+  }
   run_shaped(extents, AnyRange::source(type(), copy.count, padded), AnyRange(copy), job_.site);
   offset_ = 0;
   batch_strides_.clear();
@@ -129,14 +153,18 @@ void Operand::align(const Executor& executor) {
     batch_strides_.push_back(static_cast<std::int64_t>(matrices * extents[1] * extents[2]));
   }
   reading_ = {deep, std::move(copy), static_cast<std::int64_t>(extents[2])};
+  padded_ = true;
+}
+
+bool Operand::ends_whole() const {
+  return padded_ || (reading_.deep ? job_.depth : volume_of(own_)) * type().size % piece_bytes == 0;
 }
 
 bool Operand::has_whole_pieces(const Tiling& tiling, std::size_t tile) const {
   if (tiling.form == Form::pipeline) return true;
   const std::size_t word = word_bytes_of(type(), tiling.form);
-  const std::size_t length = reading_.deep ? job_.depth : volume_of(own_);
-  return tiling.form != Form::cpu && !job_.right_fixed && word >= sizeof(float) &&
-         length * type().size % piece_bytes == 0 && tile * word % piece_bytes == 0;
+  return tiling.form != Form::cpu && !job_.right_fixed && word >= sizeof(float) && ends_whole() &&
+         tile * word % piece_bytes == 0;
 }
 
 void Operand::trace(Trace& trace, Role role, const Tiling& tiling) {

@@ -17,7 +17,15 @@ class Operand {
   /// Whether its values lie in memory as they are, with neighbours one way, in aligned lines.
   [[nodiscard]] bool is_aligned() const { return reading_.memory.has_value(); }
 
-  /// Copies its values into new memory, so that it `is_aligned`.
+  /// Whether those lines start elsewhere than a cache's do.
+  [[nodiscard]] bool straddles() const;
+  /// Whether they are numbers that lie in memory as they are, but not in whole aligned pieces.
+  [[nodiscard]] bool is_out_of_step() const {
+    return in_memory_ && !(is_aligned() && ends_whole());
+  }
+
+  /// Copies its values into aligned lines, which end in zeros. It stays as it is if memory is
+  /// short.
   void align(const Executor& executor);
 
   /// Records the hook by which a kernel reads it in `role`. The hooks that store must be there.
@@ -29,6 +37,7 @@ class Operand {
  private:
   void find_memory(Strided memory);
   void load(const Term& batch, const Term& x, const Term& k, std::span<Term> value) const;
+  [[nodiscard]] bool ends_whole() const;
   [[nodiscard]] bool has_whole_pieces(const Tiling& tiling, std::size_t tile) const;
 
   const Contraction& job_;
@@ -36,6 +45,7 @@ class Operand {
   std::size_t first_;
   AnyExtents own_, batches_;
   Reading reading_;
+  bool in_memory_ = false, padded_ = false;
   // Where a batch starts in `reading_.memory`.
   std::int64_t offset_ = 0;
   SmallVector<std::int64_t, 4> batch_strides_;
@@ -45,7 +55,7 @@ class Operand {
 /// a CPU lays out the packs of a left value in another way than all others. It lasts for ever.
 const Type& type_of_values(std::span<const Kind> scalars, Role role);
 
-/// Writes the coordinates of `index` in `extents`, which may be none.
+/// Writes the coordinates of `index` in `extents`, which may be none. An extent of 1 costs nothing.
 void split_into(const Term& index, AnyExtents extents, std::span<Term> coordinates);
 
 inline constexpr Term zero_coordinate = {.kind = Kind::i64, .baked = true};

@@ -8,6 +8,8 @@
 #include <kiln/core/error.hpp>
 
 #include "algorithms/contraction/product.hpp"
+#include "engine/primitives/matrix.hpp"
+#include "engine/primitives/primitives.hpp"
 
 namespace kiln::detail::contraction {
 namespace {
@@ -38,14 +40,19 @@ bool multiplies_rightly(const Executor& executor) {
 }  // namespace
 
 bool pipeline_works(const Executor& executor) {
-  if (traits_of(executor).matrix_units != DeviceTraits::MatrixUnits::teams) return false;
+  const DeviceTraits& device = traits_of(executor);
+  if (device.matrix_units != DeviceTraits::MatrixUnits::teams || !has_native_warps(device) ||
+      std::min(device.max_group_size, device.max_item_sizes[0]) <
+          pipeline_teams * MatrixTeam::items) {
+    return false;
+  }
   struct Findings {
     std::mutex mutex;
     std::map<std::string, bool> by_name;
   };
   static Findings& findings = *new Findings;
   const std::lock_guard lock(findings.mutex);
-  const std::string& name = traits_of(executor).name;
+  const std::string& name = device.name;
   if (const auto known = findings.by_name.find(name); known != findings.by_name.end())
     return known->second;
   bool works = false;

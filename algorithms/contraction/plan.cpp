@@ -26,14 +26,13 @@ constexpr std::size_t heavy_result = 24;
 
 // The names that gpu_side.cl knows one side by.
 struct SideNames {
-  std::string_view prelude, pitch, direct, vector, vector_alignment, run, run_alignment;
+  std::string_view prelude, pitch, direct, vector, run, run_alignment;
 };
 
-#define KILN_SIDE_NAMES(UPPER, lower)                                                              \
-  SideNames {                                                                                      \
-    "#define SIDE(name) " #UPPER "_##name\n#define OWN(name) " #lower "_##name",   \
-        #UPPER "_PITCH", #UPPER "_DIRECT", #UPPER "_VECTOR", #UPPER "_VECTOR_ALIGNMENT",           \
-        #UPPER "_RUN", #UPPER "_RUN_ALIGNMENT"                                                     \
+#define KILN_SIDE_NAMES(UPPER, lower)                                                             \
+  SideNames {                                                                                     \
+    "#define SIDE(name) " #UPPER "_##name\n#define OWN(name) " #lower "_##name", #UPPER "_PITCH", \
+        #UPPER "_DIRECT", #UPPER "_VECTOR", #UPPER "_RUN", #UPPER "_RUN_ALIGNMENT"                \
   }
 constexpr SideNames left_names = KILN_SIDE_NAMES(LEFT, left);
 constexpr SideNames right_names = KILN_SIDE_NAMES(RIGHT, right);
@@ -54,7 +53,6 @@ std::size_t add_side(Skeleton& skeleton, const SideNames& names, const Type& val
                             {{names.pitch, pitch_of(value, form, tile)},
                              {names.direct, reading.memory.has_value()},
                              {names.vector, vector},
-                             {names.vector_alignment, alignment_for(vector * word)},
                              {names.run, run},
                              {names.run_alignment, alignment_for(run * word)}});
   skeleton.sources.insert(skeleton.sources.end(),
@@ -92,8 +90,7 @@ void add_gpu_kernel(Skeleton& skeleton, const Trace& trace, const Problem& probl
        {"BLOCK_STEPS", chain / (t.depth * per_word)},
        {"WHOLE_ROWS", problem.best != nullptr && problem.shape.rows % t.rows == 0},
        {"HEAVY_RESULT", operations_of(trace, "store") >= heavy_result}});
-  if (totals * problem.total->size <= tuned.max_registers * sizeof(float) / 2)
-    skeleton.max_registers = tuned.max_registers;
+  skeleton.max_registers = t.max_registers;
   skeleton.sources.insert(skeleton.sources.end(),
                           {t.form == Form::warps ? embedded::contraction_kernels_gpu_warps
                                                  : embedded::contraction_kernels_gpu_items,
@@ -114,7 +111,8 @@ void add_cpu_kernel(Skeleton& skeleton, const Problem& problem, const Tiling& t,
   skeleton.pack = t.pack;
   skeleton.planar = {{"right_from_planes", problem.right}};
   if (problem.best != nullptr) skeleton.planar.push_back({"totals_from_planes", problem.total});
-  skeleton.planar.push_back({"from_planes", problem.best != nullptr ? problem.best : problem.total});
+  skeleton.planar.push_back(
+      {"from_planes", problem.best != nullptr ? problem.best : problem.total});
   skeleton.define({"PACKS_EACH", t.columns_each});
   skeleton.define({"LEFT_PITCH", (divide_up(left.deep ? t.depth : t.rows, t.pack) | 1) * t.pack});
   skeleton.sources.push_back(embedded::contraction_kernels_cpu);

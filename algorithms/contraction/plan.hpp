@@ -12,6 +12,8 @@ namespace kiln::detail::contraction {
 inline constexpr std::size_t most_value_bytes = 64;
 /// Each level of a float sum's totals takes 2^`level_bits` from the one below.
 inline constexpr std::size_t level_bits = 6;
+/// In a group of the pipeline: one copies, and the others multiply.
+inline constexpr std::size_t pipeline_teams = 3;
 
 enum class Form {
   cpu,
@@ -46,6 +48,7 @@ struct Tiling {
   std::size_t parts = 1;                        ///< Of the depth or, if they are folded, the rows.
   std::size_t span = 1;                         ///< Of a part.
   std::size_t levels = 0;                       ///< Of a float sum.
+  std::size_t max_registers = 0;
 };
 
 Tiling choose_tiling(const Problem& problem, Form form, const DeviceTraits& device);

@@ -29,9 +29,9 @@ AnyExtents batches_of(const ExtentList& matrices) {
 }
 
 // `total` plus the product, or the product alone if `total` is empty.
-void add_product(Kind kind, bool fused, Leaves total, Leaves a, Leaves b, std::span<Term> result) {
+void add_product(Kind kind, Leaves total, Leaves a, Leaves b, std::span<Term> result) {
   const auto add = [&](const Term* sum, const Term& x, const Term& y) {
-    if (sum != nullptr && fused && is_float(kind)) return operate(Builtin::fma, kind, {x, y, *sum});
+    if (sum != nullptr && is_float(kind)) return operate(Builtin::fma, kind, {x, y, *sum});
     const Term product = operate(Op::multiply, kind, {x, y});
     return sum != nullptr ? operate(Op::add, kind, {*sum, product}) : product;
   };
@@ -51,10 +51,11 @@ ProductShape::ProductShape(const AnyRange& a, const AnyRange& b)
                                  fmt::join(left, ", "), fmt::join(right, ", "), why));
   };
   if (const std::size_t other = right[batches_of(right).size()]; other != depth) {
-    refuse(fmt::format(
-        "the first has rows of {} elements, and the second has columns of {}. Give a flat range its "
-        "shape with views::reshape, and turn a matrix with views::transpose.",
-        depth, other));
+    refuse(
+        fmt::format("the first has rows of {} elements, and the second has columns of {}. Give a "
+                    "flat range its "
+                    "shape with views::reshape, and turn a matrix with views::transpose.",
+                    depth, other));
   }
   result.assign(std::max(batches_of(left).size(), batches_of(right).size()), 1);
   for (const AnyExtents batches : {batches_of(left), batches_of(right)}) {
@@ -123,16 +124,25 @@ void Product::as_contraction(const Executor& executor,
     right_.as(operand).load(index_in(false, at), value);
   };
   const auto add_pair = [&](Leaves total, Leaves a, Leaves b, std::span<Term> result) {
-    add_product(kind, true, total, a, b, result);
+    add_product(kind, total, a, b, result);
   };
   const auto add = [&](Leaves both, std::span<Term> sum) {
     for (std::size_t k = 0; k < sum.size(); ++k)
       sum[k] = operate(Op::add, kind, {both[k], both[sum.size() + k]});
   };
   const std::array totals = {&type(), &type()};
-  use({extents(), first_row(), extents().size() - 1, shape_.depth, {&left_type, left},
-       {&operand, right}, false, add_pair, AnyFunction::on_leaves(&type(), totals, add),
-       FoldOrder::any, true, site()});
+  use({extents(),
+       first_row(),
+       extents().size() - 1,
+       shape_.depth,
+       {&left_type, left},
+       {&operand, right},
+       false,
+       add_pair,
+       AnyFunction::on_leaves(&type(), totals, add),
+       FoldOrder::any,
+       true,
+       site()});
 }
 
 // The depth becomes an axis where the larger operand has it in memory.
@@ -151,18 +161,29 @@ void Product::reduce_lines(const Executor& executor, const Contraction& job,
     walked.push_back(extent);
     axes.push_back(axis);
   }
+  // Neighbours in memory are read in packs only if their index is plainly the hook's own, or a
+  // coordinate of it.
+  const AnyRange &larger = is_column ? left_ : right_, &smaller = is_column ? right_ : left_;
+  std::optional<Span> in_order, vector;
+  if (deep == is_column && larger.size() == volume_of(all_of(walked)) &&
+      (is_column || volume_of(extents().last(2)) == extents().back())) {
+    in_order = contiguous_span(larger, all_of(is_column ? shape_.left : shape_.right));
+  }
+  if (smaller.size() == shape_.depth)
+    vector = contiguous_span(smaller, all_of(is_column ? shape_.right : shape_.left));
   const auto load = [&](const IndexValue& i, std::span<Term> product) {
     SmallVector<Term, 6> room(rank + 1, zero_coordinate);
     const CoordinateList split = split_index(term(i), all_of(walked));
     for (std::size_t d = 0; d < axes.size(); ++d) room[axes[d]] = split[d].value;
     const Leaves at(room.data(), room.size());
-    // An operand that is walked in its own order is read at the hook's index, and so in packs.
-    const bool left_in_order = is_column && deep && walked == shape_.left;
-    const bool right_in_order = !is_column && !deep && walked == shape_.right &&
-                                volume_of(extents().last(2)) == extents().back();
-    add_product(type().leaves[0].kind, false, {},
-                leaves_at(left_.as(type()), left_in_order ? i : index_in(true, at)),
-                leaves_at(right_.as(type()), right_in_order ? i : index_in(false, at)), product);
+    const auto value_of = [&](bool left) {
+      if (in_order && left == is_column) return leaves_at(AnyRange(*in_order).as(type()), i);
+      if (vector && left != is_column)
+        return leaves_at(AnyRange(*vector).as(type()), from_term<IndexValue>(at.back()));
+      return leaves_at((left ? left_ : right_).as(type()), index_in(left, at));
+    };
+    const LeafList left = value_of(true);
+    add_product(type().leaves[0].kind, {}, left, value_of(false), product);
   };
   const Lines lines(all_of(walked), Axis(std::ranges::find(axes, rank) - axes.begin()));
   run_axis_reduce(executor, lines,
@@ -195,7 +216,7 @@ void Product::load_on_host(const IndexValue& i, std::span<Term> leaves) const {
   std::ranges::fill(leaves, zero_term);
   convert_leaves(leaves, type());
   for (at.back().bits = 0; at.back().bits < shape_.depth; ++at.back().bits) {
-    add_product(type().leaves[0].kind, true, LeafList(leaves),
+    add_product(type().leaves[0].kind, LeafList(leaves),
                 leaves_at(left_.as(type()), index_in(true, at)),
                 leaves_at(right_.as(type()), index_in(false, at)), leaves);
   }

@@ -17,15 +17,23 @@ constexpr std::size_t most_tiles_in_a_chain = 128;
 // A kernel counts the depth of a part in 32 bits.
 constexpr std::size_t longest_span = 1 << 30;
 
-// Times on a GPU, in the operations that one compute unit could do instead.
-constexpr double staged_word_time = 12;
-constexpr double read_word_time = 1.25;
-constexpr double stored_total_time = 48;
+// Times on a GPU, in the operations that one compute unit could do instead. That of a word is for
+// four bytes.
+constexpr double staged_word_time = 12;  // From global into local memory.
+constexpr double piped_word_time = 10.5;
+constexpr double read_word_time = 1.25;  // From there into one item's registers.
+constexpr double fragment_word_time = 0.3;
+constexpr double stored_total_time = 6;
+constexpr double folded_total_time = 80;  // From one item's registers, through local memory.
+constexpr double joined_total_time = 48;
 constexpr double second_launch_time = 1e6;
+constexpr double piped_pair_time = 1.0 / 16;
 
 constexpr std::size_t round_up(std::size_t n, std::size_t unit) {
   return divide_up(n, unit) * unit;
 }
+
+double real(std::size_t n) { return static_cast<double>(n); }
 
 std::size_t tiles_of(const Problem& problem, const Tiling& t) {
   const Geometry& shape = problem.shape;
@@ -123,8 +131,8 @@ Tiling tile_for_cpu(const Problem& problem, const DeviceTraits& device, const Tu
   };
   while (tiles_of(problem, t) < wanted && has_much_work() && shrink(t.used_rows, t.used_columns)) {
   }
-  const auto worth = static_cast<std::size_t>(shape.pairs()) / tuned.least_pairs;
-  cut(t, problem, std::min(wanted, worth), tuned);
+  const double worth = std::min(shape.pairs() / real(tuned.least_pairs), real(wanted));
+  cut(t, problem, static_cast<std::size_t>(worth), tuned);
   return t;
 }
 
@@ -138,11 +146,11 @@ Tiling fit(const Tuned::Tile& tile, const Problem& problem, Form form, const Dev
   const auto halve_larger = [](std::size_t& a, std::size_t& b) { (a > b ? a : b) /= 2; };
   const auto is_crowded = [&] {
     const std::size_t totals = t.rows_each * t.columns_each;
-    const std::size_t operands = t.rows_each * problem.left->size +
-                                 t.columns_each * problem.right->size;
-    return totals > 1 && (totals * problem.total->size > tuned.total_bytes ||
-                          operands > tuned.total_bytes / 4 ||
-                          totals * problem.operations > most_operations);
+    const std::size_t operands =
+        t.rows_each * problem.left->size + t.columns_each * problem.right->size;
+    return totals > 1 &&
+           (totals * problem.total->size > tuned.total_bytes || operands > tuned.total_bytes / 4 ||
+            totals * problem.operations > most_operations);
   };
   while (form == Form::items && is_crowded()) halve_larger(t.rows_each, t.columns_each);
   while (t.group() > group_for(device, t.group())) halve_larger(t.down, t.across);
@@ -153,8 +161,10 @@ Tiling fit(const Tuned::Tile& tile, const Problem& problem, Form form, const Dev
         t.rows * word_bytes_of(*problem.left, form) +
         (problem.right_fixed ? 0 : t.columns * word_bytes_of(*problem.right, form));
     const std::size_t needed = divide_up(problem.shape.depth, values_per_word(*problem.left, form));
-    const std::size_t wanted = std::min(std::bit_floor(tuned.staged_bytes * t.group() / line),
-                                        std::bit_ceil(needed));
+    // Few totals leave registers for more loads, and need more under way.
+    const std::size_t staged = tuned.staged_bytes * (t.rows_each * t.columns_each <= 16 ? 2 : 1);
+    const std::size_t wanted =
+        std::min(std::bit_floor(staged * t.group() / line), std::bit_ceil(needed));
     t.depth = std::clamp(wanted, least_depth, problem.right_fixed ? tuned.chain : most_depth);
     const auto is_too_large = [&] { return local_bytes(problem, t) > device.local_memory_bytes; };
     while (t.depth > least_depth && is_too_large()) t.depth /= 2;
@@ -164,43 +174,59 @@ Tiling fit(const Tuned::Tile& tile, const Problem& problem, Form form, const Dev
   return t;
 }
 
-double time_of(const Problem& problem, const Tiling& t, const DeviceTraits& device,
-               const Tuned& tuned) {
-  const auto real = [](std::size_t n) { return static_cast<double>(n); };
-  const double per_word = real(values_per_word(*problem.left, t.form));
-  const double words = real(word_bytes_of(*problem.left, t.form)) / 4 / per_word;
-  const double speed_up = t.form == Form::pipeline ? 16 : t.form == Form::warps ? 2 / words : 1;
-  const double pairs = real(t.rows * t.columns * problem.operations) / speed_up;
-  const double staged = real(t.rows + (problem.right_fixed ? 0 : t.columns)) * words;
-  const double read = real(t.group() * (t.rows_each + t.columns_each)) * words;
-  const double line =
-      t.form == Form::pipeline
-          ? std::max(pairs, staged * staged_word_time * 0.8)
-          : pairs + staged * staged_word_time + read * read_word_time / (t.form == Form::warps ? 4 : 1);
-  const std::size_t tiles_each = problem.best != nullptr ? t.span / t.rows : 1;
-  const double depth = real(round_up(depth_of_part(problem, t), t.depth));
-  const double tile = depth * line + real(t.rows * t.columns) * stored_total_time / 8;
-  const std::size_t waves = divide_up(tiles_of(problem, t) * t.parts, device.compute_units);
-  const double busy = std::sqrt(std::min(real(waves * t.group()) / real(tuned.busy_items), 1.0));
-  const double joining =
-      t.parts == 1 ? 0
-                   : second_launch_time + real(tiles_of(problem, t) * t.parts * t.columns) *
-                                              real(problem.best != nullptr ? 1 : t.rows) *
-                                              stored_total_time / real(device.compute_units);
-  return real(waves * tiles_each) * tile / busy + joining;
+bool has_many_totals(const Problem& problem, const Tiling& t, const Tuned& tuned) {
+  return t.rows_each * t.columns_each * problem.total->size >
+         tuned.max_registers * sizeof(float) / 2;
 }
 
-SmallVector<Tiling, 10> candidates_for(const Problem& problem, Form form,
+// Of one tile, at one depth.
+double time_of_line(const Problem& problem, const Tiling& t) {
+  const double words = real(problem.left->size) / 4;
+  const double totals = real(t.rows * t.columns);
+  const double staged = real(t.rows + (problem.right_fixed ? 0 : t.columns)) * words;
+  const double read = real(t.group() * (t.rows_each + t.columns_each)) * words;
+  if (t.form == Form::pipeline) return std::max(totals * piped_pair_time, staged * piped_word_time);
+  return staged * staged_word_time +
+         (t.form == Form::warps ? totals * words / 2 + read * fragment_word_time
+                                : totals * real(problem.operations) + read * read_word_time);
+}
+
+// The share of its speed that a compute unit reaches. An item with twice the totals keeps it as
+// busy as two, but a group of those that has it to itself leaves it idle at each barrier.
+double share_of_speed(const Tiling& t, std::size_t groups, const Tuned& tuned) {
+  if (t.form == Form::pipeline) return 1;
+  const std::size_t weight = t.group() * (t.max_registers == 0 ? 2 : 1);
+  const bool alone = t.max_registers == 0 && weight >= tuned.busy_items;
+  return std::sqrt(std::min(real(groups * weight) / real(tuned.busy_items), 1.0)) *
+         (alone ? 0.85 : 1);
+}
+
+double time_of(const Problem& problem, const Tiling& t, const DeviceTraits& device,
+               const Tuned& tuned) {
+  const bool folds = problem.best != nullptr;
+  const double tile =
+      real(round_up(depth_of_part(problem, t), t.depth)) * time_of_line(problem, t) +
+      real(t.rows * t.columns) * stored_total_time +
+      (folds ? real(t.down * t.columns) * folded_total_time : 0);
+  const std::size_t groups = tiles_of(problem, t) * t.parts;
+  const std::size_t groups_each = divide_up(groups, device.compute_units);
+  const double joined = real(groups_each * t.columns * (folds ? 1 : t.rows));
+  return real(groups_each * (folds ? t.span / t.rows : 1)) * tile /
+             share_of_speed(t, groups_each, tuned) +
+         (t.parts == 1 ? 0 : second_launch_time + joined * joined_total_time);
+}
+
+SmallVector<Tiling, 14> candidates_for(const Problem& problem, Form form,
                                        const DeviceTraits& device, const Tuned& tuned) {
-  SmallVector<Tiling, 10> all;
+  SmallVector<Tiling, 14> all;
   if (form == Form::pipeline) {
-    constexpr std::size_t rows = 2 * MatrixTeam::rows;
+    constexpr std::size_t rows = (pipeline_teams - 1) * MatrixTeam::rows;
     for (std::size_t n = MatrixTeam::most_columns; n >= MatrixTeam::least_columns; n /= 2) {
       all.push_back({.form = form,
                      .rows = rows,
                      .columns = n,
                      .depth = MatrixTeam::line,
-                     .down = 3,
+                     .down = pipeline_teams,
                      .across = MatrixTeam::items,
                      .used_rows = rows,
                      .used_columns = n});
@@ -225,7 +251,9 @@ Tiling tile_for_gpu(const Problem& problem, Form form, const DeviceTraits& devic
   Tiling best = {form};
   double least = std::numeric_limits<double>::infinity();
   for (Tiling t : candidates_for(problem, form, device, tuned)) {
-    const std::size_t resident = std::max<std::size_t>(tuned.busy_items / t.group(), 1);
+    if (!has_many_totals(problem, t, tuned)) t.max_registers = tuned.max_registers;
+    const std::size_t items = tuned.busy_items / (t.max_registers != 0 ? 1 : 2);
+    const std::size_t resident = std::max<std::size_t>(items / t.group(), 1);
     for (const std::size_t groups_per_unit : {std::size_t{0}, resident, 2 * resident}) {
       cut(t, problem, groups_per_unit * device.compute_units, tuned);
       const double time = time_of(problem, t, device, tuned);

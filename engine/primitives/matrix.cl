@@ -34,6 +34,10 @@ KILN_INLINE KilnFragment kiln_load_fragment(local const KilnWord* corner, int pi
   return (KilnFragment){*(local const KilnWords*)own, *(local const KilnWords*)(own + 4 * pitch)};
 }
 
+KILN_INLINE KilnFragment kiln_zero_fragment(void) {
+  return (KilnFragment){(KilnWords)0, (KilnWords)0};
+}
+
 #if KILN_MATRIX_BITS == 32
 KILN_INLINE uint kiln_operand(float x) {
   uint rounded;
@@ -82,27 +86,32 @@ KILN_INLINE void kiln_multiply_fragments(KilnFragment a, KilnFragment b, KilnSum
 
 #else
 
-// Without such units, each item works out its own totals.
+// Without such units, an item keeps the words of its own rows and columns, and works alone.
 typedef struct {
-  local const KilnWord* corner;
-  int pitch;
+  KilnWord rows[KILN_BLOCK_DEPTH][2], columns[KILN_BLOCK_DEPTH][4];
 } KilnFragment;
 
 KILN_INLINE KilnFragment kiln_load_fragment(local const KilnWord* corner, int pitch) {
-  return (KilnFragment){corner, pitch};
+  KilnFragment fragment;
+  KILN_SELDOM for (int n = 0; n < 4 * KILN_BLOCK_DEPTH; ++n) {
+    fragment.rows[n / 4][n % 2] = corner[n / 4 * pitch + kiln_block_row() + n % 2];
+    fragment.columns[n / 4][n % 4] = corner[n / 4 * pitch + kiln_block_column() + n % 4];
+  }
+  return fragment;
 }
+
+KILN_INLINE KilnFragment kiln_zero_fragment(void) { return (KilnFragment){0}; }
 
 KILN_INLINE void kiln_multiply_fragments(KilnFragment a, KilnFragment b, KilnSum* upper,
                                          KilnSum* lower) {
-  for (int n = 0; n < 8 * KILN_BLOCK_DEPTH; ++n) {
+  KILN_SELDOM for (int n = 0; n < 8 * KILN_BLOCK_DEPTH; ++n) {
     const int r = n % 2, c = n / 2 % 4, k = n / 8;
-    local const KilnWord* const x = a.corner + k * a.pitch + kiln_block_row() + r;
-    local const KilnWord* const y = b.corner + k * b.pitch + kiln_block_column() + c;
+    const KilnWord x = a.rows[k][r], y = b.columns[k][c];
 #if KILN_MATRIX_BITS == 16
-    const float2 both = vload_half2(0, (local const half*)x) * vload_half2(0, (local const half*)y);
+    const float2 both = vload_half2(0, (const private half*)&x) * vload_half2(0, (const private half*)&y);
     (r == 0 ? upper : lower)[c] += both.x + both.y;
 #else
-    (r == 0 ? upper : lower)[c] += *x * *y;
+    (r == 0 ? upper : lower)[c] += x * y;
 #endif
   }
 }

@@ -31,7 +31,7 @@ KILN_INLINE void kiln_block_barrier(void) {
 KILN_INLINE uint kiln_wide_memory(void) {
   uint start;
   __asm__ volatile(KILN_HIDDEN ".shared .align 1024 .b8 kiln_wide[" KILN_NUMBER(
-                       KILN_WIDE_BYTES) " + 1024]; mov.u32 %0, kiln_wide;"
+                       KILN_WIDE_BYTES) "]; mov.u32 %0, kiln_wide;"
                    : "=r"(start));
   return (start + 1023) & ~1023u;
 }
@@ -154,12 +154,18 @@ KILN_INLINE void kiln_await_team_products(float* totals) {
 }
 
 // Of each eight columns, a lane has two neighbours in one row and then those eight rows further.
-KILN_INLINE void kiln_put_team_totals(const float* totals, int columns, local float* to,
-                                      int pitch) {
+// Plain stores in the arms of a branch would be merged, and the totals then leave the registers.
+KILN_INLINE void kiln_put_eight_columns(const float* totals, uint to, int pitch) {
+  __asm__ volatile("st.shared.v2.f32 [%0], {%2, %3}; st.shared.v2.f32 [%1], {%4, %5};" ::"r"(to),
+                   "r"(to + 8 * 4 * pitch), "f"(totals[0]), "f"(totals[1]), "f"(totals[2]),
+                   "f"(totals[3]));
+}
+
+KILN_INLINE void kiln_put_team_totals(const float* totals, local float* to, int pitch) {
   const uint lane = (uint)get_local_id(0) % 32;
-  local float* const own = to + lane / 4 * pitch + lane % 4 * 2;
-#pragma unroll
-  for (int n = 0; n < columns / 2; n += 2) {
-    *(local float2*)(own + n / 2 % 2 * 8 * pitch + n / 4 * 8) = (float2)(totals[n], totals[n + 1]);
-  }
+  const uint own = (uint)(size_t)(to + lane / 4 * pitch + lane % 4 * 2);
+  kiln_put_eight_columns(totals, own, pitch);
+  kiln_put_eight_columns(totals + 4, own + 32, pitch);
+  kiln_put_eight_columns(totals + 8, own + 64, pitch);
+  kiln_put_eight_columns(totals + 12, own + 96, pitch);
 }

@@ -17,9 +17,7 @@ namespace {
 class AffineForms {
  public:
   AffineForms(const Recording& recording, std::size_t rank)
-      : width_(rank + 1),
-        numbers_(recording.tape.size() * width_),
-        exact_(recording.tape.size()) {
+      : width_(rank + 1), numbers_(recording.tape.size() * width_), exact_(recording.tape.size()) {
     for (Id id = 1; id < recording.tape.size(); ++id) add(recording, id);
   }
 

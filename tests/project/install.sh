@@ -14,3 +14,4 @@ mv "$work/first" "$work/moved prefix"
 cd "$work"
 build/consumer
 build/wrapper_alone
+if [[ $(find "moved prefix" -name 'libkiln_fft.*') ]]; then build/spectrum; fi

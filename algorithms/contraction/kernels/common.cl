@@ -17,6 +17,23 @@
 #define UNROLLED
 #endif
 
+// `f(n)` for each n below `count`. A compiler may ignore the request to unroll a loop with branches,
+// and the arrays that it indexes then leave the registers.
+#define FOUR_FROM(first, count, f)   \
+  if (first < (count)) f(first);         \
+  if (first + 1 < (count)) f(first + 1); \
+  if (first + 2 < (count)) f(first + 2); \
+  if (first + 3 < (count)) f(first + 3)
+#define REPEAT(count, f)                      \
+  if (UNROLLS && (count) <= 16) {             \
+    FOUR_FROM(0, count, f);                   \
+    FOUR_FROM(4, count, f);                   \
+    FOUR_FROM(8, count, f);                   \
+    FOUR_FROM(12, count, f);                  \
+  } else {                                    \
+    for (int n = 0; n < (count); ++n) f(n);   \
+  }
+
 // The work of one group. `outer` counts the batches of all parts.
 typedef struct {
   long outer, batch, row, last_row, column, k, last_k;

@@ -17,7 +17,10 @@ typedef union {
 #define FOR_TOTALS(r, c) \
   UNROLLED for (int r = 0; r < ROWS_EACH; ++r) UNROLLED for (int c = 0; c < COLUMNS_EACH; ++c)
 
-KILN_INLINE void clear(Totals* totals) { FOR_TOTALS(r, c) totals->at[r][c] = KILN_ZERO(Acc); }
+KILN_INLINE void clear(Totals* totals) {
+  FOR_TOTALS(r, c) totals->at[r][c] = KILN_ZERO(Acc);
+  start(totals);
+}
 
 #if LEVELS
 typedef Acc Level[ROWS_EACH][COLUMNS_EACH];
@@ -47,54 +50,63 @@ KILN_INLINE void take_back(KILN_PARAMS Level* levels, Totals* totals, long block
       global const RIGHT_VALUE *right_memory, long right_stride,
 #define OPERAND_ARGS left_memory, left_stride, right_memory, right_stride,
 
+typedef struct {
+  LEFT_SHARE left;
+  RIGHT_SHARE right;
+} Shares;
+
+KILN_INLINE void fetch(KILN_PARAMS Shares* shares, long k, int count) {
+  left_fetch(KILN_ARGS & shares->left, k, count);
+  if (!RIGHT_FIXED) right_fetch(KILN_ARGS & shares->right, k, count);
+}
+
+KILN_INLINE void put(const Shares* shares, local Shared* shared, uint half_used) {
+  left_put(&shares->left, shared->lines.lefts[half_used]);
+  if (!RIGHT_FIXED) right_put(&shares->right, shared->lines.rights[half_used]);
+}
+
 // All items call it. Local memory is free again when it returns.
 KILN_INLINE void add_up(KILN_PARAMS OPERAND_PARAMS Tile tile, long rows, long columns,
                         local Shared* shared, Totals* totals) {
-  LEFT_SHARE left;
-  left_open(KILN_ARGS & left, left_memory, left_stride, tile.batch, tile.row, rows, tile.k);
-  int count = min((long)STEP, tile.last_k - tile.k);
-  left_fetch(KILN_ARGS & left, tile.k, count);
+  const uint steps = (tile.last_k - tile.k + STEP - 1) / STEP;
+  const int last_count = tile.last_k - tile.k - (long)(steps - 1) * STEP;
+#define COUNT_OF(s) ((s) + 1 < steps ? STEP : (s) + 1 == steps ? last_count : 0)
+  Shares shares;
+  left_open(KILN_ARGS & shares.left, left_memory, left_stride, tile.batch, tile.row, rows, tile.k);
+  right_open(KILN_ARGS & shares.right, right_memory, right_stride, tile.batch, tile.column, columns,
+             tile.k);
+  fetch(KILN_ARGS & shares, tile.k, COUNT_OF(0));
 #if RIGHT_FIXED
   UNROLLED for (int c = 0; c < COLUMNS_EACH; ++c) {
     totals->fixed[c] = right_load(min(tile.column + column_of(c), columns - 1), tile.batch, 0);
   }
-#else
-  RIGHT_SHARE right;
-  right_open(KILN_ARGS & right, right_memory, right_stride, tile.batch, tile.column, columns,
-             tile.k);
-  right_fetch(KILN_ARGS & right, tile.k, count);
-  right_put(&right, shared->lines.rights[0]);
 #endif
-  left_put(&left, shared->lines.lefts[0]);
+  put(&shares, shared, 0);
+  fetch(KILN_ARGS & shares, tile.k + STEP, COUNT_OF(1));
   clear(totals);
   barrier(CLK_LOCAL_MEM_FENCE);
 #if LEVELS
-  Level levels[LEVELS];
+  // The offset is zero, but a compiler that knew so would give the levels registers.
+  Acc room[LEVELS * ROWS_EACH * COLUMNS_EACH + 1];
+  Level* const levels = (Level*)(room + (tile.last_k >> 62));
 #endif
-  const uint steps = (tile.last_k - tile.k + STEP - 1) / STEP;
-  const int last_count = tile.last_k - tile.k - (long)(steps - 1) * STEP;
-  KILN_SELDOM for (uint s = 0; s < steps; ++s) {
-    const long next = tile.k + (long)(s + 1) * STEP;
-    const int next_count = s + 2 < steps ? STEP : s + 2 == steps ? last_count : 0;
-    left_fetch(KILN_ARGS & left, next, next_count);
-#if !RIGHT_FIXED
-    right_fetch(KILN_ARGS & right, next, next_count);
-#endif
-    const bool fresh = (LEVELS ? s % BLOCK_STEPS : s) == 0;
-#if LEVELS
-    if (fresh && s != 0) {
-      put_away(KILN_ARGS levels, totals, s / BLOCK_STEPS - 1);
-      clear(totals);
+  for (uint s = 0;;) {
+    const uint first = s, last = LEVELS ? min(steps, s + BLOCK_STEPS) : steps;
+    KILN_SELDOM do {
+      add_lines(KILN_ARGS totals, shared->lines.lefts[s % 2], shared->lines.rights[s % 2],
+                COUNT_OF(s), s == first);
+      put(&shares, shared, 1 - s % 2);
+      // After the barrier, a compiler that is short of registers would put these loads off.
+      fetch(KILN_ARGS & shares, tile.k + (long)(s + 2) * STEP, COUNT_OF(s + 2));
+      barrier(CLK_LOCAL_MEM_FENCE);
     }
+    while (++s < last);
+    complete(totals);
+    if (!LEVELS || s == steps) break;
+#if LEVELS
+    put_away(KILN_ARGS levels, totals, first / BLOCK_STEPS);
+    clear(totals);
 #endif
-    add_lines(KILN_ARGS totals, shared->lines.lefts[s % 2], shared->lines.rights[s % 2], count,
-              fresh);
-    left_put(&left, shared->lines.lefts[1 - s % 2]);
-#if !RIGHT_FIXED
-    right_put(&right, shared->lines.rights[1 - s % 2]);
-#endif
-    count = next_count;
-    barrier(CLK_LOCAL_MEM_FENCE);
   }
 #if LEVELS
   take_back(KILN_ARGS levels, totals, (steps - 1) / BLOCK_STEPS);

@@ -67,3 +67,7 @@ KILN_INLINE void add_lines(KILN_PARAMS Totals* totals, local const LEFT_WORD* le
     KILN_SELDOM for (int k = 1; k < count; ++k) add_line(KILN_ARGS totals, lefts, rights, k, false);
   }
 }
+
+// No work is left over from one step to the next.
+KILN_INLINE void start(Totals* totals) {}
+KILN_INLINE void complete(Totals* totals) {}

@@ -43,9 +43,9 @@ KILN_INLINE void copy_side(uint lines, global const ushort* corner, long stride,
   UNROLLED for (int b = 0; b < blocks; ++b) {
     const int bytes = clamp(2 * ((deep ? depth : extent - b * KILN_LINE) - near), 0, 16);
     UNROLLED for (int n = 0; n < block_lines; n += LINES_AT_ONCE) {
-      const bool any = line + n < (deep ? extent : depth) && bytes != 0;
       kiln_copy_part_of_piece(to + (b * KILN_LINE + n) * KILN_LINE_BYTES,
-                              any ? from + n * stride + b * KILN_LINE : corner, any ? bytes : 0);
+                              from + n * stride + b * KILN_LINE,
+                              line + n < (deep ? extent : depth) ? bytes : 0);
     }
   }
 }
@@ -57,9 +57,9 @@ KILN_INLINE void store_totals(KILN_PARAMS Tile tile, long rows, long columns, co
   const int lane = get_local_id(0) % KILN_BLOCK_ITEMS;
   const long first_row = tile.row + (get_local_id(0) - KILN_TEAM) / KILN_BLOCK_ITEMS * KILN_BLOCK;
   KILN_SELDOM for (int chunk = 0; chunk < RIGHT_TILE / CHUNK; ++chunk) {
-    UNROLLED for (int c = 0; c < RIGHT_TILE / CHUNK; ++c) {
-      if (c == chunk) kiln_put_team_totals(totals + c * CHUNK / 2, CHUNK, room, CHUNK_PITCH);
-    }
+#define PUT_CHUNK(n) \
+  if (chunk == (n)) kiln_put_team_totals(totals + (n)*CHUNK / 2, room, CHUNK_PITCH)
+    REPEAT(RIGHT_TILE / CHUNK, PUT_CHUNK)
     kiln_block_barrier();
     UNROLLED_BY(2) for (int n = 0; n < KILN_BLOCK * CHUNK; n += KILN_BLOCK_ITEMS * KILN_PACK) {
       const uint place = n + lane * KILN_PACK;
@@ -118,14 +118,14 @@ kernel KILN_GROUP(GROUP) void contract(KILN_PARAMS SHAPE_PARAMS global const ush
     return;
   }
   const bool speaks_for_warp = get_local_id(0) % KILN_BLOCK_ITEMS == 0;
-  float totals[RIGHT_TILE / 2];
-  UNROLLED for (int n = 0; n < RIGHT_TILE / 2; ++n) totals[n] = 0;
+  float totals[RIGHT_TILE / 2] = {0};
   KILN_SELDOM for (uint number = get_group_id(0); number < tiles; number += get_num_groups(0)) {
     const Tile tile = tile_of(batches, rows, columns, depth, span, number, LEFT_TILE, RIGHT_TILE,
                               row_tiles, column_tiles);
     const int steps = (tile.last_k - tile.k + KILN_LINE - 1) / KILN_LINE;
     uint before = 0;
-    KILN_SELDOM for (int s = 0; s < steps; ++s) {
+    int s = 0;
+    KILN_SELDOM do {
       const uint stage = ring + turn.stage * STAGE_BYTES;
       kiln_await_gate(filled + turn.stage, turn.parity);
       kiln_start_team_product(totals, stage + (team - 1) * KILN_TEAM_ROWS * KILN_LINE_BYTES,
@@ -135,6 +135,7 @@ kernel KILN_GROUP(GROUP) void contract(KILN_PARAMS SHAPE_PARAMS global const ush
       before = turn.stage;
       turn = next_turn(turn);
     }
+    while (++s < steps);
     kiln_await_team_products(totals);
     if (speaks_for_warp) kiln_arrive_at_gate(emptied + before);
     const uint warp = (get_local_id(0) - KILN_TEAM) / KILN_BLOCK_ITEMS;

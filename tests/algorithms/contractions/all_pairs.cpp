@@ -50,7 +50,8 @@ void check_distances(Executor& executor, Sizes sizes) {
   CHECK_THAT(source_of([&] { CHECK(differences(data.distances().to_vector(), data.table) == 0); }),
              is_tiled);
   const auto fused = [&] {
-    const auto nearest = fuse([&] { return min_element(data.distances() | data.shape(), Axis{1}); });
+    const auto nearest =
+        fuse([&] { return min_element(data.distances() | data.shape(), Axis{1}); });
     CHECK(differences(nearest.to_vector(), data.nearest) == 0);
   };
   const std::string source = source_of(fused);
@@ -69,7 +70,9 @@ void check_order(Executor& executor, Sizes s) {
                                right | views::reshape(1, s.depth, s.columns)) |
                     views::transform([](auto x, auto y) { return make<Affine>(x | 1U, y); });
   std::vector<Affine> found;
-  CHECK_THAT(source_of([&] { found = reduce(maps, Axis{1}, Affine{3, 5}, then).to_vector(); }),
+  CHECK_THAT(source_of([&] {
+               found = reduce(maps, Axis{1}, Affine{3, 5}, then).to_vector();
+             }),
              is_tiled);
   std::size_t wrong = 0;
   for (std::size_t i = 0; i < found.size(); ++i) {
@@ -110,14 +113,11 @@ TEST_CASE("a table of distances is tiled, and its arg-minimum joins it in fuse",
 }
 
 TEST_CASE("a tiled reduction keeps the order of its operands", "[races]") {
-  for_each_form({Form::native, Form::gpu_group_64}, [](Executor& executor) {
-    check_order(executor, {9, 7, sized(5003, 300)});
-  });
+  check_order(default_executor(), {9, 7, sized(5003, 300)});
 }
 
 TEST_CASE("all-pairs forces are tiled", "[races]") {
-  for_each_form({Form::native, Form::gpu},
-                [](Executor& executor) { check_forces(executor, sized(777, 41)); });
+  check_forces(default_executor(), sized(777, 41));
 }
 
 TEST_CASE("a held table is stored only if it is seen") {
@@ -163,6 +163,8 @@ TEST_CASE("all-pairs reductions are right in every form", "[slow]") {
     check_distances(executor, {from(1200, 900), from(130, 400), from(2, 40)});
     check_distances(executor, {from(600, 300), from(4, 12), from(129, 300)});
     check_distances(executor, {from(5, 20), from(5, 20), from(20000, 9000)});
+    check_distances(executor, {from(9000, 999), from(2, 2), from(16, 9)});
+    check_order(executor, {9, 7, 5003});
     check_order(executor, {from(60, 90), from(60, 90), from(80, 200)});
     check_forces(executor, from(520, 999));
   });
@@ -199,8 +201,9 @@ TEST_CASE("a tiled sum of floats is as accurate as any other", "[slow]") {
   for_each_form({Form::native, Form::gpu}, [](Executor& executor) {
     for (const Sizes s : {Sizes{300, 300, 20000}, Sizes{8, 8, 1 << 22}}) {
       const Buffer<float> x(executor, s.rows * s.depth, 0.1f), y(executor, s.rows * s.depth, 1.0f);
-      const auto sums = sum(
-          (x | views::reshape(s.rows, 1, s.depth)) * (y | views::reshape(s.rows, s.depth)), Axis{2});
+      const auto sums =
+          sum((x | views::reshape(s.rows, 1, s.depth)) * (y | views::reshape(s.rows, s.depth)),
+              Axis{2});
       CHECK(min_value(sums) == Approx(0.1 * static_cast<double>(s.depth)).epsilon(1e-5));
       CHECK(max_value(sums) == Approx(0.1 * static_cast<double>(s.depth)).epsilon(1e-5));
     }

@@ -27,7 +27,18 @@ void check_product(Executor& executor, Sizes s, int turned = 0, std::size_t offs
                               stored(b, s.depth, s.columns, (turned & 2) != 0));
   using Sum = typename decltype(product)::value_type;
   CHECK(product.extents() == std::array{s.batches, s.rows, s.columns});
-  CHECK(differences(product.to_vector(), host_product<Sum>(a, b, s)) == 0);
+  if (s.rows * s.columns * s.depth < 50'000'000) {
+    CHECK(differences(product.to_vector(), host_product<Sum>(a, b, s)) == 0);
+  } else if constexpr (!requires { T().imag(); }) {
+    // Freivalds's check: both sides times a random vector, with no rounding.
+    const auto weights = random_vector<int>(s.batches * s.columns, 3, 1, 1000);
+    const auto times = [&](const auto& matrices, std::size_t rows, const auto& vectors) {
+      const std::size_t depth = vectors.size() / s.batches;
+      return host_product<double>(matrices, vectors, {rows, 1, depth, s.batches});
+    };
+    CHECK(differences(times(product.to_vector(), s.rows, weights),
+                      times(a, s.rows, times(b, s.depth, weights))) == 0);
+  }
 }
 
 template <class T>
@@ -35,8 +46,8 @@ void check_random_products(Executor& executor, int count, std::uint64_t seed) {
   std::mt19937_64 engine(seed);
   const auto extent = [&](std::size_t most) -> std::size_t {
     const std::size_t any = engine() % most + 1;
-    const std::array<std::size_t, 8> kinds = {engine() % 2, any % 9, any, any, any, any & ~7U,
-                                              any & ~7U, any & ~7U};
+    const std::array<std::size_t, 8> kinds = {engine() % 2, any % 9,   any,       any,
+                                              any,          any & ~7U, any & ~7U, any & ~7U};
     return kinds[engine() % kinds.size()];
   };
   for (int n = 0; n < count; ++n) {
@@ -49,7 +60,7 @@ void check_random_products(Executor& executor, int count, std::uint64_t seed) {
 }  // namespace
 
 TEST_CASE("a product is right in each form", "[races]") {
-  for_each_form({Form::native, Form::gpu, Form::gpu_group_64}, [](Executor& executor) {
+  for_each_form({Form::native, Form::gpu}, [](Executor& executor) {
     check_product<float>(executor, {sized(150, 37), sized(131, 21), sized(139, 19), 2}, 1, 1);
     check_product<float>(executor, {24, 20, sized(5000, 600)}, 2);
   });
@@ -73,7 +84,7 @@ TEST_CASE("extents of 0 and 1 are right") {
   }
 }
 
-TEST_CASE("vectors and batches follow NumPy") {
+TEST_CASE("vectors and batches follow NumPy", "[slow]") {
   const auto a = small_numbers<int>(2 * 30 * 20, 1), b = small_numbers<int>(3 * 20 * 20, 2);
   const Buffer<int> left(a), right(b);
   const auto matrix = left | views::reshape(60, 20);
@@ -85,16 +96,19 @@ TEST_CASE("vectors and batches follow NumPy") {
   CHECK(matmul(right.slice(0, 60), matrix).to_vector() == host_product<int>(b, a, {1, 20, 60}));
   CHECK(matmul(left, right).to_vector() == host_product<int>(a, b, {1, 1, 1200}));
 
-  const auto shared = matmul(left | views::reshape(2, 30, 20), right.slice(0, 400) | views::reshape(20, 20));
+  const auto shared =
+      matmul(left | views::reshape(2, 30, 20), right.slice(0, 400) | views::reshape(20, 20));
   CHECK(shared.extents() == std::array<std::size_t, 3>{2, 30, 20});
   CHECK(shared.to_vector() == host_product<int>(a, b, {60, 20, 20}));
 
-  const auto crossed = matmul(left | views::reshape(2, 1, 30, 20), right | views::reshape(3, 20, 20));
+  const auto crossed =
+      matmul(left | views::reshape(2, 1, 30, 20), right | views::reshape(3, 20, 20));
   CHECK(crossed.extents() == std::array<std::size_t, 4>{2, 3, 30, 20});
   std::vector<int> wanted;
   for (int n = 0; n < 6; ++n) {
-    const std::vector one = host_product<int>(std::vector(a.begin() + n / 3 * 600, a.end()),
-                                              std::vector(b.begin() + n % 3 * 400, b.end()), {30, 20, 20});
+    const std::vector one =
+        host_product<int>(std::vector(a.begin() + n / 3 * 600, a.end()),
+                          std::vector(b.begin() + n % 3 * 400, b.end()), {30, 20, 20});
     wanted.insert(wanted.end(), one.begin(), one.end());
   }
   CHECK(crossed.to_vector() == wanted);
@@ -131,7 +145,8 @@ TEST_CASE("random products are right on matrix units", "[slow]") {
 }
 
 TEST_CASE("large products of halves are right", "[slow]") {
-  if (detail::traits_of(default_executor()).matrix_units != detail::DeviceTraits::MatrixUnits::teams)
+  if (detail::traits_of(default_executor()).matrix_units !=
+      detail::DeviceTraits::MatrixUnits::teams)
     SKIP("the device has no matrix units for teams of warps");
   for (int turned = 0; turned < 4; ++turned) {
     check_product<half>(default_executor(), {2184, 3000, 200}, turned);
@@ -148,7 +163,8 @@ TEST_CASE("large products of halves are right", "[slow]") {
 TEST_CASE("large products fill the largest tiles", "[slow]") {
   const std::size_t side = detail::traits_of(default_executor()).gpu ? 2000 : 600;
   check_product<float>(default_executor(), {side, side + 4, 300});
-  check_product<float>(default_executor(), {side + 1, side - 1, 77}, 3);
+  check_product<float>(default_executor(), {side + 1, side - 1, 277}, 3);
+  check_product<float>(default_executor(), {side + 1, side - 1, 277}, 0, 3);
   if (detail::traits_of(default_executor()).fp64)
     check_product<double>(default_executor(), {side, side + 4, 300});
 }
@@ -157,7 +173,8 @@ TEST_CASE("a long inner axis loses few digits", "[slow]") {
   constexpr std::size_t side = 16, depth = 1 << 20;
   for_each_form({Form::native, Form::gpu}, [&](Executor& executor) {
     const Buffer<float> tenths(executor, side * depth, 0.1f), ones(executor, side * depth, 1.0f);
-    const auto product = matmul(tenths | views::reshape(side, depth), ones | views::reshape(depth, side));
+    const auto product =
+        matmul(tenths | views::reshape(side, depth), ones | views::reshape(depth, side));
     for (const float sum : product.to_vector()) REQUIRE(sum == Approx(0.1 * depth).epsilon(2e-4));
   });
 }

@@ -32,7 +32,9 @@ TEST_CASE("tiles keep to a device's limits, and parts cover the depth") {
   for (int n = 0; n < 2000; ++n) {
     DeviceTraits device = made_up_gpu(1 + engine() % 1024, 16384 << engine() % 3);
     device.gpu = n % 2 == 0;
-    const auto extent = [&] { return static_cast<std::size_t>(1 + engine() % (2 << engine() % 14)); };
+    const auto extent = [&] {
+      return static_cast<std::size_t>(1 + engine() % (2 << engine() % 14));
+    };
     const contraction::Geometry shape = {1, extent(), extent(), extent()};
     const auto& type = *std::array{&type_of<char>(), &type_of<float>(), &type_of<Large>()}[n % 3];
     const contraction::Tiling t = tiles_for(shape, type, device);

@@ -9,7 +9,7 @@ if(KILN_GIT_URL)
 elseif(KILN_FOLDER)
   add_subdirectory(${KILN_FOLDER} _deps/kiln-build)
 else()
-  find_package(kiln 0.1 REQUIRED)
+  find_package(kiln 0.1 REQUIRED OPTIONAL_COMPONENTS fft)
 endif()
 
 foreach(target kiln_test_main example_01_photo kiln-bench)
@@ -30,3 +30,8 @@ kiln_embed_cl(consumer kernels/scale.cl)
 
 add_executable(wrapper_alone wrapper_alone.cpp)
 target_link_libraries(wrapper_alone PRIVATE kiln::ocl)
+
+if(TARGET kiln::fft)
+  add_executable(spectrum spectrum.cpp)
+  target_link_libraries(spectrum PRIVATE kiln::fft)
+endif()

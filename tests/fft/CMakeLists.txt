@@ -1,0 +1,6 @@
+if(TARGET kiln::fft)
+  kiln_add_test(fft SOURCES transforms.cpp LIBRARIES kiln::fft SLOW "[slow]")
+  kiln_share_headers(test_fft kiln_test_headers)
+else()
+  kiln_skip_test(fft "VkFFT is not installed")
+endif()

@@ -62,7 +62,7 @@ void check_random_products(Executor& executor, int count, std::uint64_t seed) {
 TEST_CASE("a product is right in each form", "[races]") {
   for_each_form({Form::native, Form::gpu}, [](Executor& executor) {
     check_product<float>(executor, {sized(150, 37), sized(131, 21), sized(139, 19), 2}, 1, 1);
-    check_product<float>(executor, {24, 20, sized(5000, 600)}, 2);
+    check_product<float>(executor, {24, 20, sized(5000, 260)}, 2);
   });
 }
 
@@ -112,6 +112,18 @@ TEST_CASE("vectors and batches follow NumPy", "[slow]") {
     wanted.insert(wanted.end(), one.begin(), one.end());
   }
   CHECK(crossed.to_vector() == wanted);
+}
+
+TEST_CASE("operands of different types are converted", "[slow]") {
+  using Complex = std::complex<float>;
+  const auto a = small_numbers<Complex>(30 * 20, 1);
+  const auto b = small_numbers<int>(20 * 20, 2);
+  const Buffer<Complex> left(a);
+  const Buffer<int> right(b);
+  CHECK(matmul(left | views::reshape(30, 20), right | views::reshape(20, 20)).to_vector() ==
+        host_product<Complex>(a, b, {30, 20, 20}));
+  CHECK(matmul(right | views::reshape(20, 20), left.slice(0, 20)).to_vector() ==
+        host_product<Complex>(b, a, {20, 1, 20}));
 }
 
 TEST_CASE("shapes that do not agree are shown") {

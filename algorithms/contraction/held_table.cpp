@@ -1,13 +1,11 @@
 // Holds a table and its reduction, and the storage that they touch.
 #include "algorithms/contraction/held_table.hpp"
 
-#include <mutex>
-#include <thread>
-
 #include <kiln/engine/holding.hpp>
 
 #include "algorithms/contraction/all_pairs.hpp"
 #include "algorithms/contraction/operand.hpp"
+#include "algorithms/fusion/thread_work.hpp"
 #include "engine/overlap.hpp"
 #include "runtime/exec/best_effort.hpp"
 #include "runtime/exec/storage_state.hpp"
@@ -122,33 +120,16 @@ struct Table {
 };
 
 // A thread borrows one for the length of a scope.
-class HeldTable final : public HeldWork {
+class HeldTable final : public fusion::ThreadWork {
  public:
   void open() {
     const std::lock_guard lock(mutex_);
-    owner_ = std::this_thread::get_id();
+    belong_to_this_thread();
   }
 
   std::exception_ptr close() noexcept {
     const std::lock_guard lock(mutex_);
-    try {
-      flush();
-    } catch (...) {
-      if (!owed_) owed_ = std::current_exception();
-    }
-    return std::exchange(owed_, nullptr);
-  }
-
-  void run(bool needs_results) override {
-    const std::lock_guard lock(mutex_);
-    const bool own = owner_ == std::this_thread::get_id();
-    if (own && owed_) std::rethrow_exception(std::exchange(owed_, nullptr));
-    try {
-      flush();
-    } catch (...) {
-      if (!own && !owed_) owed_ = std::current_exception();
-      if (own || needs_results) throw;
-    }
+    return flush_at_end();
   }
 
   bool hold(Table&& table) {
@@ -207,7 +188,7 @@ class HeldTable final : public HeldWork {
     for (; held_.size() > first; held_.pop_back()) held_.back()->release_hold();
   }
 
-  void flush() {
+  void flush_all() override {
     if (!table_) return;
     struct Flushing {
       HeldTable& work;
@@ -231,33 +212,15 @@ class HeldTable final : public HeldWork {
     }
   }
 
-  std::mutex mutex_;
-  std::thread::id owner_;
-  std::exception_ptr owed_;  // What another thread met in queuing this work.
   std::optional<Table> table_;
   std::vector<Storage*> held_;  // The table's functions keep them alive.
 };
-
-// Any thread may still have the address of one, so none is ever destroyed.
-struct SpareTables {
-  std::mutex mutex;
-  HeldTable* first = nullptr;
-};
-
-SpareTables& spare_tables() {
-  static SpareTables& spares = *new SpareTables;
-  return spares;
-}
 
 constinit thread_local HeldTable* open_table = nullptr;
 
 HeldTable& table_of_thread() {
   if (open_table != nullptr) return *open_table;
-  SpareTables& spares = spare_tables();
-  std::unique_lock lock(spares.mutex);
-  open_table =
-      spares.first != nullptr ? std::exchange(spares.first, spares.first->next) : new HeldTable;
-  lock.unlock();
+  open_table = &fusion::Spares<HeldTable>::borrow();
   open_table->open();
   return *open_table;
 }
@@ -308,9 +271,7 @@ std::exception_ptr close_held_table() noexcept {
   HeldTable* const table = std::exchange(open_table, nullptr);
   if (table == nullptr) return nullptr;
   std::exception_ptr error = table->close();
-  SpareTables& spares = spare_tables();
-  const std::lock_guard lock(spares.mutex);
-  table->next = std::exchange(spares.first, table);
+  fusion::Spares<HeldTable>::give_back(*table);
   return error;
 }
 

@@ -8,30 +8,16 @@ namespace kiln::detail {
 namespace {
 
 using fusion::Window;
+using SpareWindows = fusion::Spares<Window>;
 
-// Any thread may still have the address of a window, so none is ever destroyed.
-struct SpareWindows {
-  std::mutex mutex;
-  Window* first = nullptr;
-};
-
-SpareWindows& spare_windows() {
-  static SpareWindows& spares = *new SpareWindows;
-  return spares;
-}
-
-// A list of those that this thread has open.
+// A list of the windows that this thread has open.
 constinit thread_local Window* open_windows = nullptr;
 
 Window& window_for(const Executor& executor) {
   for (Window* window = open_windows; window != nullptr; window = window->next) {
     if (window->serves(executor)) return *window;
   }
-  SpareWindows& spares = spare_windows();
-  std::unique_lock lock(spares.mutex);
-  Window* const window =
-      spares.first != nullptr ? std::exchange(spares.first, spares.first->next) : new Window;
-  lock.unlock();
+  Window* const window = &SpareWindows::borrow();
   window->open(executor);
   window->next = std::exchange(open_windows, window);
   return *window;
@@ -46,9 +32,7 @@ std::exception_ptr close_windows() {
   while (Window* const window = open_windows) {
     open_windows = window->next;
     if (const std::exception_ptr error = window->close()) any_error = error;
-    SpareWindows& spares = spare_windows();
-    const std::lock_guard lock(spares.mutex);
-    window->next = std::exchange(spares.first, window);
+    SpareWindows::give_back(*window);
   }
   return any_error;
 }

@@ -32,33 +32,17 @@ void Window::open(const Executor& executor) {
   const std::lock_guard lock(mutex_);
   executor_ = executor;
   executor_state_ = &executor.detail_state();
-  owner_ = std::this_thread::get_id();
+  belong_to_this_thread();
   launcher_.begin_scope();
 }
 
 std::exception_ptr Window::close() noexcept {
   std::optional<Executor> last;  // It may be the last owner, and then waits for its device.
   const std::lock_guard lock(mutex_);
-  try {
-    flush(true);
-  } catch (...) {
-    if (!owed_) owed_ = std::current_exception();
-  }
+  std::exception_ptr error = flush_at_end();
   executor_state_ = nullptr;
   last = std::exchange(executor_, std::nullopt);
-  return std::exchange(owed_, nullptr);
-}
-
-void Window::run(bool needs_results) {
-  const std::lock_guard lock(mutex_);
-  const bool own = owner_ == std::this_thread::get_id();
-  if (own && owed_) std::rethrow_exception(std::exchange(owed_, nullptr));
-  try {
-    flush(true);
-  } catch (...) {
-    if (!own && !owed_) owed_ = std::current_exception();
-    if (own || needs_results) throw;
-  }
+  return error;
 }
 
 const Pattern& Window::pattern_for(const Recording& recording, Work work) {
@@ -119,7 +103,7 @@ bool Window::hold(const Trace& trace, const Offer& offer) {
   }
 
   const std::lock_guard lock(mutex_);
-  if (owed_) std::rethrow_exception(std::exchange(owed_, nullptr));
+  throw_if_owed();
   make_room();
   const Pattern& pattern = pattern_for(recording, offer.work);
   if (!pattern.can_join) return false;

@@ -2,18 +2,17 @@
 #pragma once
 
 #include <exception>
-#include <mutex>
 #include <optional>
-#include <thread>
 #include <unordered_map>
 
 #include "algorithms/fusion/flush.hpp"
 #include "algorithms/fusion/pattern.hpp"
+#include "algorithms/fusion/thread_work.hpp"
 
 namespace kiln::detail::fusion {
 
 /// A thread borrows one for the length of a scope. What it has learnt of code stays with it.
-class Window final : public HeldWork {
+class Window final : public ThreadWork {
  public:
   void open(const Executor& executor);
   /// Queues all its calls and lets go of the executor. Returns an error that its thread is owed.
@@ -23,7 +22,6 @@ class Window final : public HeldWork {
 
   /// False if the caller must submit the call itself.
   bool hold(const Trace& trace, const Offer& offer);
-  void run(bool needs_results) override;
 
   Window* next = nullptr;  ///< Among those of its thread, or the spare ones.
 
@@ -33,12 +31,9 @@ class Window final : public HeldWork {
   void make_room();
   /// Queues all calls or, if not `all`, those to which no later one is likely to be joined.
   void flush(bool all);
+  void flush_all() override { flush(true); }
 
-  std::mutex mutex_;
   std::optional<Executor> executor_;
-  std::thread::id owner_;
-  std::exception_ptr owed_;  // What another thread met in queuing these calls.
-
   HeldCalls calls_;
   std::size_t large_calls_ = 0;  // Since the last flush, as are the new bytes.
   std::size_t new_bytes_ = 0;

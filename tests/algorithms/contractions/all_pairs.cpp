@@ -1,6 +1,6 @@
 // Reductions along an axis whose operands are broadcast, against loops on the host.
 #include <algorithm>
-#include <cmath>
+#include <thread>
 
 #include "tests/algorithms/contractions/support.hpp"
 
@@ -140,6 +140,16 @@ TEST_CASE("a held table is stored only if it is seen") {
   });
   CHECK(nearest.to_vector() == data.nearest);
   CHECK(table.to_vector() == data.table);
+}
+
+TEST_CASE("a held table is computed before another thread changes its operands") {
+  Clusters data(default_executor(), {3001, 70, 19});
+  const Buffer<float> table = fuse([&] {
+    Buffer<float> held = data.distances();
+    std::thread([&] { data.centres.set(0, 99); }).join();
+    return held;
+  });
+  CHECK(differences(table.to_vector(), data.table) == 0);
 }
 
 TEST_CASE("a tiled sum fuses no product under exact math") {

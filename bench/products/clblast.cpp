@@ -43,8 +43,8 @@ void add_clblast(const Gemm<T>& g, std::vector<Form>& forms) {
   forms.push_back({"CLBlast", run, [=] { return checksum_of(*c); }});
 }
 
-[[maybe_unused]] const auto& for_floats = peers<float>().emplace_back(add_clblast<float>);
-[[maybe_unused]] const auto& for_doubles = peers<double>().emplace_back(add_clblast<double>);
+[[maybe_unused]] const auto& clblast_floats = peers<float>().emplace_back(add_clblast<float>);
+[[maybe_unused]] const auto& clblast_doubles = peers<double>().emplace_back(add_clblast<double>);
 
 }  // namespace
 }  // namespace bench

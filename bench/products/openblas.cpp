@@ -31,9 +31,9 @@ void add_openblas(const Gemm<T>& g, std::vector<Form>& forms) {
   forms.push_back({"OpenBLAS", run, [=] { return checksum_of(kiln::Buffer<T>(*c)); }});
 }
 
-[[maybe_unused]] const auto& for_floats =
+[[maybe_unused]] const auto& openblas_floats =
     peers<float>().emplace_back(add_openblas<float, cblas_sgemm, cblas_sgemv>);
-[[maybe_unused]] const auto& for_doubles =
+[[maybe_unused]] const auto& openblas_doubles =
     peers<double>().emplace_back(add_openblas<double, cblas_dgemm, cblas_dgemv>);
 
 }  // namespace

@@ -17,5 +17,5 @@ if(kiln_vkfft_version)
   target_include_directories(kiln_fft SYSTEM PRIVATE ${KILN_VKFFT_INCLUDE_DIR})
   # Its 30,000 lines only print kernels, and would take a minute to optimise.
   set_source_files_properties(fft/vkfft.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
-    COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU,Clang>:-O0;-U_FORTIFY_SOURCE>")
+    COMPILE_OPTIONS "${KILN_NO_OPTIMISATION};-U_FORTIFY_SOURCE")
 endif()

@@ -271,6 +271,8 @@ constexpr TuningTable portable_table = [] {
 // Not measured, but held to what AMD's and Intel's compilers fit into few registers.
 constexpr TuningTable lean_table = [] {
   TuningTable table = portable_table;
+  table.contractions.total_bytes = 128;
+  table.contractions.staged_bytes = 32;
   table.sweep.scan = {.group = 256, .registers = 12};
   table.sweep.compaction = {.group = 256, .registers = 16};
   table.sweep.reduce_by_key = table.sweep.scan_by_key = {.group = 256, .registers = 16};

@@ -140,13 +140,13 @@ OnlyLooking::~OnlyLooking() { only_looking = outer_; }
 
 NotTracing::NotTracing()
     : recording_(std::exchange(active_recording, nullptr)),
-      activation_(std::exchange(current_activation, 0)),
-      carries_(std::exchange(carries_cells, false)) {}
+      activation_(std::exchange(current_activation(), 0)),
+      carries_(std::exchange(carries_cells(), false)) {}
 
 NotTracing::~NotTracing() {
   active_recording = recording_;
-  current_activation = activation_;
-  carries_cells = carries_;
+  current_activation() = activation_;
+  carries_cells() = carries_;
 }
 
 void load_from_whole(const Whole& whole, const IndexValue& i, std::span<Term> leaves) {

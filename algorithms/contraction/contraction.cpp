@@ -19,9 +19,10 @@ namespace {
 // A contraction, with its sides in the roles that its kernel gives them.
 class Launcher {
  public:
-  Launcher(const Executor& executor, const Contraction& job, bool swapped = false)
+  Launcher(const Executor& executor, const DeviceTraits& device, const Contraction& job,
+           bool swapped = false)
       : executor_(executor),
-        device_(traits_of(executor)),
+        device_(device),
         job_(job),
         swapped_(swapped),
         left_(job, swapped ? Role::right : Role::left),
@@ -190,17 +191,19 @@ bool has_matrix_units_for(const Executor& executor, const Type& operand) {
 
 void run_in(Form form, const Executor& executor, const Contraction& job, const AnyRange& out) {
   const NotHolding at_once;
-  Launcher(executor, job).store_totals(form, out);
+  Launcher(executor, traits_of(executor), job).store_totals(form, out);
 }
 
 void run(const Executor& executor, const Contraction& job, const AnyRange& out) {
   const NotHolding at_once;
   const Form form = form_for(executor, job);
-  Launcher launcher(executor, job);
-  const bool piped =
-      form == Form::warps && job.left.type->size == sizeof(half) && launcher.prepare_pipeline();
-  if (!piped && form != Form::cpu && job.product) launcher.prepare_pieces();
-  launcher.store_totals(piped ? Form::pipeline : form, out);
+  fit_to_kernels(traits_of(executor), [&](const DeviceTraits& device) {
+    Launcher launcher(executor, device, job);
+    const bool piped =
+        form == Form::warps && job.left.type->size == sizeof(half) && launcher.prepare_pipeline();
+    if (!piped && form != Form::cpu && job.product) launcher.prepare_pieces();
+    launcher.store_totals(piped ? Form::pipeline : form, out);
+  });
 }
 
 bool joins(const Executor& executor, const Contraction& job, const Lines& lines, const Fold& fold) {
@@ -216,8 +219,10 @@ bool joins(const Executor& executor, const Contraction& job, const Lines& lines,
 
 void run(const Executor& executor, const Contraction& job, const Sequel& sequel) {
   const NotHolding at_once;
-  Launcher(executor, job, runs_along_columns(sequel.lines, job.geometry()))
-      .fold_rows(form_for(executor, job), sequel);
+  fit_to_kernels(traits_of(executor), [&](const DeviceTraits& device) {
+    Launcher(executor, device, job, runs_along_columns(sequel.lines, job.geometry()))
+        .fold_rows(form_for(executor, job), sequel);
+  });
 }
 
 }  // namespace kiln::detail::contraction

@@ -65,7 +65,7 @@ void add_gpu_kernel(Skeleton& skeleton, const Trace& trace, const Problem& probl
   constexpr std::size_t longest_run = 4;
   const TuningTable::Contractions& tuned = tuning_for(device).contractions;
   const std::size_t per_word = values_per_word(*problem.left, t.form);
-  add_compiler_hints(skeleton);
+  add_compiler_hints(skeleton, device);
   add_side(skeleton, left_names, *problem.left, left, t.form, t.rows,
            std::min(t.rows_each, longest_run));
   std::size_t run = add_side(skeleton, right_names, *problem.right, right, t.form, t.columns,
@@ -184,30 +184,27 @@ Call plan(const Trace& trace, const Problem& problem, const Tiling& t, const Rea
     add_gpu_kernel(skeleton, trace, problem, t, left, right, device);
   }
 
-  const auto wide = [](std::size_t n) { return static_cast<std::int64_t>(n); };
-  const auto narrow = [](std::size_t n) { return static_cast<std::uint32_t>(n); };
   const std::size_t row_tiles = folds ? 1 : divide_up(shape.rows, t.used_rows);
   const std::size_t column_tiles = divide_up(shape.columns, t.used_columns);
   const std::size_t tiles = t.parts * shape.batches * row_tiles * column_tiles;
   const auto launch = [&](std::size_t groups, auto... own) {
-    call.launch("contract", groups, t.group(), wide(shape.batches), wide(shape.rows),
-                wide(shape.columns), wide(shape.depth), wide(t.span), own..., narrow(row_tiles),
-                narrow(column_tiles));
+    call.launch("contract", groups, t.group(), shape.batches, shape.rows, shape.columns,
+                shape.depth, t.span, own..., Word32(row_tiles), Word32(column_tiles));
   };
   const MemoryId lefts = left.memory ? call.reads(*left.memory) : MemoryId{};
   const MemoryId rights = right.memory ? call.reads(*right.memory) : MemoryId{};
   if (t.form == Form::pipeline) {
     launch(std::min(tiles, device.compute_units), lefts, left.stride, rights, right.stride,
-           narrow(tiles));
+           Word32(tiles));
     return call;
   }
   const std::size_t most = max_items_per_launch / t.group();
   for (std::size_t first = 0; first < tiles; first += most) {
     const std::size_t groups = std::min(tiles - first, most);
     if (t.form == Form::cpu) {
-      launch(groups, narrow(t.used_rows), narrow(t.used_columns), narrow(first));
+      launch(groups, Word32(t.used_rows), Word32(t.used_columns), Word32(first));
     } else {
-      launch(groups, lefts, left.stride, rights, right.stride, narrow(first));
+      launch(groups, lefts, left.stride, rights, right.stride, Word32(first));
     }
   }
   return call;

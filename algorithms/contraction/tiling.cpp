@@ -148,9 +148,9 @@ Tiling fit(const Tuned::Tile& tile, const Problem& problem, Form form, const Dev
     const std::size_t totals = t.rows_each * t.columns_each;
     const std::size_t operands =
         t.rows_each * problem.left->size + t.columns_each * problem.right->size;
-    return totals > 1 &&
-           (totals * problem.total->size > tuned.total_bytes || operands > tuned.total_bytes / 4 ||
-            totals * problem.operations > most_operations);
+    return totals > 1 && (totals * problem.total->size > tuned.total_bytes ||
+                          operands > std::max(tuned.total_bytes / 4, most_value_bytes) ||
+                          totals * problem.operations > most_operations);
   };
   while (form == Form::items && is_crowded()) halve_larger(t.rows_each, t.columns_each);
   while (t.group() > group_for(device, t.group())) halve_larger(t.down, t.across);

@@ -6,7 +6,6 @@
 
 #include <kiln/kiln.hpp>
 
-#include "runtime/exec/executor_state.hpp"
 #include "tests/support/executors.hpp"
 #include "tests/support/random.hpp"
 #include "tests/support/temp_folder.hpp"
@@ -200,11 +199,11 @@ TEST_CASE("a transform says what it cannot do, and writes nothing") {
 
 TEST_CASE("a transform is planned once, and another executor finds its kernels on disk") {
   const TempFolder folder;
-  detail::Settings settings = default_executor().detail_state().settings;
+  detail::Settings settings = detail::read_settings();
   settings.cache_dir = folder.path();
   const auto transform_twice = [&] {
-    const Executor executor(std::make_shared<detail::ExecutorState>(
-        default_executor().queue(), traits_for(Form::native), settings));
+    const Executor executor =
+        detail::make_executor(default_executor().device(), traits_for(Form::native), settings);
     Buffer<Complex> z(executor, std::vector(4, Complex(1, 0)));
     fft(z, z);
     fft(z, z);
@@ -233,7 +232,7 @@ TEST_CASE("transforms of awkward shapes agree with direct sums", "[slow]") {
   check_real<float>({1, 3, 38}, 2);
   check_real<float>({1, 3, 2});
   check_real<float>({1, 4, 1});
-  if (!detail::traits_of(default_executor()).fp64) SKIP("the device has no doubles");
+  if (!has_doubles()) return;
   check_complex<double>({1, 19, 20});
   check_real<double>({1, 5, 60});
 }
@@ -257,8 +256,7 @@ TEST_CASE("many shapes agree with direct sums", "[.sweep]") {
       n % 2 == 0 ? check_complex<float>(shape, axis) : check_real<float>(shape, axis);
       const auto [lines, length, inner] = long_ones[n];
       check_long<float>(lines, length, inner);
-      if (n % 3 == 1 && detail::traits_of(default_executor()).fp64)
-        check_long<double>(lines, length, inner);
+      if (n % 3 == 1 && has_doubles()) check_long<double>(lines, length, inner);
     }
   }
 }

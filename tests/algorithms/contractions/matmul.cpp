@@ -68,7 +68,7 @@ TEST_CASE("a product is right in each form", "[races]") {
 
 TEST_CASE("a product is right on the matrix units of warps", "[races]") {
   check_product<half>(on_warps(), {40, 24, 41});
-  if (detail::traits_of(on_warps()).fp64) check_product<double>(on_warps(), {33, 18, 22}, 3);
+  if (has_doubles()) check_product<double>(on_warps(), {33, 18, 22}, 3);
 }
 
 TEST_CASE("products of other types are right") {
@@ -144,13 +144,13 @@ TEST_CASE("random products are right in every form", "[slow]") {
     check_random_products<float>(executor, 8, ++seed);
     check_random_products<std::int64_t>(executor, 2, ++seed);
     check_random_products<std::complex<float>>(executor, 2, ++seed);
-    if (detail::traits_of(executor).fp64) check_random_products<double>(executor, 3, ++seed);
+    if (has_doubles()) check_random_products<double>(executor, 3, ++seed);
   });
 }
 
 TEST_CASE("random products are right on matrix units", "[slow]") {
   check_random_products<half>(on_warps(), 10, 100);
-  if (detail::traits_of(on_warps()).fp64) check_random_products<double>(on_warps(), 4, 101);
+  if (has_doubles()) check_random_products<double>(on_warps(), 4, 101);
   on_warps().set_math(Executor::Math::fast);
   check_random_products<float>(on_warps(), 4, 102);
   on_warps().set_math(Executor::Math::exact);
@@ -177,8 +177,7 @@ TEST_CASE("large products fill the largest tiles", "[slow]") {
   check_product<float>(default_executor(), {side, side + 4, 300});
   check_product<float>(default_executor(), {side + 1, side - 1, 277}, 3);
   check_product<float>(default_executor(), {side + 1, side - 1, 277}, 0, 3);
-  if (detail::traits_of(default_executor()).fp64)
-    check_product<double>(default_executor(), {side, side + 4, 300});
+  if (has_doubles()) check_product<double>(default_executor(), {side, side + 4, 300});
 }
 
 TEST_CASE("a long inner axis loses few digits", "[slow]") {

@@ -34,6 +34,7 @@ class Launcher {
     problem_.product = job.product;
     problem_.sums_floats = sums_floats(trace_);
     problem_.right_fixed = job.right_fixed;
+    problem_.both_deep = left_.reading().deep && right_.reading().deep;
   }
 
   // Whether the pipeline can read both sides, once it has copied those that are worth it.

@@ -31,6 +31,7 @@ struct Problem {
   bool product = false;
   bool sums_floats = false;
   bool right_fixed = false;
+  bool both_deep = false;  ///< Whether both sides' neighbours in memory differ in depth.
 };
 
 /// It depends on the problem and the device alone, so float results repeat.

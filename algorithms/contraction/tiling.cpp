@@ -235,7 +235,12 @@ SmallVector<Tiling, 14> candidates_for(const Problem& problem, Form form,
     for (const std::size_t each : {4, 2, 1})
       all.push_back(fit({1, tuned.busy_items / 4, 1, each}, problem, form, device, tuned));
   } else {
-    for (const Tuned::Tile& tile : tuned.tiles) {
+    for (Tuned::Tile tile : tuned.tiles) {
+      // Such a product was measured to be faster with a square tile's items the other way round.
+      if (form == Form::items && problem.product && problem.both_deep &&
+          tile.down * tile.rows_each == tile.across * tile.columns_each) {
+        tile = {tile.across, tile.down, tile.columns_each, tile.rows_each};
+      }
       const Tiling t = fit(tile, problem, form, device, tuned);
       const bool whole_blocks =
           t.down % MatrixBlock::down == 0 && t.across % MatrixBlock::across == 0 &&

@@ -92,15 +92,15 @@ KILN_INLINE void add_up(KILN_PARAMS OPERAND_PARAMS Tile tile, long rows, long co
 #endif
   for (uint s = 0;;) {
     const uint first = s, last = LEVELS ? min(steps, s + BLOCK_STEPS) : steps;
-    KILN_SELDOM do {
+    // No pragma: on this loop, one makes invalid SPIR-V.
+    do {
       add_lines(KILN_ARGS totals, shared->lines.lefts[s % 2], shared->lines.rights[s % 2],
                 COUNT_OF(s), s == first);
       put(&shares, shared, 1 - s % 2);
       // After the barrier, a compiler that is short of registers would put these loads off.
       fetch(KILN_ARGS & shares, tile.k + (long)(s + 2) * STEP, COUNT_OF(s + 2));
       barrier(CLK_LOCAL_MEM_FENCE);
-    }
-    while (++s < last);
+    } while (++s < last);
     complete(totals);
     if (!LEVELS || s == steps) break;
 #if LEVELS

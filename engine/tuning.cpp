@@ -273,6 +273,7 @@ constexpr TuningTable lean_table = [] {
   TuningTable table = portable_table;
   table.contractions.total_bytes = 128;
   table.contractions.staged_bytes = 32;
+  table.contractions.most_unrolled = 64;
   table.sweep.scan = {.group = 256, .registers = 12};
   table.sweep.compaction = {.group = 256, .registers = 16};
   table.sweep.reduce_by_key = table.sweep.scan_by_key = {.group = 256, .registers = 16};

@@ -277,8 +277,8 @@ constexpr TuningTable lean_table = [] {
   table.sweep.scan = {.group = 256, .registers = 12};
   table.sweep.compaction = {.group = 256, .registers = 16};
   table.sweep.reduce_by_key = table.sweep.scan_by_key = {.group = 256, .registers = 16};
-  table.sorts.tiles = {{{4, {256, 9}, {256, 7}, {256, 7}, {256, 7}},
-                        {8, {256, 7}, {256, 7}, {256, 7}, {256, 7}},
+  table.sorts.tiles = {{{4, {256, 9}, {256, 5}, {256, 7}, {256, 7}},
+                        {8, {256, 7}, {256, 5}, {256, 7}, {256, 7}},
                         {16, {256, 5}, {256, 5}, {256, 3}, {256, 3}},
                         {0, {256, 9}, {256, 9}, {256, 1}, {256, 1}}}};
   return table;

@@ -63,8 +63,20 @@ bool is_ours(HANDLE file) {
     return false;
   }
   const Held described(descriptor, ::LocalFree);
+  HANDLE token = nullptr;
+  if (owner == nullptr || !::OpenProcessToken(::GetCurrentProcess(), TOKEN_QUERY, &token)) {
+    return false;
+  }
+  const Held opened(token, ::CloseHandle);
+  struct {
+    TOKEN_USER user;
+    char name[SECURITY_MAX_SID_SIZE];
+  } self = {};
+  DWORD size = 0;
   BOOL member = FALSE;
-  return owner != nullptr && ::CheckTokenMembership(nullptr, owner, &member) && member;
+  return (::GetTokenInformation(token, TokenUser, &self, sizeof self, &size) &&
+          ::EqualSid(owner, self.user.User.Sid)) ||
+         (::CheckTokenMembership(nullptr, owner, &member) && member);
 }
 
 HMODULE module_of(const void* address, DWORD flags) {

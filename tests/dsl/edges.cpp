@@ -47,6 +47,10 @@ TEMPLATE_TEST_CASE("complex functions overflow only where their results do", "",
                           501, top + T(0.25), top + 1, top + 30, 2 * top, 2000,
                           std::sqrt(Limits::max()) * 2, Limits::max() * T(0.6), Limits::max()};
   // clang-format on
+#ifdef __MINGW32__
+  report_skip("MinGW's sine and cosine, the reference, are wrong for large angles");
+  std::erase_if(parts, [](T part) { return part > T(1e9); });
+#endif
   for (std::size_t k = 1, n = parts.size(); k < n; ++k) parts.push_back(-parts[k]);
   std::vector<Z> z;
   for (const T re : parts) {

@@ -86,6 +86,15 @@ TEST_CASE("integer built-ins agree with the host") {
   check_against_host(inputs, bits);
 }
 
+TEST_CASE("fma agrees with the host") {
+#ifdef __MINGW32__
+  report_skip("MinGW's own fma rounds more than once");
+#else
+  check_against_host(random_vector<float>(50, 3, -20, 20),
+                     [](auto v) { return kiln::fma(v, v, -1); });
+#endif
+}
+
 TEST_CASE("exact math functions agree with the host") {
   check_against_host(random_vector<float>(50, 3, -20, 20), [](auto v) {
     auto exponent = cast<int>(v);
@@ -93,10 +102,10 @@ TEST_CASE("exact math functions agree with the host") {
     const auto fraction = kiln::frexp(v, &exponent);
     const auto part = kiln::modf(v, &whole);
     return kiln::make_tuple(kiln::floor(v), kiln::ceil(v), kiln::trunc(v), kiln::round(v),
-                            kiln::rint(v), kiln::lround(v), kiln::fma(v, v, -1), kiln::fmod(v, 3),
-                            kiln::remainder(v, 3), kiln::copysign(2, v), kiln::fmax(v, 1),
-                            kiln::fdim(v, 1), kiln::ldexp(v, 3), kiln::nextafter(v, 0), fraction,
-                            exponent, part, whole, kiln::clamp(v, -1, 2), kiln::logb(v), v * v + v,
+                            kiln::rint(v), kiln::lround(v), kiln::fmod(v, 3), kiln::remainder(v, 3),
+                            kiln::copysign(2, v), kiln::fmax(v, 1), kiln::fdim(v, 1),
+                            kiln::ldexp(v, 3), kiln::nextafter(v, 0), fraction, exponent, part,
+                            whole, kiln::clamp(v, -1, 2), kiln::logb(v), v * v + v,
                             kiln::sqrt(kiln::fabs(v)) / v);
   });
 }

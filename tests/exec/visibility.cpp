@@ -58,16 +58,21 @@ TEST_CASE("a bad setting is an error that gives the good values") {
   CHECK_ERROR(with("KILN_DUMP", below_a_file), UsageError, says("KILN_DUMP") && says(below_a_file));
 }
 
-TEST_CASE("the cache is on by default, where the XDG specification puts it") {
+TEST_CASE("the cache is on by default, where the system keeps caches") {
   const Setting home("HOME", "/home/ada");
   const auto folder = [](const char* chosen, const char* xdg) {
     const Setting first("KILN_CACHE_DIR", chosen);
     const Setting second("XDG_CACHE_HOME", xdg);
     return detail::read_settings().cache_dir;
   };
+#ifdef _WIN32
+  const Setting local("LOCALAPPDATA", "C:/Users/ada/AppData/Local");
+  CHECK(folder("", "/xdg") == "C:/Users/ada/AppData/Local/kiln");
+#else
   CHECK(folder("", "") == "/home/ada/.cache/kiln");
   CHECK(folder("", "relative") == "/home/ada/.cache/kiln");
   CHECK(folder("", "/xdg") == "/xdg/kiln");
+#endif
   CHECK(folder("mine", "/xdg") == std::filesystem::current_path() / "mine");
   CHECK(folder("off", "/xdg").empty());
 }
@@ -102,7 +107,12 @@ TEST_CASE("KILN_TRACE names builds, transfers and kernels after their call sites
 
   for (int i = 0; i < 600; ++i) add(*x, 1, 1, {"\"odd\\\n\xff.cpp", i});
   executor.finish();
+#ifdef _WIN32
+  // A backslash ends a folder's name, and a name that is not UTF-8 is in the system's code page.
+  CHECK(slice_named(file, "add \n\u00FF.cpp:599")["ts"] > kernel["ts"]);
+#else
   CHECK(slice_named(file, "add \"odd\\\n\uFFFD.cpp:599")["ts"] > kernel["ts"]);
+#endif
 }
 
 TEST_CASE("a profile adds up the work of its scope, in order", "[races]") {

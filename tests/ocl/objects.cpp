@@ -7,6 +7,7 @@
 #include "runtime/ocl/driver.hpp"
 #include "tests/ocl/fixture.hpp"
 #include "tests/support/drivers.hpp"
+#include "tests/support/environment.hpp"
 
 using namespace kiln;
 using namespace kiln::ocl;
@@ -167,6 +168,7 @@ TEST_CASE_METHOD(Fixture, "An object outlives the name of what it was made from"
 }
 
 TEST_CASE_METHOD(Fixture, "Commands wait for events, and call back") {
+  if (under_wine()) return report_skip("Wine's loader passes on no callback of an event");
   const Buffer<int> buffer = buffer_of({0, 0});
   const UserEvent gate(context);
   std::vector<Event> many(40, gate);

@@ -25,4 +25,6 @@ inline void unset_environment(const char* name) {
 #endif
 }
 
+inline bool under_wine() { return !detail::os::environment("WINECONFIGDIR").empty(); }
+
 }  // namespace kiln::test

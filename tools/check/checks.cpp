@@ -3,6 +3,7 @@
 
 #include "tools/check/folds.hpp"
 #include "tools/check/lambdas.hpp"
+#include "tools/check/products.hpp"
 #include "tools/check/sorts.hpp"
 
 namespace kiln::check {
@@ -30,6 +31,7 @@ std::span<const Check> checks() {
                                   {"column sums", sum_lines<0>},
                                   {"row sums", sum_lines<1>},
                                   {"column scans of structs", scan_columns},
+                                  {"matmul", multiply_matrices},
                                   {"sort", sort_words},
                                   {"sort_by_key", sort_pairs},
                                   {"sort of structs by a member", sort_structs_by_member},

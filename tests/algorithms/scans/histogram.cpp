@@ -152,6 +152,7 @@ TEMPLATE_TEST_CASE("a sample next to an edge falls on its own side", "[folds]", 
 }
 
 TEST_CASE("integers that a float cannot hold keep their side of a real edge", "[folds]") {
+  if (!kiln::test::has_doubles()) return;
   kiln::Buffer<unsigned> counts(2);
   kiln::histogram_even(kiln::Buffer<int>{(1 << 29) - 1, 1 << 29, (1 << 30) - 1}, counts, 0.0F,
                        0x1p30F);

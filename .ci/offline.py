@@ -49,7 +49,9 @@ def intel(source, options, chip):
     notes = next(folder.glob("*.bin")).read_text("latin-1")
     width = min(int(number) for number in re.findall(r"simd_size:\s+(\d+)", notes))
     spills = "spill" in text or "spill_fill_space" in notes
-    return f"SIMD{width}{', spills' if spills else ''}", not spills and width >= 16
+    # A contraction is meant to fill its registers with totals.
+    least = 8 if source.name.startswith("contraction") else 16
+    return f"SIMD{width}{', spills' if spills else ''}", not spills and width >= least
 
 
 def nvidia(source, options, chip):

@@ -2,7 +2,6 @@
 // each one returns whether it passed.
 #include <atomic>
 #include <future>
-#include <latch>
 
 #include <kiln/algorithms/async_copy.hpp>
 #include <kiln/algorithms/reduce.hpp>
@@ -10,6 +9,7 @@
 
 #include "runtime/exec/lifetime.hpp"
 #include "tests/exec/support.hpp"
+#include "tests/support/start_line.hpp"
 #include "tests/support/test.hpp"
 
 namespace kiln::test {
@@ -21,7 +21,7 @@ constexpr Word thread_count = 8;
 
 /// Starts `work(number)` on all threads at one moment, and counts those that return true.
 Word right_threads(const std::function<bool(Word)>& work) {
-  std::latch start(thread_count);
+  StartLine start(thread_count);
   std::vector<std::future<bool>> results;
   for (Word number = 0; number < thread_count; ++number) {
     results.push_back(std::async(std::launch::async, [&, number] {
@@ -53,19 +53,19 @@ TEST_CASE("eight threads that call one algorithm share its build, and get their 
 
 TEST_CASE("a program that is being made holds up no other") {
   const Executor executor = fresh_executor();
-  std::latch inside(1), may_leave(1);
+  std::promise<void> inside, may_leave;
   auto slow = std::async(std::launch::async, [&] {
     return detail::find_program(executor, {}, [&] {
-      inside.count_down();
-      may_leave.wait();
+      inside.set_value();
+      may_leave.get_future().wait();
       return detail::ProgramSource{"slow", small_program, "", true};
     });
   });
-  inside.wait();
+  inside.get_future().wait();
   const auto x = upload(executor, {1});
   add(*x, 1, 2);
   CHECK(download(*x, 1) == Words{3});
-  may_leave.count_down();
+  may_leave.set_value();
   CHECK(slow.get().program == program_of(executor, small_program).program);
 }
 

@@ -1,13 +1,13 @@
 // Tests of the loader, platforms, devices, contexts, queues and events.
 #include <algorithm>
 #include <atomic>
-#include <latch>
 #include <unordered_set>
 
 #include "runtime/ocl/driver.hpp"
 #include "tests/ocl/fixture.hpp"
 #include "tests/support/drivers.hpp"
 #include "tests/support/environment.hpp"
+#include "tests/support/start_line.hpp"
 
 using namespace kiln;
 using namespace kiln::ocl;
@@ -15,7 +15,7 @@ using namespace kiln::test;
 
 // This needs a process of its own.
 TEST_CASE("Eight threads may all be the first to use OpenCL", "[.first]") {
-  std::latch start(8);
+  kiln::test::StartLine start(8);
   std::vector<std::size_t> found(8);
   std::vector<std::thread> threads;
   threads.reserve(found.size());

@@ -15,6 +15,9 @@ set_target_properties(exec_library PROPERTIES PREFIX "" SUFFIX .module)
 if(WIN32)
   set_target_properties(exec_library PROPERTIES WINDOWS_EXPORT_ALL_SYMBOLS ON
                         LIBRARY_OUTPUT_DIRECTORY $<TARGET_FILE_DIR:exec_child>)
+  if(BUILD_SHARED_LIBS)
+    target_compile_definitions(test_exec PRIVATE KILN_TEST_DLL)
+  endif()
 endif()
 add_dependencies(test_exec exec_child exec_limited_child exec_library)
 

@@ -117,7 +117,13 @@ TEST_CASE("a forked child exits without waiting for its parent's work") {
 
 TEST_CASE("a shared library can be closed with a global buffer and queued work") {
   if (is_mesa(default_device())) SKIP("Mesa starts no work while a library is being loaded");
-  CHECK(Child("library").output() == "library: 0\nlibrary: 100\n");
+#ifdef KILN_TEST_DLL
+  // Kiln pins the library that holds it. One that only uses Kiln's DLL starts afresh.
+  const std::string second = "0";
+#else
+  const std::string second = "100";
+#endif
+  CHECK(Child("library").output() == "library: 0\nlibrary: " + second + "\n");
 }
 
 TEST_CASE("a hundred thousand queued fills use flat host memory") {

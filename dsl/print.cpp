@@ -48,13 +48,11 @@ class Message {
       arguments_.push_back(x);
     } else if (is_float(x.kind)) {
       text_ += fmt::sprintf(format, std::bit_cast<double>(host_bits(x, Kind::f64)));
-    } else if (x.kind == Kind::i64) {
-      // The host's `long` may be narrower than the device's.
-      text_ += fmt::to_string(static_cast<std::int64_t>(host_bits(x, Kind::u64)));
     } else if (x.kind == Kind::u64) {
+      // Not by `format`, since the host's `long` may be narrower than the device's.
       text_ += fmt::to_string(host_bits(x, Kind::u64));
     } else {
-      text_ += fmt::sprintf(format, host_bits(x, Kind::u64));
+      text_ += fmt::to_string(static_cast<std::int64_t>(host_bits(x, Kind::i64)));
     }
   }
 

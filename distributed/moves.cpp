@@ -129,6 +129,35 @@ void plan_fetch(std::vector<Move>& plan, const Partition& from, std::size_t firs
   }
 }
 
+std::vector<Move> plan_all_to_all(const Team& whole, const Cuts& cuts) {
+  const TeamState& team = whole.detail_state();
+  const std::size_t members = team.weights.size();
+  const auto piece = [&](std::size_t from, std::size_t to) {
+    const std::vector<std::size_t>& own = cuts[from - team.first];
+    return Move{from, own[to], to, 0, own[to + 1] - own[to]};
+  };
+  std::vector<Move> plan;
+  std::vector<std::uint64_t> arriving(members);
+  if (team.others) {
+    for (std::size_t to = 0; to < members; ++to) {
+      arriving[to] = piece(team.first, to).count;
+      if (to != team.first) plan.push_back(piece(team.first, to));
+    }
+    team.others->all_to_all(arriving);
+  }
+  for (std::size_t to = team.first; to < team.end(); ++to) {
+    for (std::size_t from = 0, filled = 0; from < members; ++from) {
+      plan.push_back(team.is_local(from)
+                         ? piece(from, to)
+                         : Move{from, 0, to, 0, static_cast<std::size_t>(arriving[from])});
+      plan.back().to_index = filled;
+      filled += plan.back().count;
+    }
+  }
+  std::erase_if(plan, [](const Move& move) { return move.count == 0; });
+  return plan;
+}
+
 void run_moves(const Team& team, std::span<const Move> plan, PartSpans source, PartSpans target,
                CallSite site) {
   const bool has_ranks = team.detail_state().others != nullptr;

@@ -24,6 +24,14 @@ struct Move {
 void plan_fetch(std::vector<Move>& plan, const Partition& from, std::size_t first,
                 std::size_t count, std::size_t to, std::size_t to_index);
 
+/// For each member in this process, where its elements for each member start, and where the last
+/// end.
+using Cuts = std::vector<std::vector<std::size_t>>;
+
+/// Collective: the moves of those pieces. A member takes them in the order of their senders, which
+/// keeps a sort stable.
+std::vector<Move> plan_all_to_all(const Team& whole, const Cuts& cuts);
+
 /// Collective. Two ranks must list the moves between them in the same order. The elements of
 /// `source` are all read before any of `target` is written.
 void run_moves(const Team& team, std::span<const Move> plan, PartSpans source, PartSpans target,

@@ -5,47 +5,15 @@
 
 #include "distributed/moves.hpp"
 #include "distributed/splitters.hpp"
-#include "distributed/team_state.hpp"
 
 namespace kiln::detail {
 namespace {
-
-using Cuts = std::vector<std::vector<std::size_t>>;
 
 bool cuts_cross(const Team& team, const Cuts& cuts) {
   std::uint64_t crossed = std::ranges::count_if(
       cuts, [](const std::vector<std::size_t>& own) { return !std::ranges::is_sorted(own); });
   add_up(team, {&crossed, 1});
   return crossed != 0;
-}
-
-// Each member takes its pieces in the order of their senders, which keeps the sort stable.
-std::vector<Move> plan_of(const TeamState& team, const Cuts& cuts) {
-  const std::size_t members = team.weights.size();
-  const auto piece = [&](std::size_t from, std::size_t to) {
-    const std::vector<std::size_t>& own = cuts[from - team.first];
-    return Move{from, own[to], to, 0, own[to + 1] - own[to]};
-  };
-  std::vector<Move> plan;
-  std::vector<std::uint64_t> arriving(members);
-  if (team.others) {
-    for (std::size_t to = 0; to < members; ++to) {
-      arriving[to] = piece(team.first, to).count;
-      if (to != team.first) plan.push_back(piece(team.first, to));
-    }
-    team.others->all_to_all(arriving);
-  }
-  for (std::size_t to = team.first; to < team.end(); ++to) {
-    for (std::size_t from = 0, filled = 0; from < members; ++from) {
-      plan.push_back(team.is_local(from)
-                         ? piece(from, to)
-                         : Move{from, 0, to, 0, static_cast<std::size_t>(arriving[from])});
-      plan.back().to_index = filled;
-      filled += plan.back().count;
-    }
-  }
-  std::erase_if(plan, [](const Move& move) { return move.count == 0; });
-  return plan;
 }
 
 // No part is overwritten before all columns have arrived, so a lack of memory loses nothing.
@@ -76,7 +44,7 @@ void sort_across(const Partition& partition, const SortSteps& steps,
   // The comparator is then no strict order, for which any permutation is the result.
   if (cuts_cross(team, cuts)) return;
 
-  const std::vector<Move> plan = plan_of(team.detail_state(), cuts);
+  const std::vector<Move> plan = plan_all_to_all(team, cuts);
   exchange_pieces(team, plan, columns, site);
   wait_on_members(team, [&](std::size_t member) {
     if (std::ranges::count(plan, member, &Move::to) > 1) steps.sort(member);

@@ -191,8 +191,7 @@ class Selection {
 
 }  // namespace
 
-std::vector<std::vector<std::size_t>> find_cuts(const Partition& partition, const SortSteps& steps,
-                                                CallSite site) {
+Cuts find_cuts(const Partition& partition, const SortSteps& steps, CallSite site) {
   return Selection(partition, steps, site).run();
 }
 

@@ -6,6 +6,8 @@
 
 #include <kiln/distributed/sort.hpp>
 
+#include "distributed/moves.hpp"
+
 namespace kiln::detail {
 
 /// For each member in this process, and each member `m` and the end: how many of its elements have
@@ -13,7 +15,6 @@ namespace kiln::detail {
 ///
 /// Ties go by member and then by index. With a comparator that is no strict order the cuts may
 /// cross, but those for one `m` still add up to that offset.
-std::vector<std::vector<std::size_t>> find_cuts(const Partition& partition, const SortSteps& steps,
-                                                CallSite site);
+Cuts find_cuts(const Partition& partition, const SortSteps& steps, CallSite site);
 
 }  // namespace kiln::detail

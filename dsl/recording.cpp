@@ -161,6 +161,7 @@ void Recording::clear() {
   resources.clear();
   calls.clear();
   sites.clear();
+  sentries.clear();
   kept_slots.clear();
   decisions.clear();
   host_tables.clear();

@@ -60,6 +60,22 @@ struct ExternalCall {
   std::vector<std::uint32_t> handles;
 };
 
+/// Something that a hook uses, and that must hear of each call of the kernel.
+class Sentry {
+ public:
+  virtual ~Sentry() = default;
+
+  /// Before anything is queued. `runs_once` is `Skeleton::runs_hooks_once`.
+  virtual void before_call(unsigned uses, bool runs_once) = 0;
+  /// Once the kernels are queued. It may wait for them, and throw what they found.
+  virtual void after_call(unsigned uses) = 0;
+};
+
+struct PostedSentry {
+  std::shared_ptr<Sentry> sentry;
+  unsigned uses;  ///< Bits whose meaning is the sentry's own.
+};
+
 /// What tracing finds out about one axis of a launch.
 struct AxisUse {
   bool used = false;
@@ -104,6 +120,7 @@ struct Recording {
   std::vector<Resource> resources;
   std::vector<ExternalCall> calls;
   std::vector<CallSite> sites;
+  std::vector<PostedSentry> sentries;
   bool has_loops = false;
   bool has_atomics = false;
   bool uses_group = false;    ///< Whether any node `works_with_group`.

@@ -59,6 +59,8 @@ struct Skeleton {
   bool in_place = false;
   /// Whether overlap is the user's affair, so that only an output's indices are copied.
   bool may_overlap = false;
+  /// Whether a hook runs exactly once for each element, so that its effects are not repeated.
+  bool runs_hooks_once = false;
   /// The most registers for each work-item, where the driver takes such a limit. Zero sets none.
   std::size_t max_registers = 0;
   /// Whether its primitives take sub-groups where a GPU has them. It must follow from the sources.

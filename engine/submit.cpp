@@ -113,6 +113,10 @@ void submit(const Executor& executor, Call& call) {
   const NotHolding at_once;
   SmallVector<SkeletonProgram, 2> programs;
   const DeviceTraits& device = traits_of(executor);
+  const std::vector<PostedSentry>& sentries = call.trace.recording().sentries;
+  for (const auto& [sentry, uses] : sentries) {
+    sentry->before_call(uses, call.skeletons.front().runs_hooks_once);
+  }
   for (std::size_t k = 0; k < call.skeletons.size(); ++k) {
     programs.emplace_back(executor, call.trace, call.skeletons[k],
                           [&](BuiltProgram& general) { require_fit(call, k, general, device); });
@@ -133,6 +137,7 @@ void submit(const Executor& executor, Call& call) {
     call.started = true;
   }
   call.steps.clear();
+  for (const auto& [sentry, uses] : sentries) sentry->after_call(uses);
 }
 
 }  // namespace kiln::detail

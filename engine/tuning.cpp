@@ -74,8 +74,10 @@ constexpr TuningTable gpu_table = {
                  .long_length = 512,
                  .long_among_many = 2048,
                  .many_per_unit = 16,
-                 .mixed_length = 128,
-                 .mixed_per_unit = 1024,
+                 .least_balanced_length = 8,
+                 .most_balanced_length = 128,
+                 .least_balanced_per_unit = 4096,
+                 .balanced_items = 11,
                  .longest_alone = 256,
                  .longest_sum_alone = 160,
                  .least_block_bits = 11,
@@ -148,6 +150,25 @@ constexpr TuningTable gpu_table = {
                   .copies = 32,
                   .local_words = 257 * 32},
 
+    // These two, the balanced segments and the radix segment follow from the cards' limits alone.
+    .groups = {.most_lanes = 4,
+               .most_unestimated = 1 << 16,
+               .few_group = 256,
+               .least_few_keys = 8,
+               .samples = 1024,
+               .few_held_bytes = 96,
+               .atomic_group = 256,
+               .atomic_held_bytes = 64,
+               .cache_bytes = 32 << 10,
+               .copies_among_many = 4,
+               .groups_per_unit = 16,
+               .share = 4},
+    .exact_sums = {.group = 256,
+                   .bytes_in_flight = 16 << 10,
+                   .most_rows = 8,
+                   .groups_per_unit = 24,
+                   .least_chunk = 1 << 14},
+
     // The first two rows of tiles were measured with 2^28 elements, and the others scaled.
     .sorts = {.tiles = {{{4, {256, 36, 80}, {384, 21, 80}, {256, 17, 48}, {256, 11, 40}},
                          {8, {256, 18, 80}, {256, 18, 80}, {256, 9}, {256, 9}},
@@ -155,6 +176,7 @@ constexpr TuningTable gpu_table = {
                          {32, {256, 12, 80}, {256, 12, 80}, {256, 3}, {256, 3}},
                          {0, {256, 12, 80}, {256, 12, 80}, {256, 1}, {256, 1}}}},
               .merged_tiles = 4,
+              .least_radix_segment = 1 << 22,
               .gpu_radix = {.largest_held = 16,
                             .look_back_tiles = 4,
                             .groups_per_unit = 4,
@@ -222,7 +244,17 @@ constexpr TuningTable cpu_table = {
                   .table_alignment = 16,
                   .least_chunk = 32768},
 
-    .sorts = {.cpu_radix = {.cache_bytes = 1 << 20,
+    .groups = {.most_lanes = 16,
+               .first_try_keys = 1 << 13,
+               .most_unestimated = 1 << 15,
+               .least_chunk = 1 << 15,
+               .batch = 64,
+               .cached_keys = 1 << 14,
+               .region = 1 << 13},
+    .exact_sums = {.group = 1, .most_rows = 1, .groups_per_unit = 4, .least_chunk = 1 << 14},
+
+    .sorts = {.least_radix_segment = 1 << 15,
+              .cpu_radix = {.cache_bytes = 1 << 20,
                             .insertion_keys = 24,
                             .digit_bits = 12,
                             .spare_bits = 4,
@@ -274,6 +306,8 @@ constexpr TuningTable lean_table = [] {
   table.contractions.total_bytes = 128;
   table.contractions.staged_bytes = 32;
   table.contractions.most_unrolled = 64;
+  table.groups.few_held_bytes = table.groups.atomic_held_bytes = 32;
+  table.exact_sums.most_rows = 4;
   table.sweep.scan = {.group = 256, .registers = 12};
   table.sweep.compaction = {.group = 256, .registers = 16};
   table.sweep.reduce_by_key = table.sweep.scan_by_key = {.group = 256, .registers = 16};
@@ -291,6 +325,8 @@ constexpr TuningTable simulator_table = [] {
   table.contractions.least_prepared = 1 << 15;
   table.contractions.least_prepared_uses = 8;
   table.tiles.most_without_interior = 0;
+  table.groups.few_group = table.groups.atomic_group = table.exact_sums.group = 64;
+  table.groups.most_unestimated = 1 << 10;
   // Its race detector would report a plain load of a status word.
   table.sweep.most_peeks = 0;
   table.sweep.most_polls = 1;

@@ -183,9 +183,12 @@ struct TuningTable {
     /// The same, with so many segments for each compute unit that small groups fill the device.
     std::size_t long_among_many = 0;
     std::size_t many_per_unit = 0;
-    /// Below this length, and with so many segments, the short ones are left to single items.
-    std::size_t mixed_length = 0;
-    std::size_t mixed_per_unit = 0;
+    /// Between these lengths, and with so many values for each compute unit, the work is cut into
+    /// equal tiles, of up to `balanced_items` for each item.
+    std::size_t least_balanced_length = 0;
+    std::size_t most_balanced_length = 0;
+    std::size_t least_balanced_per_unit = 0;
+    std::size_t balanced_items = 0;
     std::size_t longest_alone = 0;  ///< Among short segments, a longer one takes its item's group.
     std::size_t longest_sum_alone = 0;  ///< The same for a float sum, whose chain must be short.
     std::size_t least_block_bits = 0;   ///< Of the blocks that long segments are cut into.
@@ -296,6 +299,44 @@ struct TuningTable {
     std::size_t least_chunk = 0;      ///< The samples that make a CPU's item worth its start.
   } histogram;
 
+  /// `group_by` and `reduce_by_index`.
+  struct Groups {
+    std::size_t most_lanes = 0;
+    std::size_t first_try_keys = 0;    ///< On a CPU. A table for so many costs next to nothing.
+    std::size_t most_unestimated = 0;  ///< Up to so many rows, a table has room for them all.
+
+    /// On a GPU, with few keys: the largest group, which shrinks until it has room for
+    /// `least_few_keys`; the rows that are sampled; and the bytes of those that an item loads at
+    /// once.
+    std::size_t few_group = 0;
+    std::size_t least_few_keys = 0;
+    std::size_t samples = 0;
+    std::size_t few_held_bytes = 0;
+    /// With many keys.
+    std::size_t atomic_group = 0;
+    std::size_t atomic_held_bytes = 0;
+    std::size_t cache_bytes = 0;
+    std::size_t copies_among_many =
+        0;  ///< The entries of a popular key in a cache that is too small.
+    std::size_t groups_per_unit = 0;
+    std::size_t share = 0;  ///< The slots that an item clears or emits.
+
+    /// On a CPU: the rows that make a table worth its start, those whose slots are fetched
+    /// together, the most keys that need no prefetching, and the slots that one item joins.
+    std::size_t least_chunk = 0;
+    std::size_t batch = 0;
+    std::size_t cached_keys = 0;
+    std::size_t region = 0;
+  } groups;
+
+  struct ExactSums {
+    std::size_t group = 0;
+    std::size_t bytes_in_flight = 0;  ///< For a whole group.
+    std::size_t most_rows = 0;        ///< The packs that an item loads at once.
+    std::size_t groups_per_unit = 0;
+    std::size_t least_chunk = 0;
+  } exact_sums;
+
   struct Sorts {
     /// Each of a group's work-items takes `items` elements.
     struct Tile {
@@ -314,6 +355,8 @@ struct TuningTable {
     std::array<Tiles, 5> tiles = {};
     /// Up to this many tiles, a GPU's merge sort beats its radix sort.
     std::size_t merged_tiles = 0;
+    /// A segment of this length is worth a radix sort of its own.
+    std::size_t least_radix_segment = 0;
 
     struct GpuRadix {
       std::size_t largest_held = 0;     ///< Larger keys or values are not ordered in local memory.

@@ -141,6 +141,7 @@ Call plan_launch(const Trace& trace, const Grid& grid, const DeviceTraits& devic
                     .constants = {{"CHUNKED", chunked}, {"ROUNDED", !exact}, {"TAIL", true}},
                     .pack = chunked ? device.lanes : 1,
                     .may_overlap = true,
+                    .runs_hooks_once = true,
                     .writes_through_hooks = true,
                     .work = volume(extents),
                     .sizes = sizes_of(grid),

@@ -17,6 +17,9 @@ class LeafList {
     terms_.insert(terms_.end(), second.begin(), second.end());
   }
 
+  Term& operator[](std::size_t k) { return terms_[k]; }
+  const Term& operator[](std::size_t k) const { return terms_[k]; }
+
   Term* begin() { return terms_.data(); }
   Term* end() { return begin() + terms_.size(); }
   [[nodiscard]] const Term* begin() const { return terms_.data(); }

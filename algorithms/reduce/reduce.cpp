@@ -120,6 +120,7 @@ Call plan_reduce(const Trace& trace, std::size_t n, const Type& accumulator, con
   const ReduceShape shape = reduce_shape(trace, n, accumulator, commutative, device);
   Call call = start_reduce(trace, shape, accumulator, result, commutative, site);
   Skeleton& skeleton = call.skeletons.front();
+  skeleton.runs_hooks_once = true;
   skeleton.work = n;
   skeleton.sizes = {{Size::elements, n}};
   add_stretch(skeleton);

@@ -144,7 +144,11 @@ KILN_INLINE Acc fold_segment(KILN_PARAMS bool together, long first, long last, u
   return total;
 }
 
-#if TOGETHER || GROUP == 1
+#if BALANCED
+
+// gpu_balanced.cl has the kernels.
+
+#elif TOGETHER || GROUP == 1
 
 // Each group reduces `share` consecutive segments, or the long ones among them.
 kernel KILN_GROUP(GROUP) void reduce_segments(

@@ -4,10 +4,13 @@
 #include <algorithm>
 #include <bit>
 #include <embedded/algorithms/segments/common.hpp>
+#include <embedded/algorithms/segments/gpu_balanced.hpp>
+#include <embedded/algorithms/segments/gpu_flagged.hpp>
 #include <embedded/algorithms/segments/gpu_single_pass.hpp>
 
 #include "algorithms/fold/operator.hpp"
 #include "engine/chunks.hpp"
+#include "engine/made_types.hpp"
 #include "engine/primitives/primitives.hpp"
 #include "engine/tuning.hpp"
 
@@ -20,6 +23,8 @@ using SegmentTuning = TuningTable::Segments;
 constexpr std::size_t max_segment_groups = std::size_t{1} << 20;
 // Any length suits a lone item that sums no floats.
 constexpr std::size_t unlimited_stretch = 1024;
+
+constexpr Operator flagged_join("Flagged", "join_flagged(KILN_ARGS a, b)", "_flagged");
 
 // A long segment costs its owner up to two blocks of values and its blocks' totals, which is least
 // when a block is about the root of the size. In a serial fold, no segment holds a block.
@@ -40,15 +45,21 @@ SegmentShape segment_shape(std::size_t n, std::size_t segments, const Type& accu
   const bool shared = length >= tuning.shared_length;
   const bool many = segments >= device.compute_units * tuning.many_per_unit;
   const bool small = shared && length < (many ? tuning.long_among_many : tuning.long_length);
-  // A middling mean may hide many short segments. If there are enough to fill the device, a group
-  // takes one for each item, and shares only the long ones.
-  const bool mixed = small && length < tuning.mixed_length &&
-                     segments >= device.compute_units * tuning.mixed_per_unit;
   const std::size_t fitting = device.local_memory_bytes / 2 / (accumulator.size + 4);
+  // A middling mean may hide many short segments and a few long ones.
+  if (length >= tuning.least_balanced_length && length < tuning.most_balanced_length &&
+      n >= device.compute_units * tuning.least_balanced_per_unit) {
+    shape.group = group_for(device, tuning.group);
+    // Beside its values, an item has a carry, a word of flags and room in a scan.
+    const std::size_t room = tile_memory(device) / 2 / shape.group / (accumulator.size + 2);
+    if (room > 4) {
+      shape.items = (std::min(room - 2, tuning.balanced_items) - 1) | 1;
+      return shape;
+    }
+  }
   shape.group = group_for(device, std::min(small ? tuning.small_group : tuning.group, fitting));
-  shape.together = shared && !mixed;
+  shape.together = shared;
   shape.single_pass = shape.together && device.mailbox && device.int64_atomics;
-  if (mixed) shape.longest_alone = tuning.shared_length;
   // Only a commutative fold takes equally many barriers in each row.
   if (small && order == FoldOrder::any && rows_can_be_groups(device)) {
     const std::size_t items = group_for(device, std::min(tuning.stacked_items, fitting));
@@ -90,6 +101,7 @@ SegmentCall::SegmentCall(const Trace& hooks, std::size_t n, std::size_t segments
   skeleton.constants = {{"GROUP", shape_.group},
                         {"ROWS", shape_.rows},
                         {"TOGETHER", shape_.together},
+                        {"BALANCED", shape_.items != 0},
                         {"COMMUTATIVE", order == FoldOrder::any},
                         {"STRETCH", stretch},
                         {"LONGEST_ALONE", alone},
@@ -104,6 +116,16 @@ SegmentCall::SegmentCall(const Trace& hooks, std::size_t n, std::size_t segments
                                 : gpu_cascade(block / stretch / shape_.group, tuning.level_bits));
   add_stretch(skeleton);
   skeleton.sources.push_back(embedded::segments_common);
+  if (shape_.items != 0) {
+    const Type& flagged =
+        record_of("Flagged", {{"value", &accumulator}, {"starts", &type_of<std::uint32_t>()}});
+    skeleton.types.push_back({"Flagged", &flagged});
+    skeleton.constants.emplace_back("ITEMS", shape_.items);
+    add_compiler_hints(skeleton, device);
+    skeleton.sources.push_back(embedded::segments_gpu_flagged);
+    add_collectives(skeleton, flagged_join);
+    skeleton.sources.push_back(embedded::segments_gpu_balanced);
+  }
   if (!shape_.single_pass) return;
   add_device_sync(skeleton);
   add_mailbox(skeleton);
@@ -138,7 +160,20 @@ MemoryId SegmentCall::add_check() {
   return findings;
 }
 
+void SegmentCall::add_balanced_reduction() {
+  const std::size_t group = shape_.group;
+  const std::size_t tiles = divide_up(n_ + segments_, group * shape_.items);
+  const MemoryId ended = scratch((tiles + 1) * sizeof(std::int64_t));
+  const MemoryId heads = scratch(tiles * accumulator_bytes_);
+  const MemoryId tails = scratch(tiles * accumulator_bytes_);
+  launch("find_tiles", divide_up(tiles + 1, group), group, n_, segments_, tiles, ended);
+  launch("reduce_tiles", tiles, group, n_, segments_, ended, heads, tails).bytes_moved =
+      streamed_bytes(trace);
+  launch("join_tiles", divide_up(tiles, group), group, n_, segments_, tiles, ended, heads, tails);
+}
+
 void SegmentCall::add_reduction(bool any_long, bool only_long) {
+  if (shape_.items != 0) return add_balanced_reduction();
   const std::size_t blocks = any_long ? n_ >> shape_.block_bits : 0;
   const MemoryId totals = scratch(blocks * accumulator_bytes_);
   if (totals)

@@ -25,7 +25,8 @@ struct SegmentShape {
   std::size_t group = 1;
   bool together = false;  ///< Whether each segment takes a group.
   std::size_t longest_alone = 0;
-  std::size_t rows = 1;  ///< See gpu_single_pass.cl.
+  std::size_t items = 0;  ///< If not zero, tiles have so many for each item: see gpu_balanced.cl.
+  std::size_t rows = 1;   ///< See gpu_single_pass.cl.
   std::uint32_t block_bits = 0;
   std::size_t most_groups = 0;
   bool single_pass = false;  ///< Whether the program has that kernel.
@@ -47,6 +48,8 @@ class SegmentCall : public Call {
   void add_reduction(bool any_long, bool only_long);
 
  private:
+  void add_balanced_reduction();
+
   const DeviceTraits& device_;
   std::size_t n_;
   std::size_t segments_;

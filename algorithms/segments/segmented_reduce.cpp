@@ -8,6 +8,7 @@
 #include <kiln/core/error.hpp>
 
 #include "algorithms/fold/operator.hpp"
+#include "algorithms/segments/offsets.hpp"
 #include "algorithms/segments/plan.hpp"
 #include "engine/submit.hpp"
 #include "ranges/hooks.hpp"
@@ -42,10 +43,7 @@ void reduce_segments(const Executor& executor, const Trace& trace, const Fold& f
   }
   const auto found = submit_and_read<OffsetFindings>(executor, call, call.add_check());
   if (found.any_bad == 0) return reduce(found.any_long != 0, false);
-  throw UsageError(
-      fmt::format("segmented_reduce needs offsets that never descend and lie within its {} values, "
-                  "but offset {} does not.",
-                  fold.in.size(), found.bad));
+  refuse_offset("segmented_reduce", found.bad, fold.in.size());
 }
 
 }  // namespace

@@ -111,13 +111,12 @@ void run_nth_element(const AnyRange& range, std::size_t nth, const AnyOrder& ord
   require_position("nth_element", nth, range.size());
   if (nth == range.size()) return;
   const auto select = [&](const Span& all) { select_nth(all, nth, order, site); };
-  if (range.span() != nullptr) {
+  change_side_by_side(range, site, [&](const Span& all) {
     // Each step would change what an order that captures the range says in the next.
     Trace trace;
     trace_hook(trace, "less", order.less);
-    if (reads_from(trace, *range.span())) return change_copy(range, site, select);
-  }
-  change_side_by_side(range, site, select);
+    reads_from(trace, all) ? change_copy(AnyRange(all), site, select) : select(all);
+  });
 }
 
 std::size_t run_partial_sort_copy(const AnyRange& in, const AnyRange& out, const AnyOrder& order,

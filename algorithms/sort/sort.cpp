@@ -11,6 +11,7 @@
 #include "engine/overlap.hpp"
 #include "engine/submit.hpp"
 #include "ranges/hooks.hpp"
+#include "ranges/shapes/strides.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -29,11 +30,11 @@ void note_sorted(Trace& trace, const Span& span) {
 }
 
 // Writes both ranges back in one step, for when one holds the other's indices.
-void sort_copies(const AnyRange& keys, const AnyRange& values, const AnyOrder& order,
-                 CallSite site) {
+void change_copies(const AnyRange& keys, const AnyRange& values, CallSite site,
+                   FunctionRef<void(const Span&, const Span&)> change) {
   const Span own_keys = copy_of(keys, executor_of(keys), site);
   const Span own_values = copy_of(values, executor_of(values), site);
-  sort_spans(own_keys, own_values, order, site);
+  change(own_keys, own_values);
   const auto write_back = [&](const IndexValue& i) {
     keys.store(i, leaves_at(AnyRange(own_keys), i));
     values.store(i, leaves_at(AnyRange(own_values), i));
@@ -77,9 +78,9 @@ Call plan_sort(const Trace& trace, const SortJob& job, const DeviceTraits& devic
                     : plan_cpu_radix_sort(trace, job, device);
 }
 
-void sort_spans(const Span& keys, const Span& values, const AnyOrder& order, CallSite site) {
+SortJob trace_sort(Trace& trace, const Span& keys, const Span& values, const AnyOrder& order,
+                   CallSite site) {
   SortJob job = {.keys = keys, .values = values, .site = site};
-  Trace trace;
   if (order.radix_key) {
     job.bits = order.radix_key->result();
     job.plain = order.plain && values.type == nullptr;
@@ -96,12 +97,18 @@ void sort_spans(const Span& keys, const Span& values, const AnyOrder& order, Cal
   }
   note_sorted(trace, job.keys);
   note_sorted(trace, job.values);
-  const Executor executor = executor_of(trace);
   if (share_bytes(job.keys, job.values)) {
     throw UsageError(
         "The keys and the values of sort_by_key overlap, and one place cannot hold both. Pass a "
         "clone() of one of them.");
   }
+  return job;
+}
+
+void sort_spans(const Span& keys, const Span& values, const AnyOrder& order, CallSite site) {
+  Trace trace;
+  const SortJob job = trace_sort(trace, keys, values, order, site);
+  const Executor executor = executor_of(trace);
   if (job.keys.count < 2) return;
   submit_fitted(executor, [&](const DeviceTraits& device) {
     return plan_sort(trace, job, device, fresh_merge_tokens());
@@ -111,8 +118,31 @@ void sort_spans(const Span& keys, const Span& values, const AnyOrder& order, Cal
 void change_side_by_side(const AnyRange& range, CallSite site,
                          FunctionRef<void(const Span&)> change) {
   if (range.span() != nullptr) return change(*range.span());
+  if (range.rank() != 0 && range.size() != 0) {
+    SmallVector<std::size_t, 8> extents(range.rank());
+    range.copy_extents(extents.data());
+    if (const auto own = contiguous_span(range, {extents.data(), extents.size()}))
+      return change(*own);
+  }
   require_apart("A sort", {range, range.size()}, {range, range.size()}, Sharing::at_one_index);
   change_copy(range, site, change);
+}
+
+void change_pairs(const char* algorithm, const AnyRange& keys, const AnyRange* values,
+                  CallSite site, FunctionRef<void(const Span&, const Span&)> change) {
+  if (values == nullptr) {
+    return change_side_by_side(keys, site, [&](const Span& own) { change(own, {}); });
+  }
+  const std::size_t n = keys.size();
+  require_same_size(algorithm, n, values->size());
+  if (keys.span() == nullptr || values->span() == nullptr) {
+    require_apart(algorithm, {keys, n}, {*values, n}, Sharing::never, true, site);
+    if (moves_when_written(keys, values)) return change_copies(keys, *values, site, change);
+  }
+  change_side_by_side(keys, site, [&](const Span& own_keys) {
+    change_side_by_side(*values, site,
+                        [&](const Span& own_values) { change(own_keys, own_values); });
+  });
 }
 
 void run_sort(const AnyRange& range, const AnyOrder& order, CallSite site) {
@@ -121,17 +151,10 @@ void run_sort(const AnyRange& range, const AnyOrder& order, CallSite site) {
 
 void run_sort_by_key(const AnyRange& keys, const AnyRange& values, const AnyOrder& order,
                      CallSite site) {
-  const std::size_t n = keys.size();
-  require_same_size("sort_by_key", n, values.size());
-  if (keys.span() == nullptr || values.span() == nullptr) {
-    require_apart("sort_by_key", {keys, n}, {values, n}, Sharing::never, true, site);
-    if (moves_when_written(keys, &values)) return sort_copies(keys, values, order, site);
-  }
-  change_side_by_side(keys, site, [&](const Span& own_keys) {
-    change_side_by_side(values, site, [&](const Span& own_values) {
-      sort_spans(own_keys, own_values, order, site);
-    });
-  });
+  change_pairs("sort_by_key", keys, &values, site,
+               [&](const Span& own_keys, const Span& own_values) {
+                 sort_spans(own_keys, own_values, order, site);
+               });
 }
 
 void require_index_room(std::size_t count, std::uint64_t largest) {

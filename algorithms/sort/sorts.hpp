@@ -25,6 +25,14 @@ struct SortJob {
 void change_side_by_side(const AnyRange& range, CallSite site,
                          FunctionRef<void(const Span&)> change);
 
+/// The same for keys and, unless they are null, their values. `change` then gets an empty span.
+void change_pairs(const char* algorithm, const AnyRange& keys, const AnyRange* values,
+                  CallSite site, FunctionRef<void(const Span& keys, const Span& values)> change);
+
+/// Records the hooks of a sort, and lists its arrays. Throws if those overlap.
+SortJob trace_sort(Trace& trace, const Span& keys, const Span& values, const AnyOrder& order,
+                   CallSite site);
+
 /// The sizes of a key and of its value, which is zero if there is none.
 struct PairBytes {
   std::size_t key;

@@ -91,7 +91,7 @@ Call plan_elementwise(const Trace& trace, std::size_t n, Overlap overlap,
   skeleton.constants.emplace_back("GPU", device.gpu);
   skeleton.constants.emplace_back("TAIL", true);
   skeleton.pack = pack;
-  skeleton.in_place = skeleton.writes_through_hooks = true;
+  skeleton.in_place = skeleton.runs_hooks_once = skeleton.writes_through_hooks = true;
   skeleton.may_overlap = overlap == Overlap::allowed;
   skeleton.work = n;
   skeleton.sizes.emplace_back(Size::elements, n);

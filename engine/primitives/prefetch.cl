@@ -8,8 +8,12 @@ KILN_INLINE void kiln_prefetch(global const void* at) {
 #endif
 }
 
-KILN_INLINE void kiln_prefetch_next_line(global const void* at) {
+KILN_INLINE void kiln_prefetch_line(global const void* at) {
 #if KILN_CLANG_BUILTINS
-  __builtin_prefetch((const void*)((uintptr_t)at + 64), 1);
+  __builtin_prefetch((const void*)(uintptr_t)at, 1);
 #endif
+}
+
+KILN_INLINE void kiln_prefetch_next_line(global const void* at) {
+  kiln_prefetch_line((global const char*)at + 64);
 }

@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <embedded/codegen/float_atomics.hpp>
 #include <embedded/engine/primitives/cascade.hpp>
 #include <embedded/engine/primitives/collectives.hpp>
 #include <embedded/engine/primitives/compiler.hpp>
@@ -66,6 +67,8 @@ void add_compiler_hints(Skeleton& skeleton, const DeviceTraits& device) {
   const bool repeats = device.gpu && device.native_barriers && device.max_group_size >= full_warp;
   add_once(skeleton, embedded::primitives_compiler, {{"KILN_REPEATS_CODE", repeats}});
 }
+
+void add_real_atomics(Skeleton& skeleton) { add_once(skeleton, embedded::float_atomics); }
 
 void add_mailbox(Skeleton& skeleton) {
   add_once(skeleton, embedded::primitives_mailbox,

@@ -64,7 +64,8 @@
 //
 // add_prefetch
 //   kiln_prefetch(at)            Asks a GPU's shared cache for KILN_PREFETCH_BYTES
-//   kiln_prefetch_next_line(at)  Asks a CPU's cache for the line after that address, to write to it
+//   kiln_prefetch_line(at)       Asks a CPU's cache for the line of that address, to write to it
+//   kiln_prefetch_next_line(at)  The same for the line after it
 //
 // add_compiler_hints
 //   KILN_LIMITED_GROUP(items)    KILN_GROUP, for a kernel under Skeleton::max_registers
@@ -73,6 +74,7 @@
 //   kiln_opaque(word)            The word. What was computed from it before is not kept for reuse
 //
 // The rest serve the library's own skeletons, and are described in their files:
+//   add_real_atomics  The macros of codegen/float_atomics.cl
 //   add_mailbox   MAILBOX_PARAMS, MAILBOX_ARGS, post_word, POST
 //   add_cascade   Cascade and Levels
 //   add_stretch   fold_onto, fold_packs, fold_stretch
@@ -158,6 +160,7 @@ void add_device_sync(Skeleton& skeleton);
 void add_crew(Skeleton& skeleton, bool waits);
 void add_prefetch(Skeleton& skeleton, const DeviceTraits& device);
 void add_compiler_hints(Skeleton& skeleton, const DeviceTraits& device);
+void add_real_atomics(Skeleton& skeleton);
 void add_mailbox(Skeleton& skeleton);
 /// Defines `SUMS` too. A fold that sums no floats gets one level: a plain chain. The cascades of
 /// further operators have the levels of the first.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <kiln/distributed/container.hpp>
+#include <kiln/distributed/groups.hpp>
 #include <kiln/distributed/reduce.hpp>
 #include <kiln/distributed/scan.hpp>
 #include <kiln/distributed/sort.hpp>

@@ -90,6 +90,14 @@ _cl_mem* native_of(Storage& storage) {
   return memory;
 }
 
+void require_resizable(const Storage& storage) {
+  storage.refuse_if_mapped();
+  if (storage.origin() == Storage::Origin::pool) return;
+  throw UsageError(
+      "A buffer from from_native cannot change its size, since the memory is not its own. Work on "
+      "a clone().");
+}
+
 Executor& executor_of(Storage& storage) { return storage.executor(); }
 StorageHandle share(Storage& storage) { return storage.shared_from_this(); }
 bool is_aligned(const Storage& storage) { return storage.aligned; }

@@ -49,6 +49,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
   [[nodiscard]] Executor& executor() { return executor_; }
   [[nodiscard]] ExecutorState& state() const { return executor_.detail_state(); }
   [[nodiscard]] const ocl::RawBuffer& buffer() const { return block_.buffer; }
+  [[nodiscard]] Origin origin() const { return origin_; }
   [[nodiscard]] std::uint64_t id() const { return block_.id; }
 
   /// Comes before each command: settles, waits for a background copy, and refuses if a mapping is

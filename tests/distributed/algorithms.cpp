@@ -1,6 +1,7 @@
 // Reductions, scans, copy_if, histograms and sorts of distributed ranges, against the standard's.
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "tests/distributed/support.hpp"
@@ -43,6 +44,38 @@ TEST_CASE("reductions and scans keep the order of the elements") {
       CHECK(y.get(n - 1) == total);
     });
   }
+}
+
+TEST_CASE("group_by gives each key to one member, however the rows are cut") {
+  for (const auto& [n, highest] : {std::pair<std::size_t, Word>{0, 0}, {3000, 2}, {3000, 900}}) {
+    const Words keys = random_vector<Word>(n, 1, 0, highest), values = random_vector<Word>(n, 2);
+    std::map<Word, std::uint64_t> expected;
+    for (std::size_t i = 0; i < n; ++i) expected[keys[i]] += values[i];
+    for_each_cut(n, [&](const Team& team, const Sizes& sizes) {
+      const auto [found, sums] = kiln::group_by(cut(team, sizes, keys), cut(team, sizes, values));
+      const auto all_keys = found.to_vector();
+      const auto all_sums = sums.to_vector();
+      std::map<Word, std::uint64_t> got;
+      for (std::size_t k = 0; k < all_keys.size(); ++k) got[all_keys[k]] = all_sums[k];
+      CHECK((got == expected && all_keys.size() == expected.size()));
+    });
+  }
+}
+
+TEST_CASE("exact_sum has the same bits on every team and partition") {
+  auto values = random_vector<float>(5000, 1);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = std::ldexp(values[i], static_cast<int>(i % 200) - 100);
+  for (std::size_t i = 100; i < 5000; ++i) values.push_back(-values[i]);
+  const float alone = kiln::exact_sum(Buffer<float>(values.begin(), values.begin() + 100));
+  for_each_cut(values.size(), [&](const Team& team, const Sizes& sizes) {
+    auto x = cut(team, sizes, values);
+    CHECK(kiln::exact_sum(x) == alone);
+    x.set(0, INFINITY);
+    CHECK(kiln::exact_sum(x) == INFINITY);
+    x.set(x.size() - 1, -INFINITY);
+    CHECK(std::isnan(kiln::exact_sum(x)));
+  });
 }
 
 TEST_CASE("a scan of integers is as wide as its output") {

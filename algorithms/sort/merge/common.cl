@@ -2,8 +2,9 @@
 //
 // Follows primitives/compiler.cl and sort/common.cl.
 // Hook: bool less(Key, Key), or with BY_BITS the radix sort's radix_key.
-// Constants: GROUP (a power of two), ITEMS (results for each work-item), and SORTING: whether this
-// is the merge sort rather than a merge.
+// Constants: GROUP (a power of two), ITEMS (results for each work-item), SORTING: whether this
+// is the merge sort rather than a merge, and SEGMENTED: whether it serves a segmented sort, which has
+// kernels of its own.
 //
 // If `less` is no strict order, neighbouring splits may contradict each other, and following them
 // would lose some elements and double others. Every step checks for that, and then leaves its
@@ -125,6 +126,19 @@ KILN_INLINE void store_split(global long* splits, long token, long tile, long sp
                              bool contradicted) {
   if (tile != 0) splits[tile] = split;
   if (contradicted) splits[0] = token;
+}
+
+// The same for one tile, by an item that searches for both splits itself.
+KILN_INLINE void split_tile(KILN_PARAMS MergeIo io, long tile, long width, long n, global long* splits,
+                            long token) {
+  const Stretch whole = merge_around(tile, width, n);
+  const long length = length_of(whole);
+  const long diagonal = tile * TILE - whole.out;
+  const long split = split_of(KILN_ARGS io, whole, diagonal, 2);
+  const bool contradicted =
+      diagonal + TILE < length &&
+      contradict(split, split_of(KILN_ARGS io, whole, diagonal + TILE, 2));
+  store_split(splits, token, tile, split, contradicted);
 }
 
 // What makes the results of `s` from `begin` to `end`, given the splits there.

@@ -40,18 +40,11 @@ KILN_INLINE void merge_stretch(KILN_PARAMS MergeIo io, Stretch whole) {
   pass_through(KILN_ARGS io, s);
 }
 
+#if !SEGMENTED
+
 // One work-item for each tile. `few` matters only to a GPU.
 kernel void merge_split(KILN_PARAMS MERGE_PARAMS, global long* splits, long token, uint few) {
-  const MergeIo io = io_of(MERGE_ARGS);
-  const long tile = get_global_id(0);
-  const Stretch whole = merge_around(tile, width, n);
-  const long length = length_of(whole);
-  const long diagonal = tile * TILE - whole.out;
-  const long split = split_of(KILN_ARGS io, whole, diagonal, 2);
-  const bool contradicted =
-      diagonal + TILE < length &&
-      contradict(split, split_of(KILN_ARGS io, whole, diagonal + TILE, 2));
-  store_split(splits, token, tile, split, contradicted);
+  split_tile(KILN_ARGS io_of(MERGE_ARGS), get_global_id(0), width, n, splits, token);
 }
 
 // One work-item for each tile.
@@ -59,3 +52,5 @@ kernel void merge_tiles(KILN_PARAMS MERGE_PARAMS, const global long* splits, lon
   const MergeIo io = io_of(MERGE_ARGS);
   merge_stretch(KILN_ARGS io, stretch_of_tile(get_global_id(0), width, n, splits, token));
 }
+
+#endif

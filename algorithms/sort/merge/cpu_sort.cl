@@ -34,11 +34,8 @@ KILN_INLINE void sort_first_run(KILN_PARAMS Pairs from, Pairs to, int count) {
   }
 }
 
-// Sorts each tile, and leaves it in the spare arrays if `to_spare`.
-kernel void sort_tiles(KILN_PARAMS ARRAY_PARAMS, uint to_spare) {
-  const long base = get_global_id(0) * TILE;
-  const long count = min(n - base, (long)TILE);
-  const Arrays arrays = arrays_of(ARRAY_ARGS);
+// Sorts the `count` keys from `base` on, and leaves them in the spare arrays if `to_spare`.
+KILN_INLINE void sort_stretch(KILN_PARAMS Arrays arrays, long base, long count, bool to_spare) {
   const Pairs home = pairs_from(arrays.home, base);
   const Pairs spare = pairs_from(arrays.spare, base);
 
@@ -56,3 +53,10 @@ kernel void sort_tiles(KILN_PARAMS ARRAY_PARAMS, uint to_spare) {
     }
   }
 }
+
+#if !SEGMENTED
+kernel void sort_tiles(KILN_PARAMS ARRAY_PARAMS, uint to_spare) {
+  const long base = get_global_id(0) * TILE;
+  sort_stretch(KILN_ARGS arrays_of(ARRAY_ARGS), base, min(n - base, (long)TILE), to_spare);
+}
+#endif

@@ -10,16 +10,21 @@ typedef struct {
   ushort sources[VALUES ? TILE : 1];  // Where in the tile each key was at first.
   ushort splits[GROUP];
   uint contradicted;
+#if SEGMENTED
+  uint starts[GROUP];                // Bit k says whether a segment starts at an item's key k.
+  ushort lows[GROUP], highs[GROUP];  // The ends of the segment that holds its first key.
+#endif
 } Shared;
 typedef char SharedFits[sizeof(Shared) <= LOCAL_BYTES ? 1 : -1];
 
 // Merges keys[begin, middle) with keys[middle, end) in place. Every item of the group calls it,
 // and makes the ITEMS results at its own place, which lies between `begin` and `end` or past all
-// keys. `tracked` says whether `sources` is filled yet.
+// keys; if SEGMENTED, it makes those of them that do. `tracked` says whether `sources` is filled yet.
 KILN_INLINE void merge_in_tile(KILN_PARAMS local Shared* s, int begin, int middle, int end,
                           bool tracked) {
   const int id = get_local_id(0);
-  const int place = min(id * ITEMS, end);
+  const int place = SEGMENTED ? clamp(id * ITEMS, begin, end) : min(id * ITEMS, end);
+  const int made = SEGMENTED ? clamp(id * ITEMS + ITEMS, begin, end) - place : ITEMS;
   // The same search as split_of's, in halves. The item's results start at keys[first].
   int first = max(begin, place - (end - middle));
   for (int high = min(place, middle); first < high;) {
@@ -36,6 +41,7 @@ KILN_INLINE void merge_in_tile(KILN_PARAMS local Shared* s, int begin, int middl
   Key a = s->keys[first];
   Key b = s->keys[second];
   EACH_ITEM(k) {
+    if (k == made) break;
     // Past the end, the first run's cursor runs on over keys that nobody stores.
     const bool from_second = second < end && (first >= middle || less(b, a));
     const int source = from_second ? second : first;
@@ -53,11 +59,14 @@ KILN_INLINE void merge_in_tile(KILN_PARAMS local Shared* s, int begin, int middl
   barrier(CLK_LOCAL_MEM_FENCE);
   s->splits[id] = own_split;
   EACH_ITEM(k) {
-    s->keys[id * ITEMS + k] = keys[k];
-    if (VALUES) s->sources[id * ITEMS + k] = sources[k];
+    if (k == made) break;
+    const int to = (SEGMENTED ? place : id * ITEMS) + k;
+    s->keys[to] = keys[k];
+    if (VALUES) s->sources[to] = sources[k];
   }
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (place + ITEMS < end && s->splits[id + 1] != first) atomic_or(&s->contradicted, 1);
+  const int next_place = (SEGMENTED ? id * ITEMS : place) + ITEMS;
+  if (next_place < end && s->splits[id + 1] != first) atomic_or(&s->contradicted, 1);
 }
 
 KILN_INLINE void load_tile(KILN_PARAMS MergeIo io, local Shared* s, Stretch part, int first_count, int count) {
@@ -130,6 +139,8 @@ KILN_INLINE void merge_tile(KILN_PARAMS MergeIo io, local Shared* s, Stretch par
   }
 }
 
+#if !SEGMENTED
+
 // One work-item for each tile. Groups overlap by one tile, so that each item can check its split
 // against its neighbour's. On a device whose groups have one item, it searches for both itself.
 kernel void merge_split(KILN_PARAMS MERGE_PARAMS, global long* splits, long token, uint few) {
@@ -158,3 +169,5 @@ kernel KILN_LIMITED_GROUP(GROUP) void merge_tiles(KILN_PARAMS MERGE_PARAMS, cons
   local Shared s;
   merge_tile(KILN_ARGS io, &s, stretch_of_tile(get_group_id(0), width, n, splits, token));
 }
+
+#endif

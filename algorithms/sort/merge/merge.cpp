@@ -30,25 +30,31 @@ namespace {
 constexpr std::size_t max_fused_tiles = 1 << 14;
 
 // An upper bound, which gpu.cl checks as it is compiled. It leaves room for gpu_fused.cl's search.
-std::size_t merge_local_bytes(TuningTable::Sorts::Tile tile, PairBytes pair) {
-  return (tile.size() + 2) * (pair.key + (pair.value != 0 ? 2 : 0)) + 2 * tile.group + 128;
+std::size_t merge_local_bytes(TuningTable::Sorts::Tile tile, PairBytes pair, MergeUse use) {
+  const std::size_t each_item = use == MergeUse::segments ? 10 : 2;
+  return (tile.size() + 2) * (pair.key + (pair.value != 0 ? 2 : 0)) + each_item * tile.group + 128;
 }
 
 // How `n` results are cut into tiles, and how each tile learns where its inputs start.
 struct MergeShape {
   MergeShape(const DeviceTraits& device, const TuningTable::Sorts& tuning, PairBytes bytes,
-             std::size_t n)
-      : pair(bytes), tile(merge_tile(device, tuning, pair)), tiles(divide_up(n, tile.size())) {
+             std::size_t n, MergeUse purpose)
+      : pair(bytes),
+        use(purpose),
+        tile(merge_tile(device, tuning, pair, use)),
+        tiles(divide_up(n, tile.size())) {
     if (!device.gpu) return;
     const TuningTable::Sorts::GpuMerge& tuned = tuning.gpu_merge;
     few = tiles <= tuned.few_tiles_per_unit * device.compute_units;
     split_group = group_for(device, few ? tuned.few_tiles_group : tuned.split_group);
-    may_fuse = device.device_fence && tile.group >= 2 * tuned.fused_ways;
+    may_fuse =
+        use != MergeUse::segments && device.device_fence && tile.group >= 2 * tuned.fused_ways;
     fused = may_fuse && tiles > 1 &&
             tiles <= std::min(tuned.fused_tiles_per_unit * device.compute_units, max_fused_tiles);
   }
 
   PairBytes pair;
+  MergeUse use;
   TuningTable::Sorts::Tile tile;
   std::size_t tiles;
   std::size_t split_group = 1;  // Of the kernel merge_split.
@@ -58,15 +64,18 @@ struct MergeShape {
 };
 
 // Completes a skeleton that has its name, hooks and types. One program serves all sizes.
-Skeleton with_merges(Skeleton skeleton, bool sorting, const Trace& trace, const MergeShape& shape,
+Skeleton with_merges(Skeleton skeleton, const Trace& trace, const MergeShape& shape,
                      const DeviceTraits& device, const TuningTable::Sorts& tuning) {
+  const bool sorting = shape.use != MergeUse::merge;
   auto& sources = skeleton.sources;
   auto& constants = skeleton.constants;
-  skeleton.max_registers = has_loops(trace) ? 0 : shape.tile.registers;
+  const bool limited = !has_loops(trace) && shape.use != MergeUse::segments;
+  skeleton.max_registers = limited ? shape.tile.registers : 0;
   constants.insert(constants.end(), {{"GROUP", shape.tile.group},
                                      {"ITEMS", shape.tile.items},
                                      {"VALUES", shape.pair.value != 0},
-                                     {"SORTING", sorting}});
+                                     {"SORTING", sorting},
+                                     {"SEGMENTED", shape.use == MergeUse::segments}});
   add_compiler_hints(skeleton, device);
   sources.insert(sources.end(), {embedded::sort_common, embedded::sort_merge_common});
   if (!device.gpu) {
@@ -78,7 +87,7 @@ Skeleton with_merges(Skeleton skeleton, bool sorting, const Trace& trace, const 
   constants.insert(constants.end(),
                    {{"SPLIT_GROUP", group_for(device, tuning.gpu_merge.split_group)},
                     {"FEW_WAYS", tuning.gpu_merge.few_tiles_ways},
-                    {"LOCAL_BYTES", merge_local_bytes(shape.tile, shape.pair)}});
+                    {"LOCAL_BYTES", merge_local_bytes(shape.tile, shape.pair, shape.use)}});
   sources.push_back(embedded::sort_merge_gpu);
   if (shape.may_fuse) {
     add_device_sync(skeleton);
@@ -119,7 +128,7 @@ std::uint64_t fresh_merge_tokens() {
 }
 
 TuningTable::Sorts::Tile merge_tile(const DeviceTraits& device, const TuningTable::Sorts& tuning,
-                                    PairBytes pair) {
+                                    PairBytes pair, MergeUse use) {
   if (!device.gpu) {
     const std::size_t items = tuning.cpu_merge.tile_bytes / (pair.key + pair.value);
     return {1, std::bit_floor(std::max(items, tuning.cpu_merge.least_tile))};
@@ -127,8 +136,9 @@ TuningTable::Sorts::Tile merge_tile(const DeviceTraits& device, const TuningTabl
   const TuningTable::Sorts::Tiles& row = tiles_for(tuning, pair);
   TuningTable::Sorts::Tile tile = pair.value != 0 ? row.merge_pairs : row.merge_keys;
   tile.group = group_for(device, tile.group);
-  while (tile.items > 3 && merge_local_bytes(tile, pair) > tile_memory(device)) tile.items -= 2;
-  while (tile.group > 1 && merge_local_bytes(tile, pair) > device.local_memory_bytes) {
+  while (tile.items > 3 && merge_local_bytes(tile, pair, use) > tile_memory(device))
+    tile.items -= 2;
+  while (tile.group > 1 && merge_local_bytes(tile, pair, use) > device.local_memory_bytes) {
     tile.group /= 2;
   }
   return tile;
@@ -139,15 +149,15 @@ Call plan_merge(const Trace& trace, const MergeJob& job, const DeviceTraits& dev
   const TuningTable::Sorts tuning = tuning_for(device).sorts;
   const std::size_t n = job.first_count + job.second_count;
   // An element's source is tracked as a sort tracks its value.
-  const MergeShape shape(device, tuning, {job.key->size, job.tracks_sources ? job.key->size : 0},
-                         n);
+  const MergeShape shape(device, tuning, {job.key->size, job.tracks_sources ? job.key->size : 0}, n,
+                         MergeUse::merge);
   Call call(trace, with_merges({.name = "merge",
                                 .sources = {},
                                 .hooks = {"load_first", "load_second", "less", "emit"},
                                 .types = {{"Key", job.key}, {"Item", job.key}},
                                 .work = n,
                                 .site = job.site},
-                               false, trace, shape, device, tuning));
+                               trace, shape, device, tuning));
   const auto launch = [&](auto kernel, auto groups, auto group, auto... own) -> Step& {
     return call.launch(kernel, groups, group, n, job.first_count, own...);
   };
@@ -155,19 +165,25 @@ Call plan_merge(const Trace& trace, const MergeJob& job, const DeviceTraits& dev
   return call;
 }
 
+Skeleton merge_sort_skeleton(const Trace& trace, const SortJob& job, MergeUse use,
+                             const DeviceTraits& device) {
+  const TuningTable::Sorts& tuning = tuning_for(device).sorts;
+  const std::size_t n = job.keys.count;
+  return with_merges({.name = "merge_sort",
+                      .sources = {},
+                      .hooks = {"less", "radix_key", "ties_with_other"},
+                      .types = {{"Key", job.keys.type}, {"Item", item_type(job)}},
+                      .constants = {{"BY_BITS", job.bits != nullptr}},
+                      .work = n * std::bit_width(n),
+                      .site = job.site},
+                     trace, {device, tuning, pair_bytes(job), n, use}, device, tuning);
+}
+
 Call plan_merge_sort(const Trace& trace, const SortJob& job, const DeviceTraits& device,
                      std::uint64_t tokens) {
-  const TuningTable::Sorts tuning = tuning_for(device).sorts;
-  const std::size_t n = job.keys.count;
-  const MergeShape shape(device, tuning, pair_bytes(job), n);
-  Call call(trace, with_merges({.name = "merge_sort",
-                                .sources = {},
-                                .hooks = {"less", "radix_key", "ties_with_other"},
-                                .types = {{"Key", job.keys.type}, {"Item", item_type(job)}},
-                                .constants = {{"BY_BITS", job.bits != nullptr}},
-                                .work = n * std::bit_width(n),
-                                .site = job.site},
-                               true, trace, shape, device, tuning));
+  const MergeShape shape(device, tuning_for(device).sorts, pair_bytes(job), job.keys.count,
+                         MergeUse::sort);
+  Call call(trace, merge_sort_skeleton(trace, job, MergeUse::sort, device));
   // A GPU sorts a lone tile in local memory.
   SortArrays arrays(call, job, shape.tiles > 1 || !device.gpu);
   const MemoryId memory = pass_memory(call, shape);

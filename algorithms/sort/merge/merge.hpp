@@ -19,9 +19,15 @@ struct MergeJob {
 /// cleared by storing its pass's number there.
 std::uint64_t fresh_merge_tokens();
 
+enum class MergeUse { merge, sort, segments };
+
 /// The tuned tile, cut down to what the device allows. On a CPU its group is one work-item.
 TuningTable::Sorts::Tile merge_tile(const DeviceTraits& device, const TuningTable::Sorts& tuning,
-                                    PairBytes pair);
+                                    PairBytes pair, MergeUse use = MergeUse::sort);
+
+/// For `segments`, it has the merge sort's functions but none of its kernels.
+Skeleton merge_sort_skeleton(const Trace& trace, const SortJob& job, MergeUse use,
+                             const DeviceTraits& device);
 
 /// Of one element or more. `tokens` is from `fresh_merge_tokens`.
 Call plan_merge(const Trace& trace, const MergeJob& job, const DeviceTraits& device,

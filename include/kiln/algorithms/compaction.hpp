@@ -59,6 +59,17 @@ std::size_t drop_repeats(const char* algorithm, const In& in, Out& out, const Sa
                         site);
 }
 
+/// Adds what the filtered `in` keeps to the elements of `room`.
+Room append_kept(const Room& room, const AnyRange& in, CallSite site);
+
+template <Filtered R>
+struct Compactor<R> {
+  template <class T>
+  static Room append(const Room& room, const R& range, CallSite site) {
+    return append_kept(room, AnyRange::input<T>(range), site);
+  }
+};
+
 }  // namespace detail
 
 /// Copies the elements for which `predicate` holds.

@@ -8,11 +8,16 @@
 
 #include <kiln/ranges/any_range.hpp>
 
+namespace kiln {
+struct Axis;
+}
+
 namespace kiln::detail {
 
 /// What may stand for a comparator or a projection: anything that is not data.
 template <class F>
-concept Callback = !DeviceRange<F> && !Operand<F>;
+concept Callback =
+    !ReducibleRange<F> && !std::same_as<F, Axis> && !std::same_as<F, CallSite> && !Operand<F>;
 
 /// Whether `a` sorts before `b`, scalar by scalar. NaNs come last in either direction.
 Term precedes(std::span<const Term> a, std::span<const Term> b, bool descending);

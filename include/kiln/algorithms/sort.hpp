@@ -55,6 +55,23 @@ void sort_by_key(Keys&& keys, Values&& values, const Less& less = {},
                           detail::AnyRange::input_output(values), order, site);
 }
 
+namespace detail {
+
+struct StableSortByKey {
+  template <class Keys, class Values, Callback Less = std::less<>,
+            Callback Projection = std::identity>
+  requires OutputRange<Keys> || InParts<Keys>
+  void operator()(Keys&& keys, Values&& values, const Less& less = {},
+                  const Projection& projection = {}, CallSite site = {}) const {
+    sort_by_key(keys, values, less, projection, site);  // Unqualified, to find a team's form too.
+  }
+};
+
+}  // namespace detail
+
+/// The same as `sort_by_key`.
+inline constexpr detail::StableSortByKey stable_sort_by_key;
+
 /// The indices of the elements in the order that `sort` would give them. `argsort<uint32_t>` moves
 /// less data; an index type that is too small throws.
 template <std::integral I = std::int64_t, DeviceRange R, detail::Callback Less = std::less<>,

@@ -30,6 +30,9 @@ StorageHandle sub_storage(Storage& storage, std::size_t offset, std::size_t byte
 /// pooled again, since whoever got the handle may have retained it.
 _cl_mem* native_of(Storage& storage);
 
+/// Throws if the storage is mapped or another library's, so that its elements must stay put.
+void require_resizable(const Storage& storage);
+
 Executor& executor_of(Storage& storage);
 /// A further owner of `storage`.
 StorageHandle share(Storage& storage);

@@ -6,6 +6,8 @@
 #include <type_traits>
 #include <utility>
 
+#include <kiln/engine/grid.hpp>
+#include <kiln/ranges/containers/growth.hpp>
 #include <kiln/ranges/containers/view.hpp>
 
 namespace kiln {
@@ -72,6 +74,9 @@ class Buffer : public detail::Contiguous<T, A, detail::without_writing(A)> {
   template <detail::HostInputIterator<T> I>
   explicit Buffer(I first, I last, Site site = {})
       : Buffer(detail::Between<I>{first, last}, site) {}
+  template <detail::HostInputIterator<T> I>
+  Buffer(const Executor& executor, I first, I last, Site site = {})
+      : Buffer(executor, detail::Between<I>{first, last}, site) {}
 
   Buffer(detail::ListOf<T> list, Site site = {}) : Buffer(default_executor(), list, site) {}
   Buffer(const Executor& executor, detail::ListOf<T> list, Site site = {})
@@ -88,18 +93,30 @@ class Buffer : public detail::Contiguous<T, A, detail::without_writing(A)> {
     detail::assign(View<T>(this->span_), range, "A copy", site);
   }
 
+  /// The elements that a filter keeps, converted. It waits for their number.
+  template <detail::Filtered R>
+  explicit Buffer(const R& range, Site site = {})
+      : Buffer(detail::executor_for(range), range, site) {}
+  template <detail::Filtered R>
+  Buffer(const Executor& executor, const R& range, Site site = {}) : Buffer(executor) {
+    take(detail::Compactor<R>::template append<T>(held(), range, site));
+  }
+
   /// A copy costs device memory, so it is spelled `clone()`. A lambda captures a buffer with `[&]`,
   /// or its `view()` by value.
   Buffer(const Buffer&) = delete;  // Copy with clone(). In a lambda, capture with [&], not [=].
 
   /// Moving rebinds, and leaves `other` empty.
-  Buffer(Buffer&& other) noexcept : Base(other.release()) {}
+  Buffer(Buffer&& other) noexcept : Buffer(other.release()) {}
   template <std::same_as<Buffer> Same>  // A template, or `y = expression` could make a new buffer.
   Buffer& operator=(Same&& other) noexcept {
-    this->span_ = other.release();
+    take(other.release());
     return *this;
   }
-  friend void swap(Buffer& a, Buffer& b) noexcept { std::swap(a.span_, b.span_); }
+  friend void swap(Buffer& a, Buffer& b) noexcept {
+    std::swap(a.span_, b.span_);
+    std::swap(a.capacity_, b.capacity_);
+  }
 
   /// Writes a range of the same size, or one value to every element.
   Buffer& operator=(detail::Assigned<View<T, A>>&& source) {
@@ -119,10 +136,54 @@ class Buffer : public detail::Contiguous<T, A, detail::without_writing(A)> {
   /// Takes the place of the implicit copy assignment, and binds no temporary.
   Buffer& operator=(const volatile Buffer&) = delete;
 
+  /// The size up to which it grows in place. Views stay attached until this changes, and then keep
+  /// the old elements.
+  [[nodiscard]] std::size_t capacity() const { return capacity_; }
+
+  // Each of these refuses a buffer that is mapped or adopted, and changes nothing if it throws.
+
+  void reserve(detail::Count n, Site site = {}) requires(A == read_write) {
+    take(detail::with_capacity(held(), n.value > capacity_ ? n.value : capacity_, site));
+  }
+  void shrink_to_fit(Site site = {}) requires(A == read_write) {
+    take(detail::with_capacity(held(), this->size(), site));
+  }
+  void clear() requires(A == read_write) { take(detail::with_size(held(), 0, Site::unknown())); }
+
+  /// New elements are copies of `value`.
+  void resize(detail::Count n, const T& value = {}, Site site = {}) requires(A == read_write) {
+    if (n.value <= this->size()) return take(detail::with_size(held(), n.value, site));
+    extend(n.value - this->size(), site,
+           [&](const detail::Span& tail) { detail::assign(View<T>(tail), value, "resize", site); });
+  }
+
+  /// Each call is a transfer of its own, so `append` is much faster for many.
+  void push_back(const T& value, Site site = {}) requires(A == read_write) {
+    extend(1, site, [&](const detail::Span& tail) { detail::write_span(tail, &value, site); });
+  }
+
+  /// Adds the elements of a range, which may read this buffer.
+  template <ReducibleRange R>
+  void append(const R& range, Site site = {}) requires(A == read_write) {
+    if constexpr (detail::Filtered<R>) {
+      take(detail::Compactor<R>::template append<T>(held(), range, site));
+    } else {
+      extend(range.size(), site, [&](const detail::Span& tail) {
+        detail::assign(View<T>(tail), range, "append", site);
+      });
+    }
+  }
+  template <detail::HostInput<T> R>
+  void append(R&& host, Site site = {}) requires(A == read_write) {
+    detail::with_host_elements<T>(host, [&](const void* data, std::size_t n) {
+      extend(n, site, [&](const detail::Span& tail) { detail::write_span(tail, data, site); });
+    });
+  }
+
   /// The first `n` elements of a `cl_mem` in the executor's context, which it retains.
   [[nodiscard]] static Buffer from_native(const Executor& executor, _cl_mem* memory,
                                           std::size_t n) {
-    return Buffer(Adopted{}, detail::adopt_span(executor, detail::type_of<T>(), memory, n, A));
+    return detail_of(detail::adopt_span(executor, detail::type_of<T>(), memory, n, A));
   }
 
   /// The `cl_mem`, which the buffer still owns. It may be larger than the elements, and is null if
@@ -135,9 +196,13 @@ class Buffer : public detail::Contiguous<T, A, detail::without_writing(A)> {
   friend detail::NominalIterator<T> begin(Buffer&) { return detail::refuse_iteration<T>(); }
   friend detail::NominalIterator<T> end(Buffer&) { return detail::refuse_iteration<T>(); }
 
+  /// Not public: takes over the elements of `span`, which start its storage.
+  static Buffer detail_of(const detail::Span& span) {
+    return Buffer(detail::Room{span, span.count});
+  }
+
  private:
-  struct Adopted {};
-  Buffer(Adopted, detail::Span span) : Base(std::move(span)) {}
+  explicit Buffer(detail::Room room) : Base(std::move(room.elements)), capacity_(room.capacity) {}
 
   static detail::Span upload(const Executor& executor, const void* data, std::size_t n, Site site) {
     detail::Span span = detail::allocate_span(executor, detail::type_of<T>(), n);
@@ -145,9 +210,20 @@ class Buffer : public detail::Contiguous<T, A, detail::without_writing(A)> {
     return span;
   }
 
-  detail::Span release() noexcept {
-    return std::exchange(this->span_, {nullptr, 0, 0, this->span_.type});
+  [[nodiscard]] detail::Room held() const { return {this->span_, capacity_}; }
+  void take(detail::Room room) noexcept {
+    this->span_ = std::move(room.elements);
+    capacity_ = room.capacity;
   }
+  detail::Room release() noexcept {
+    return {std::exchange(this->span_, {nullptr, 0, 0, this->span_.type}),
+            std::exchange(capacity_, 0)};
+  }
+  void extend(std::size_t count, Site site, detail::FunctionRef<void(const detail::Span&)> write) {
+    take(detail::extended(held(), count, write, site));
+  }
+
+  std::size_t capacity_ = this->size();
 };
 
 template <detail::HostRange R>
@@ -156,9 +232,11 @@ template <detail::HostRange R>
 Buffer(const Executor&, R&&) -> Buffer<detail::HostValue<R>>;
 template <detail::HostIterator I>
 Buffer(I, I) -> Buffer<std::iter_value_t<I>>;
-template <DeviceRange R>
+template <detail::HostIterator I>
+Buffer(const Executor&, I, I) -> Buffer<std::iter_value_t<I>>;
+template <ReducibleRange R>
 Buffer(const R&) -> Buffer<detail::RangeValue<R>>;
-template <DeviceRange R>
+template <ReducibleRange R>
 Buffer(const Executor&, const R&) -> Buffer<detail::RangeValue<R>>;
 
 }  // namespace kiln

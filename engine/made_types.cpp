@@ -1,0 +1,64 @@
+// Lays out and keeps the types that are made at run time.
+#include "engine/made_types.hpp"
+
+#include <algorithm>
+#include <map>
+#include <mutex>
+#include <string>
+
+#include <kiln/core/function_ref.hpp>
+
+#include "engine/chunks.hpp"
+
+namespace kiln::detail {
+namespace {
+
+struct TypeRequest {
+  std::string name;
+  std::vector<const Type*> members;
+  std::size_t count = 1;
+
+  friend bool operator==(const TypeRequest&, const TypeRequest&) = default;
+};
+
+const Type& kept_type(TypeRequest request, FunctionRef<Type()> make) {
+  static std::mutex mutex;
+  static auto& made = *new std::multimap<const Type*, std::pair<TypeRequest, Type>>;
+  const std::lock_guard lock(mutex);
+  const Type* const last = request.members.back();
+  for (auto [at, end] = made.equal_range(last); at != end; ++at) {
+    if (at->second.first == request) return at->second.second;
+  }
+  return made.emplace(last, std::pair(std::move(request), make()))->second.second;
+}
+
+}  // namespace
+
+const Type& record_of(std::string_view name, std::initializer_list<MadeField> fields) {
+  TypeRequest request = {std::string(name), {}};
+  for (const MadeField& field : fields) request.members.push_back(field.type);
+  return kept_type(std::move(request), [&] {
+    std::vector<Field> members;
+    std::size_t end = 0, align = 1;
+    for (const auto& [label, type] : fields) {
+      if (type == nullptr) continue;
+      members.push_back({std::string(label), divide_up(end, type->align) * type->align, type});
+      end = members.back().offset + type->size;
+      align = std::max(align, type->align);
+    }
+    return Type(Type::Shape::record, name, divide_up(end, align) * align, align, members);
+  });
+}
+
+const Type& array_of(const Type& element, std::size_t count) {
+  return kept_type({"", {&element}, count}, [&] {
+    std::vector<Field> members;
+    for (std::size_t k = 0; k < count; ++k) {
+      members.push_back({std::to_string(k), k * element.size, &element});
+    }
+    return Type(Type::Shape::array, element.name + "_array" + std::to_string(count),
+                count * element.size, element.align, members);
+  });
+}
+
+}  // namespace kiln::detail

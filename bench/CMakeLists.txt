@@ -4,12 +4,14 @@
 #   host*.cpp          TBB, behind std::execution; built with KILN_BENCH_HOST_FLAGS
 #   openmp*.cpp        OpenMP; built with those flags and -ffast-math, which vectorises <cmath>
 #   vqsort*.cpp        Highway
+#   abseil*.cpp        Abseil; built with KILN_BENCH_HOST_FLAGS
 #   boost_compute*.cpp Boost.Compute and an OpenCL loader to link with
 #   any other *.cpp    Kiln
 set(KILN_BENCH_HOST_FLAGS -O3 -march=native CACHE STRING "Flags for the peers that run on the host")
 option(KILN_BENCH_CUDA "Build the CUB and Thrust peers if nvcc is found" ON)
 
 find_package(TBB CONFIG QUIET)
+find_package(absl CONFIG QUIET)
 find_package(OpenCL QUIET)
 find_package(OpenMP QUIET COMPONENTS CXX)
 find_library(KILN_HIGHWAY_LIBRARY hwy)
@@ -86,6 +88,8 @@ foreach(folder IN LISTS folders)
   target_link_libraries(bench_${folder} PRIVATE kiln_bench_harness)
   kiln_add_bench_part(cuda "\\.cu$" cuda_found kiln_bench_cuda)
   kiln_add_bench_part(host "/host[^/]*$" TBB_FOUND kiln_bench_host TBB::tbb)
+  kiln_add_bench_part(abseil "/abseil[^/]*$" absl_FOUND kiln_bench_host absl::flat_hash_map
+                      absl::flat_hash_set)
   kiln_add_bench_part(boost_compute "/boost_compute[^/]*$" OpenCL_FOUND kiln_bench_compute)
   # Highway picks its instructions at run time, and 1.0 refuses -march=native on some processors.
   kiln_add_bench_part(vqsort "/vqsort[^/]*$" KILN_VQSORT_LIBRARY

@@ -16,7 +16,7 @@ test_packages=("${library_packages[@]}" catch2 libeigen3-dev libclblast-dev
 grep -qsx VERSION_CODENAME=trixie /etc/os-release || test_packages+=(oclgrind)
 # shellcheck disable=SC2034
 bench_packages=("${library_packages[@]}" libtbb-dev libhwy-dev ocl-icd-opencl-dev)
-bench_packages+=(libvkfft-dev libclblast-dev libopenblas-dev)
+bench_packages+=(libvkfft-dev libclblast-dev libopenblas-dev libabsl-dev)
 
 # Where the steps of CI keep drivers and compilers, out of the system's list of drivers.
 ci_cache=${XDG_CACHE_HOME:-$HOME/.cache}/kiln-ci

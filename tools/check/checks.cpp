@@ -5,6 +5,7 @@
 #include "tools/check/lambdas.hpp"
 #include "tools/check/products.hpp"
 #include "tools/check/sorts.hpp"
+#include "tools/check/tables.hpp"
 
 namespace kiln::check {
 
@@ -26,7 +27,8 @@ std::span<const Check> checks() {
                                   {"copy_if", copy_words_if},
                                   {"partition of structs", partition_structs},
                                   {"reduce_by_key of structs", reduce_runs},
-                                  {"segmented_reduce of structs", reduce_segments},
+                                  {"segmented_reduce of structs", reduce_segments<40'009>},
+                                  {"segmented_reduce of short segments", reduce_segments<89>},
                                   {"histogram", count_bins},
                                   {"column sums", sum_lines<0>},
                                   {"row sums", sum_lines<1>},
@@ -37,6 +39,11 @@ std::span<const Check> checks() {
                                   {"sort of structs by a member", sort_structs_by_member},
                                   {"sort of structs by a comparator", sort_by_comparator},
                                   {"merge of structs", merge_structs},
+                                  {"sort of rows", sort_rows},
+                                  {"hash map", fill_map},
+                                  {"group_by", group_by_few},
+                                  {"reduce_by_index", add_by_index},
+                                  {"exact_sum", sum_exactly},
                                   {"fused rows", fused_rows},
                                   {"fused steps", fused_steps}};
   return all;

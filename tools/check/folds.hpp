@@ -81,11 +81,12 @@ inline void reduce_runs(const Executor& e, std::size_t n) {
   require_start(totals, expected);
 }
 
-inline void reduce_segments(const Executor& e, std::size_t n) {
+template <Word Longest>
+void reduce_segments(const Executor& e, std::size_t n) {
   const auto in = maps(n);
   std::vector<Word> offsets = {0};
   std::vector<Affine> expected;
-  for (Word length = 0; offsets.back() < n; length = length * 3 % 40'009 + 1) {
+  for (Word length = 0; offsets.back() < n; length = length * 3 % Longest + 1) {
     const Word first = offsets.back();
     offsets.push_back(std::min(first + length, static_cast<Word>(n)));
     expected.push_back(

@@ -13,6 +13,7 @@
 #include <kiln/core/error.hpp>
 
 #include "dsl/formula.hpp"
+#include "dsl/marks.hpp"
 #include "dsl/passes.hpp"
 #include "dsl/slopes.hpp"
 
@@ -64,7 +65,7 @@ class Direction {
   [[noreturn]] static void cannot(const std::string& what) {
     throw UsageError("kiln::grad cannot follow a derivative through " + what +
                      ". Keep such values in a kiln::Var inside the function, and compute them with "
-                     "Kiln's own math.");
+                     "Kiln's own math, or give the function its slopes with kiln::with_gradient.");
   }
 
   void mark(Id id, std::size_t seed) {
@@ -72,7 +73,8 @@ class Direction {
     if (node.op == Op::seed && node.leaf == seed) active_.insert(id);
     if (node.op == Op::assign && active_.contains(node.in[1])) active_.insert(node.in[0]);
     const bool carries = node.op == Op::variable || node.op == Op::read ||
-                         (is_pure(node.op) && node.op <= Op::builtin);
+                         (is_pure(node.op) && node.op <= Op::builtin) ||
+                         mark_of(node) == Mark::sloped;
     for (std::size_t k = 0; carries && k < node.in.size(); ++k) {
       if (active_.contains(node.in[k]) && has_slope(node, k)) active_.insert(id);
     }
@@ -221,9 +223,8 @@ Sequence differentiate(Code& code, const Sequence& body, std::size_t seeds) {
     out.push_back(id);
     const Sides sides = corners.follow(id);
     for (Direction& direction : directions) direction.follow(id, sides, out);
-    // An enclosing derivative must see through this one's seeds.
-    if (code[id].op == Op::seed)
-      code[id] = {.op = Op::cast, .kind = code[id].kind, .in = code[id].in};
+    // An enclosing derivative must see through this one's seeds, and through given slopes.
+    if (code[id].op == Op::seed || mark_of(code[id]) == Mark::detached_once) unmark(code[id]);
   }
   Node output = code[body.back()];
   const Id value = output.in[0];

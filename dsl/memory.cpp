@@ -85,6 +85,13 @@ std::uint16_t site_number(Recording& r, CallSite site) {
   return static_cast<std::uint16_t>(find_or_add(r.sites, site, same));
 }
 
+std::size_t call_number(Recording& r, const ExternalCall& call) {
+  return find_or_add(r.calls, call, [&](const ExternalCall& other) {
+    return other.handles == call.handles &&
+           (other.function == call.function || *other.function == *call.function);
+  });
+}
+
 Place locate(ResourceId resource, const Term& index, CallSite site) {
   Recording& r = recording_for("This array");
   const Node bound = {.op = Op::bound,
@@ -209,16 +216,12 @@ void call_external(const std::shared_ptr<const External>& function,
   Recording& r = recording_for(function->name);
   ExternalCall call = {function, {}};
   for (const ResourceId handle : handles) call.handles.push_back(handle.number);
-  const auto same = [&](const ExternalCall& other) {
-    return other.handles == call.handles &&
-           (other.function == function || *other.function == *function);
-  };
   Id list = 0;
   for (std::size_t k = arguments.size(); k-- > 0;) {
     const Kind kind = arguments[k].kind;
     list = r.record({.op = Op::list, .kind = kind, .in = {r.operand(arguments[k], kind), list}});
   }
-  const Id id = r.record({.op = Op::call, .in = {list}, .imm = find_or_add(r.calls, call, same)});
+  const Id id = r.record({.op = Op::call, .in = {list}, .imm = call_number(r, call)});
   for (std::size_t k = 0; k < results.size(); ++k) {
     results[k] = r.value({.op = Op::member,
                           .kind = function->result->leaves[k].kind,

@@ -224,6 +224,9 @@ void require_whole_group(Recording& recording);
 /// Its place in `Recording::sites`.
 std::uint16_t site_number(Recording& recording, CallSite site);
 
+/// Its place in `Recording::calls`.
+std::size_t call_number(Recording& recording, const ExternalCall& call);
+
 /// The host number `value`, which follows from the object at `origin` and from nothing else. Unlike
 /// a user's scalar, it is one argument however often it is used.
 Term kept_number(const void* origin, std::uint64_t value);

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "dsl/formula.hpp"
+#include "dsl/marks.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -145,6 +146,7 @@ Formula divisor_slope(Formula b, Formula y, Shift d) {
 
 bool has_slope(const Node& node, std::size_t operand) {
   if (!is_float(node.kind) || node.op == Op::bit_cast) return false;
+  if (node.op == Op::opaque) return operand < 2 && mark_of(node) != Mark::detached;
   if (node.op != Op::builtin) return true;
   using enum Builtin;
   const Builtin f = builtin_of(node);
@@ -176,6 +178,7 @@ Id chain(Code& code, Sequence& out, Id id, const Tangent& tangent) {
     case Op::multiply: return product();
     case Op::divide: return (first ? d / b : divisor_slope(b, y, d)).id;
     case Op::cast: return y.make({.op = Op::cast, .kind = node.kind, .in = {d.id}}).id;
+    case Op::opaque: return first ? d.id : d.if_moving(d.times(y.of(node.in[2]))).id;
     default: break;
   }
   const Builtin function = builtin_of(node);

@@ -2,6 +2,7 @@
 #include <unordered_map>
 
 #include "dsl/exits.hpp"
+#include "dsl/marks.hpp"
 #include "dsl/passes.hpp"
 
 namespace kiln::detail {
@@ -209,6 +210,9 @@ Code structure(const Recording& recording, const Hook& hook, bool checked) {
 
 Code lower(const Recording& recording, const Hook& hook, const Lowering& options) {
   Code code = structure(recording, hook, options.checked);
+  for (Node& node : code.nodes) {
+    if (mark_of(node) != Mark::none) unmark(node);
+  }
   simplify(code, recording);
   if (options.least_rolled != 0) roll_loops(code, options.least_rolled);
   code = schedule(code, recording);

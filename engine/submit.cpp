@@ -11,6 +11,7 @@
 
 #include "engine/skeleton_program.hpp"
 #include "runtime/exec/mailbox.hpp"
+#include "runtime/exec/watcher.hpp"
 #include "runtime/exec/workspace.hpp"
 
 namespace kiln::detail {
@@ -60,6 +61,22 @@ void queue_launch(const Executor& executor, const Call& call, const Step& step,
   program.launch({step.kernel, step.dimensions, step.global, step.group, CallSite::unknown(),
                   step.bytes_moved, call.label},
                  {own.data(), own.size()});
+}
+
+[[gnu::noinline]] void tell_of_call(Watcher& told, const Call& call) {
+  SmallVector<Watcher::Use, 16> uses;
+  bool leaks = false;
+  for (const Resource& r : call.trace.recording().resources) {
+    leaks = leaks || r.space == Resource::Space::handle;
+    if (r.space == Resource::Space::global && r.owner && (r.read || r.written))
+      uses.push_back({static_cast<Storage*>(r.owner.get()), r.written, r.type});
+  }
+  for (const CallMemory& m : call.memories) {
+    if (m.storage) uses.push_back({m.storage.get(), m.use != CallMemory::Use::read});
+  }
+  const Skeleton& first = call.skeletons.front();
+  told.will_run(call.label.empty() ? first.name : call.label, first.site,
+                {uses.data(), uses.size()}, leaks);
 }
 
 // Below this, a tile is not what takes the memory.
@@ -124,6 +141,8 @@ void submit(const Executor& executor, Call& call) {
     require_fit(call, 0, first.built(), device);
   }
   allocate_scratch(executor, call);
+  if (Watcher* const told = watcher()) tell_of_call(*told, call);
+  const Watching unwatched(nullptr);
   for (const Step& step : call.steps) {
     if (step.kernel.empty()) {
       queue_copy(call, step);

@@ -6,6 +6,7 @@
 #include <kiln/ranges/shape.hpp>
 
 #include "engine/hold.hpp"
+#include "engine/work_watcher.hpp"
 #include "ranges/whole.hpp"
 
 namespace kiln::detail {
@@ -105,17 +106,23 @@ Executor executor_of(const AnyRange& first, const AnyRange& second) {
 }
 
 void copy_range(const AnyRange& in, const AnyRange& out, CallSite site) {
+  WorkWatcher* const told = work_watcher();
   if (in.span() != nullptr && out.span() != nullptr && in.span()->type == out.span()->type) {
-    return copy_contiguous(*in.span(), *out.span(), site);
+    if (told == nullptr || in.size() != out.size() ||
+        executor_of(*in.span()) != executor_of(*out.span())) {
+      return copy_contiguous(*in.span(), *out.span(), site);
+    }
   }
-  if (const Whole* const whole = find_whole(in)) return copy_from_whole(*whole, in, out);
+  const auto body = [&](const IndexValue& i) { out.store(i, leaves_at(in, i)); };
+  if (const Whole* const whole = told == nullptr ? find_whole(in) : nullptr)
+    return copy_from_whole(*whole, in, out);
   if (const AnyRange& shaped = in.rank() != 0 ? in : out; shaped.rank() != 0) {
     SmallVector<std::size_t, 8> extents(shaped.rank());
     shaped.copy_extents(extents.data());
     return run_shaped({extents.data(), extents.size()}, in, out, site);
   }
-  for_each_index(
-      out.size(), [&](const IndexValue& i) { out.store(i, leaves_at(in, i)); }, site);
+  if (told == nullptr) return for_each_index(out.size(), body, site);
+  told->map(std::array{out.size()}, body, site, [&] { copy_range(in, out, site); });
 }
 
 Span copy_of(const AnyRange& in, const Executor& executor, CallSite site) {

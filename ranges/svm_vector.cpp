@@ -9,6 +9,7 @@
 #include <kiln/ocl/svm.hpp>
 
 #include "runtime/exec/storage_state.hpp"
+#include "runtime/exec/watcher.hpp"
 
 namespace kiln::detail {
 
@@ -76,6 +77,10 @@ void* SvmElements::for_host() const { return allocation_ ? allocation_->for_host
 
 ocl::SvmMemory SvmElements::memory() const {
   if (!allocation_) return {};
+  if (Watcher* const told = watcher()) {
+    const Watcher::Use use = {span_.storage.get(), true};
+    told->will_run("a use of an SVM pointer", CallSite::unknown(), {&use, 1}, true);
+  }
   span_.storage->prepare();
   return allocation_->for_device().slice(0, span_.bytes());
 }

@@ -116,12 +116,17 @@ SharedWholes::SharedWholes() : outer_(std::exchange(shared_wholes, this)) {}
 
 SharedWholes::~SharedWholes() { shared_wholes = outer_; }
 
-Span SharedWholes::elements_of(const Whole& whole) {
+const Span* SharedWholes::find(const Whole& whole) {
   for (const SharedWholes* scope = shared_wholes; scope != nullptr; scope = scope->outer_) {
     for (const auto& [known, elements] : scope->computed_) {
-      if (known == whole.serial()) return elements;
+      if (known == whole.serial()) return &elements;
     }
   }
+  return nullptr;
+}
+
+Span SharedWholes::elements_of(const Whole& whole) {
+  if (const Span* const known = find(whole)) return *known;
   if (StorageHandle storage = TracedWholes::all().find(whole, *active_recording))
     return {std::move(storage), 0, whole.size(), &whole.type()};
   Span elements = compute_whole(whole);
@@ -172,8 +177,10 @@ const Whole* find_whole(const AnyRange& range) {
     const auto is_elsewhere = [&](const OnlyLooking::Load& other) {
       return other.whole == load.whole && !other.at_own_index;
     };
-    if (load.whole->size() == range.size() && std::ranges::none_of(loads, is_elsewhere))
+    if (load.whole->size() == range.size() && std::ranges::none_of(loads, is_elsewhere) &&
+        SharedWholes::find(*load.whole) == nullptr) {
       return load.whole;
+    }
   }
   return nullptr;
 }

@@ -51,6 +51,8 @@ class SharedWholes {
 
   /// The elements of `whole`, which are computed unless a trace already has them.
   static Span elements_of(const Whole& whole);
+  /// Those that an open scope has, or null.
+  static const Span* find(const Whole& whole);
 
  private:
   SharedWholes* outer_;

@@ -8,6 +8,7 @@
 #include "algorithms/axis/plan.hpp"
 #include "algorithms/contraction/reductions.hpp"
 #include "algorithms/fold/operator.hpp"
+#include "algorithms/gradient/watched.hpp"
 #include "engine/hold.hpp"
 #include "engine/submit.hpp"
 #include "ranges/shapes/walk.hpp"
@@ -88,6 +89,8 @@ IndexValue Lines::coordinate(const IndexValue& i) const {
 
 void run_axis_reduce(const Executor& executor, const Lines& lines, const Fold& fold) {
   const SharedWholes for_all_traces;
+  if (watcher() != nullptr && lines.count() != 0)
+    return gradient::watch_axis_reduce(executor, lines, fold);
   if (lines.count() == 0 || contraction::try_to_reduce(executor, lines, fold) ||
       try_to_hold_rows(executor, lines, fold)) {
     return;
@@ -110,6 +113,8 @@ void run_axis_scan(const Lines& lines, const Fold& fold) {
   const char* algorithm = exclusive ? "exclusive_scan" : "inclusive_scan";
   require_same_size(algorithm, fold.in.size(), fold.out.size());
   if (fold.in.size() == 0) return;
+  if (watcher() != nullptr)
+    return gradient::watch_scan(&lines, fold, exclusive ? ScanForm::exclusive : ScanForm::inclusive);
   const Executor executor = executor_of(fold.out);
   if (lines.inner == 1 && traits_of(executor).gpu && fold.order != FoldOrder::serial)
     return scan_rows(algorithm, lines, fold);

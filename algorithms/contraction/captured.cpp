@@ -123,12 +123,7 @@ class Replay {
 
   Id operation(Node node) {
     to_.has_loops = to_.has_loops || opens_loop(node.op);
-    if (node.op == Op::call) {
-      const ExternalCall& call = from_.calls[node.imm];
-      node.imm =
-          std::ranges::find(to_.calls, call.function, &ExternalCall::function) - to_.calls.begin();
-      if (node.imm == to_.calls.size()) to_.calls.push_back(call);
-    }
+    if (node.op == Op::call) node.imm = call_number(to_, from_.calls[node.imm]);
     return to_.record(node);
   }
 

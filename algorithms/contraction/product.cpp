@@ -9,6 +9,7 @@
 #include <kiln/core/error.hpp>
 
 #include "algorithms/contraction/operand.hpp"
+#include "algorithms/gradient/watched.hpp"
 
 namespace kiln::detail::contraction {
 namespace {
@@ -45,7 +46,10 @@ void add_product(Kind kind, Leaves total, Leaves a, Leaves b, std::span<Term> re
 }  // namespace
 
 ProductShape::ProductShape(const AnyRange& a, const AnyRange& b)
-    : left(extents_of(a)), right(extents_of(b)), depth(left.back()) {
+    : ProductShape(extents_of(a), extents_of(b)) {}
+
+ProductShape::ProductShape(ExtentList a, ExtentList b)
+    : left(std::move(a)), right(std::move(b)), depth(left.back()) {
   const auto refuse = [&](std::string_view why) {
     throw UsageError(fmt::format("matmul cannot multiply the shapes ({}) and ({}): {}",
                                  fmt::join(left, ", "), fmt::join(right, ", "), why));
@@ -203,6 +207,8 @@ void Product::store_to(const Executor& executor, const AnyRange& out) const {
     };
     return run_shaped(extents(), AnyRange::source(type(), size(), zero), out, site());
   }
+  // Watched calls take no element as it is computed, so the product has a buffer of its own.
+  if (watcher() != nullptr) return gradient::watch_product(*this, executor, *out.span());
   as_contraction(executor, [&](const Contraction& job) {
     has_tiles() ? run(executor, job, out) : reduce_lines(executor, job, out);
   });

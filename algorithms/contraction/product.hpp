@@ -12,6 +12,7 @@ using ExtentList = SmallVector<std::size_t, 6>;
 /// column on the right.
 struct ProductShape {
   /// Throws a `UsageError` that shows both shapes if they do not agree.
+  ProductShape(ExtentList a, ExtentList b);
   ProductShape(const AnyRange& a, const AnyRange& b);
 
   ExtentList left, right;  ///< As the operands have them.
@@ -25,8 +26,13 @@ class Product final : public Whole {
   Product(std::shared_ptr<const void> owner, const AnyRange& left, const AnyRange& right,
           const Type& type, CallSite site)
       : Product(ProductShape(left, right), std::move(owner), left, right, type, site) {}
+  /// The same for operands that have no shapes of their own.
+  Product(ProductShape shape, std::shared_ptr<const void> owner, const AnyRange& left,
+          const AnyRange& right, const Type& type, CallSite site);
 
   [[nodiscard]] const ProductShape& shape() const { return shape_; }
+  [[nodiscard]] const AnyRange& left() const { return left_; }
+  [[nodiscard]] const AnyRange& right() const { return right_; }
   /// Whether it has rows and columns enough to share operands between.
   [[nodiscard]] bool has_tiles() const;
   void as_contraction(const Executor& executor, FunctionRef<void(const Contraction&)> use) const;
@@ -36,9 +42,6 @@ class Product final : public Whole {
   void load_on_host(const IndexValue& i, std::span<Term> leaves) const override;
 
  private:
-  Product(ProductShape shape, std::shared_ptr<const void> owner, const AnyRange& left,
-          const AnyRange& right, const Type& type, CallSite site);
-
   [[nodiscard]] AnyExtents extents() const { return {shape_.result.data(), shape_.result.size()}; }
   [[nodiscard]] std::size_t first_row() const;
   /// The index in an operand, from the coordinates of the result and then that in depth.

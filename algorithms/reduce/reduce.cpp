@@ -12,6 +12,7 @@
 #include <kiln/core/error.hpp>
 
 #include "algorithms/fold/operator.hpp"
+#include "algorithms/gradient/watched.hpp"
 #include "engine/chunks.hpp"
 #include "engine/hold.hpp"
 #include "engine/primitives/primitives.hpp"
@@ -131,6 +132,7 @@ Call plan_reduce(const Trace& trace, std::size_t n, const Type& accumulator, con
 
 Span run_reduce(const AnyRange& in, const AnyFunction& combine, const AnyFunction& finish,
                 bool commutative, CallSite site) {
+  if (watcher() != nullptr) return gradient::watch_reduce(in, combine, finish, commutative, site);
   Trace trace;
   trace_load(trace, "load", in);
   trace_hook(trace, "combine", combine);

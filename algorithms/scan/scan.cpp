@@ -6,6 +6,7 @@
 #include <embedded/algorithms/scan/gpu.hpp>
 
 #include "algorithms/fold/operator.hpp"
+#include "algorithms/gradient/watched.hpp"
 #include "engine/submit.hpp"
 
 namespace kiln::detail {
@@ -42,6 +43,7 @@ void run_scan(const Fold& fold, ScanForm form) {
   const std::size_t n = fold.in.size();
   require_same_size(form == ScanForm::exclusive ? "exclusive_scan" : "inclusive_scan", n,
                     fold.out.size());
+  if (watcher() != nullptr && n != 0) return gradient::watch_scan(nullptr, fold, form);
   Trace trace;
   trace_fold(trace, fold);
   const Executor executor = executor_of(trace);

@@ -9,6 +9,7 @@
 #include "engine/program_key.hpp"
 #include "engine/submit.hpp"
 #include "engine/tuning.hpp"
+#include "engine/work_watcher.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -104,7 +105,10 @@ Call plan_elementwise(const Trace& trace, std::size_t n, Overlap overlap,
 
 void run_elementwise(Trace& trace, std::size_t n, CallSite site, Overlap overlap) {
   const Executor executor = executor_of(trace);
-  if (n == 0 || try_to_hold(executor, trace, Offer::flat(Work::map, n, site, overlap))) return;
+  if (n == 0) return;
+  if (WorkWatcher* const told = work_watcher())
+    return told->map(trace, n, site, [&] { run_elementwise(trace, n, site, overlap); });
+  if (try_to_hold(executor, trace, Offer::flat(Work::map, n, site, overlap))) return;
   submit(executor, plan_elementwise(trace, n, overlap, traits_of(executor), site));
 }
 

@@ -15,6 +15,7 @@
 #include <kiln/algorithms/find.hpp>
 #include <kiln/algorithms/fuse.hpp>
 #include <kiln/algorithms/generate.hpp>
+#include <kiln/algorithms/gradient.hpp>
 #include <kiln/algorithms/histogram.hpp>
 #include <kiln/algorithms/matmul.hpp>
 #include <kiln/algorithms/merge.hpp>

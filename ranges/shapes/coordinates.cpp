@@ -11,6 +11,7 @@
 #include "dsl/optimise/ranges.hpp"
 #include "dsl/wide.hpp"
 #include "engine/walk_shape.hpp"
+#include "ranges/shapes/marks.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -138,6 +139,10 @@ Term near_offset(const Term& offset, std::int64_t extent, EdgeRule rule) {
 CoordinateList split_index(const Term& index, AnyExtents extents) {
   CoordinateList coordinates;
   if (find_noted(index, extents, coordinates)) return coordinates;
+  if (ShapeMarks* const marks = ShapeMarks::present()) {
+    marks->split(index, extents, coordinates);
+    return coordinates;
+  }
   coordinates.resize(extents.size());
   const std::size_t volume = volume_of(extents);
   Term rest = convert(index, Kind::i64);
@@ -203,6 +208,8 @@ Term broadcast_index(const Term& index, AnyExtents from, AnyExtents to) {
 
 Neighbour neighbour_of(const Term& index, AnyExtents extents, std::span<const Term> offsets,
                        EdgeRule rule) {
+  if (ShapeMarks* const marks = ShapeMarks::present())
+    return marks->neighbour(index, extents, offsets, rule);
   CoordinateList coordinates = split_index(index, extents);
   Term inside = {.bits = 1, .baked = true};
   bool tested = false;

@@ -4,6 +4,7 @@
 #include "engine/hold.hpp"
 #include "engine/submit.hpp"
 #include "engine/tuning.hpp"
+#include "engine/work_watcher.hpp"
 #include "ranges/shapes/tiles/plan.hpp"
 #include "ranges/shapes/walk.hpp"
 #include "ranges/whole.hpp"
@@ -83,6 +84,10 @@ bool run_in_tiles(const ShapedJob& job, bool interior) {
 
 void run_job(const ShapedJob& job) {
   const SharedWholes for_all_traces;
+  if (WorkWatcher* const told = work_watcher()) {
+    const auto body = [&](const IndexValue& i) { job.out.store(i, leaves_at(job.in, i)); };
+    return told->map(job.extents, body, job.site, [&] { run_job(job); });
+  }
   if (volume_of(job.extents) == 0 || !run_in_tiles(job, !is_brief(job))) run_flat(job);
 }
 

@@ -4,6 +4,7 @@
 
 #include "runtime/exec/best_effort.hpp"
 #include "runtime/exec/storage_state.hpp"
+#include "runtime/exec/watcher.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -104,6 +105,7 @@ class OpenMapping {
 void write_bytes(Storage& to, std::size_t offset, const void* source, std::size_t bytes,
                  CallSite site) {
   if (bytes == 0) return;
+  if (Watcher* const told = watcher()) told->will_upload({to, offset, bytes});
   to.prepare();
   ExecutorState& state = to.state();
   run_transfer(to, {Activity::Kind::transfer, "upload", site, bytes}, [&] {
@@ -114,6 +116,7 @@ void write_bytes(Storage& to, std::size_t offset, const void* source, std::size_
 
 void read_bytes(Storage& from, std::size_t offset, void* target, std::size_t bytes, CallSite site) {
   if (bytes == 0) return;
+  if (Watcher* const told = watcher()) told->will_show(from, site);
   from.prepare();
   ExecutorState& state = from.state();
   const bool posted = from.message && offset == 0 && !state.monitor.watched();
@@ -129,6 +132,10 @@ void read_bytes(Storage& from, std::size_t offset, void* target, std::size_t byt
 void copy_bytes(Storage& from, std::size_t from_offset, Storage& to, std::size_t to_offset,
                 std::size_t bytes, CallSite site) {
   if (bytes == 0) return;
+  if (Watcher* const told = watcher()) {
+    return told->copy({from, from_offset, bytes}, {to, to_offset, bytes}, site,
+                      [&] { copy_bytes(from, from_offset, to, to_offset, bytes, site); });
+  }
   from.prepare();
   to.prepare();
   if (&from.state() != &to.state()) {
@@ -146,6 +153,10 @@ void copy_bytes(Storage& from, std::size_t from_offset, Storage& to, std::size_t
 std::shared_ptr<void> map_bytes(Storage& storage, std::size_t offset, std::size_t bytes, bool read,
                                 bool write, CallSite site) {
   if (bytes == 0) return nullptr;
+  if (Watcher* const told = watcher()) {
+    if (read) told->will_show(storage, site);
+    if (write) told->will_upload({storage, offset, bytes});
+  }
   const auto open = std::make_shared<OpenMapping>(storage, Storage::Window{offset, bytes, write});
   const ocl::MapFlags flags = !write ? ocl::MapFlags::read
                               : read ? ocl::MapFlags::read | ocl::MapFlags::write

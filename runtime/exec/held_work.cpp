@@ -1,6 +1,8 @@
 // Keeps the list of all held work.
 #include "runtime/exec/held_work.hpp"
 
+#include "runtime/exec/watcher.hpp"
+
 namespace kiln::detail {
 namespace {
 
@@ -10,6 +12,7 @@ constinit std::atomic<HeldWork*> newest_work = nullptr;
 
 constinit thread_local bool holding_calls = false;
 constinit thread_local HeldWork* running_work = nullptr;
+constinit thread_local Watcher* thread_watcher = nullptr;
 
 HeldWork::HeldWork() : older_(newest_work.load()) {
   while (!newest_work.compare_exchange_weak(older_, this)) {

@@ -4,10 +4,12 @@
 #include <chrono>
 #include <cstring>
 #include <thread>
+#include <vector>
 
 #include "core/system.hpp"
 #include "runtime/exec/built_program.hpp"
 #include "runtime/exec/storage_state.hpp"
+#include "runtime/exec/watcher.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -38,6 +40,18 @@ void poll_until_idle(const ocl::Queue& queue) {
   const ocl::Event idle = queue.marker();
   queue.flush();
   while (!idle.done()) std::this_thread::sleep_for(std::chrono::microseconds(50));
+}
+
+// A kernel may do anything with its arguments.
+[[gnu::noinline]] void tell_of_kernel(Watcher& told, const Launch& launch,
+                                      std::span<const Argument> arguments) {
+  std::vector<Watcher::Use> uses;
+  bool leaks = false;
+  for (const Argument& argument : arguments) {
+    if (argument.memory != nullptr) uses.push_back({&argument.memory->whole(), true});
+    leaks = leaks || argument.is_handle;
+  }
+  told.will_run(launch.label.empty() ? launch.kernel : launch.label, launch.site, uses, leaks);
 }
 
 template <class Bits>
@@ -129,6 +143,7 @@ void BoundKernel::launch(ExecutorState& state, const Launch& launch,
 
 void enqueue(const Executor& executor, BuiltProgram& program, const Launch& launch,
              std::span<const Argument> arguments) {
+  if (Watcher* const told = watcher()) tell_of_kernel(*told, launch, arguments);
   program.kernel(launch.kernel).launch(executor.detail_state(), launch, arguments);
 }
 

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include "runtime/exec/storage_state.hpp"
+#include "runtime/exec/watcher.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -34,9 +35,13 @@ StorageHandle allocate(const Executor& executor, std::size_t bytes) {
   ExecutorState& state = executor.detail_state();
   if (bytes > state.traits.max_allocation_bytes)
     state.throw_out_of_memory({"a buffer", bytes}, "it is too large");
-  if (holding_calls && !state.adopted_queue) return std::make_shared<Storage>(executor, bytes);
-  return std::make_shared<Storage>(executor, bytes != 0 ? state.take_block(bytes) : Block(),
-                                   Storage::Origin::pool);
+  auto storage =
+      holding_calls && !state.adopted_queue
+          ? std::make_shared<Storage>(executor, bytes)
+          : std::make_shared<Storage>(executor, bytes != 0 ? state.take_block(bytes) : Block(),
+                                      Storage::Origin::pool);
+  storage->reach = bytes;
+  return storage;
 }
 
 StorageHandle adopt(const Executor& executor, _cl_mem* memory, std::size_t bytes,
@@ -58,6 +63,7 @@ StorageHandle adopt(const Executor& executor, _cl_mem* memory, std::size_t bytes
   if (StorageHandle known = slot.lock()) return known;
   auto storage = std::make_shared<Storage>(executor, Block(std::move(buffer)),
                                            Storage::Origin::adopted, std::move(keep_alive));
+  storage->reach = storage->buffer().bytes();
   storage->aligned = aligned;
   storage->can_have_parts = !is_part;
   storage->expose();
@@ -81,6 +87,10 @@ StorageHandle sub_storage(Storage& storage, std::size_t offset, std::size_t byte
 }
 
 _cl_mem* native_of(Storage& storage) {
+  if (Watcher* const told = watcher()) {
+    const Watcher::Use use = {&storage, true};
+    told->will_run("native", CallSite::unknown(), {&use, 1}, true);
+  }
   storage.prepare();
   _cl_mem* const memory = storage.buffer().native();
   if (memory == nullptr) return nullptr;

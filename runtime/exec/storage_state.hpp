@@ -49,6 +49,8 @@ class Storage : public std::enable_shared_from_this<Storage> {
   [[nodiscard]] Executor& executor() { return executor_; }
   [[nodiscard]] ExecutorState& state() const { return executor_.detail_state(); }
   [[nodiscard]] const ocl::RawBuffer& buffer() const { return block_.buffer; }
+  /// The parent of a part, or else itself.
+  [[nodiscard]] Storage& whole() { return whole_; }
   [[nodiscard]] std::uint64_t id() const { return block_.id; }
 
   /// Comes before each command: settles, waits for a background copy, and refuses if a mapping is
@@ -97,6 +99,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
   /// Has its next use throw `error`.
   void fail_next_use(std::exception_ptr error);
 
+  std::size_t reach = 0;    ///< The bytes that its spans may use. Its block may have more.
   std::size_t held_as = 0;  ///< For its holder's own use.
   Message message;          ///< See `reserve_copy`.
   bool aligned = true;

@@ -4,6 +4,7 @@
 
 #include "runtime/exec/best_effort.hpp"
 #include "runtime/exec/storage_state.hpp"
+#include "runtime/exec/watcher.hpp"
 
 namespace kiln {
 namespace detail {
@@ -73,6 +74,7 @@ void refuse_null_range() {
 Transfer start_write(Storage& to, std::size_t offset, const void* source, std::size_t bytes,
                      std::shared_ptr<const void> owner, CallSite site) {
   if (bytes == 0) return {};
+  if (Watcher* const told = watcher()) told->will_upload({to, offset, bytes});
   const bool borrowed = owner == nullptr;
   Transfer transfer(start(to, Direction::up,
                           {Activity::Kind::transfer, "async upload", site, bytes}, std::move(owner),
@@ -87,6 +89,7 @@ Transfer start_write(Storage& to, std::size_t offset, const void* source, std::s
 Transfer start_read(Storage& from, std::size_t offset, void* target, std::size_t bytes,
                     std::shared_ptr<const void> owner, CallSite site) {
   if (bytes == 0) return {};
+  if (Watcher* const told = watcher()) told->will_show(from, site);
   const bool borrowed = owner == nullptr;
   const auto download = std::make_shared<ReadHandle>();
   download->source = share(from);

@@ -1,4 +1,4 @@
 # One folder for each test program.
-foreach(folder basics contractions fusion scans segments sorts)
+foreach(folder basics contractions fusion gradients scans segments sorts)
   add_subdirectory(${folder})
 endforeach()

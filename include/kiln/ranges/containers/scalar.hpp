@@ -41,6 +41,7 @@ class Scalar {
 
   /// Not public: the entries for Kiln's own algorithms.
   explicit Scalar(detail::Span span) : span_(std::move(span)) {}
+  [[nodiscard]] const detail::Span& detail_element() const { return span_; }
   [[nodiscard]] Value<T> detail_value() const {
     return detail::from_terms<Value<T>>(leaves().data());
   }

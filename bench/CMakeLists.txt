@@ -133,6 +133,13 @@ target_link_libraries(kiln-programs PRIVATE kiln::kiln fmt::fmt)
 kiln_set_warnings(kiln-programs)
 kiln_share_headers(kiln-programs kiln_bench_headers)
 
+# kiln-gradients: gradients beside the values that they are of.
+add_executable(kiln-gradients gradients/main.cpp gradients/losses.cpp)
+target_include_directories(kiln-gradients PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(kiln-gradients PRIVATE kiln::kiln fmt::fmt)
+kiln_set_warnings(kiln-gradients)
+kiln_share_headers(kiln-gradients kiln_bench_headers)
+
 # kiln-products: matrix products, all-pairs reductions and Fourier transforms beside their peers.
 add_executable(kiln-products products/main.cpp products/matrices.cpp products/pairs.cpp)
 target_include_directories(kiln-products PRIVATE ${PROJECT_SOURCE_DIR})

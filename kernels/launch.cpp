@@ -14,6 +14,7 @@
 #include "engine/elementwise/transform.hpp"
 #include "engine/submit.hpp"
 #include "engine/tuning.hpp"
+#include "engine/work_watcher.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -154,7 +155,14 @@ Call plan_launch(const Trace& trace, const Grid& grid, const DeviceTraits& devic
 
 void run_launch(Trace& trace, const Grid& grid, CallSite site) {
   const Executor executor = executor_of(trace);
-  if (!grid.empty()) submit(executor, plan_launch(trace, grid, traits_of(executor), site));
+  if (grid.empty()) return;
+  if (WorkWatcher* const told = work_watcher()) {
+    const auto [x, y, z] = grid.extents();
+    const Shape extents = {z, y, x};
+    return told->map(trace, std::span(extents).last(grid.dimensions()), site,
+                     [&] { run_launch(trace, grid, site); });
+  }
+  submit(executor, plan_launch(trace, grid, traits_of(executor), site));
 }
 
 }  // namespace kiln::detail

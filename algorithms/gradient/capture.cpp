@@ -23,8 +23,15 @@ std::string_view obstacle_in(const Recording& recording) {
         return "memory that is used as two types";
     }
   }
-  const auto is_item = [](const Node& node) { return node.op == Op::item; };
-  return std::ranges::any_of(recording.tape, is_item) ? "a kernel of work-items" : "";
+  const auto is_of_group = [](const Node& node) {
+    return works_with_group(node) &&
+           (node.op != Op::item || static_cast<ItemQuery>(node.imm) != ItemQuery::global_size);
+  };
+  const bool has_locals =
+      std::ranges::count(recording.resources, Resource::Space::local, &Resource::space) != 0;
+  return has_locals || std::ranges::any_of(recording.tape, is_of_group)
+             ? "a kiln::launch that works with its group"
+             : "";
 }
 
 // A flat call whose views split its index has their shape.
@@ -128,15 +135,14 @@ Captured Recorder::capture(const AnyFunction& f, AnyExtents extents, bool fixed)
   ShapeMarks marks(&call.trace.recording());
   trace_hook(call.trace, "element", f);
   static_cast<void>(executor_of(call.trace));  // Throws if there are two.
-  analyse(call, std::move(marks.shapes), extents, fixed);
+  analyse(call, {call.trace.recording(), std::move(marks.shapes)}, extents, fixed);
   return call;
 }
 
-void Recorder::analyse(Captured& call, std::vector<Shape> shapes, AnyExtents extents,
+void Recorder::analyse(Captured& call, Observed observed, AnyExtents extents,
                        bool fixed) const {
   const Recording& recording = call.trace.recording();
   if (call.obstacle = obstacle_in(recording); !call.obstacle.empty()) return;
-  Observed observed = {recording, std::move(shapes)};
   std::vector<Storage*> storages;
   std::vector<std::size_t> numbers;
   std::vector<BufferUse> uses;
@@ -191,9 +197,14 @@ void Recorder::add_map(const Captured& call, CallSite site, FunctionRef<void()> 
   run_noted(run);
 }
 
-void Recorder::map(const Trace& trace, std::size_t n, CallSite site, FunctionRef<void()> run) {
+void Recorder::map(const Trace& trace, AnyExtents grid, CallSite site, FunctionRef<void()> run) {
   Captured call = {trace};
-  analyse(call, {}, {&n, 1}, true);
+  Observed observed = {trace.recording()};
+  if (grid.size() > 1 || std::ranges::count(trace.recording().tape, Op::item, &Node::op) != 0) {
+    observed.shapes = {{grid.begin(), grid.end()}};
+    observed.on_grid = true;
+  }
+  analyse(call, std::move(observed), grid, true);
   add_map(call, site, run);
 }
 

@@ -2,11 +2,13 @@
 #include "algorithms/gradient/program.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "core/thread_owned.hpp"
 #include "dsl/passes.hpp"
 #include "engine/overlap.hpp"
 #include "engine/program_key.hpp"
+#include "ranges/shapes/marks.hpp"
 
 namespace kiln::detail::gradient {
 namespace {
@@ -28,6 +30,43 @@ bool has_ordered_atomics(const Code& code) {
   });
 }
 
+// A launch's index is its last coordinate, and it asks its item for the others.
+void mark_grid(Code& code, const Shape& grid) {
+  const Id index = code.add({.op = Op::index, .kind = Kind::i64});
+  Sequence coordinates;
+  for (Id id = 1; id < index; ++id) {
+    Node& node = code[id];
+    if (node.op != Op::index && node.op != Op::item) continue;
+    const bool is_size = node.op == Op::item && static_cast<ItemQuery>(node.imm) == ItemQuery::global_size;
+    const auto axis = static_cast<std::uint16_t>(grid.size() - 1 - node.leaf);
+    if (node.leaf >= grid.size()) {
+      node = {.op = Op::constant, .kind = Kind::i64, .imm = is_size ? 1U : 0U};
+    } else if (is_size) {
+      node = {.op = Op::constant, .kind = Kind::i64, .imm = grid[axis]};
+    } else {
+      node = marked(coordinate_mark, Kind::i64, {index}, std::bit_cast<std::uint64_t>(MarkedAxis{0, axis, 0}));
+      coordinates.push_back(id);
+    }
+  }
+  code.order.insert(code.order.begin(), coordinates.begin(), coordinates.end());
+}
+
+// For each slot, the first integer with its value. Each use of a host's number is a slot of its
+// own, so only these tell that a lambda stores where it has loaded. Empty if it does not do both.
+std::vector<std::uint64_t> first_equal_slots(const Recording& recording) {
+  const auto is_updated = [](const Resource& r) {
+    return r.read && r.written && r.space == Resource::Space::global;
+  };
+  std::vector<std::uint64_t> firsts;
+  if (std::ranges::none_of(recording.resources, is_updated)) return firsts;
+  std::map<std::pair<Kind, std::uint64_t>, std::size_t> by_value;
+  for (const Slot& slot : recording.slots) {
+    const std::size_t own = firsts.size();
+    firsts.push_back(is_integer(slot.kind) ? by_value.try_emplace({slot.kind, slot.bits}, own).first->second : own);
+  }
+  return firsts;
+}
+
 }  // namespace
 
 bool share_memory(const Resource& a, const Resource& b) {
@@ -41,6 +80,13 @@ Program::Program(const Observed& call)
       calls(call.recording.calls),
       shapes(call.shapes),
       result(call.recording.hooks[0].result) {
+  if (call.on_grid) mark_grid(code, shapes[0]);
+  if (const std::vector<std::uint64_t> firsts = first_equal_slots(call.recording); !firsts.empty()) {
+    for (Node& node : code.nodes) {
+      if (node.op == Op::slot) node.imm = firsts[node.imm];
+    }
+    hoist_integers(code);
+  }
   simplify(code, call.recording);
   code = schedule(code, call.recording);
   std::vector<bool> reloaded = find_reloaded(code, resources.size());
@@ -76,7 +122,9 @@ std::vector<Id> Program::accesses(bool writes) const {
 
 std::shared_ptr<const Program> program_for(const Observed& call) {
   const Digest code = digest_of_code(call.recording);
-  std::vector<std::uint64_t> key = {code.high, code.low, call.overwrites_slopes};
+  std::vector<std::uint64_t> key = {code.high, code.low, call.overwrites_slopes, call.on_grid};
+  const std::vector<std::uint64_t> firsts = first_equal_slots(call.recording);
+  key.insert(key.end(), firsts.begin(), firsts.end());
   for (std::size_t r = 0; r < call.flows.size(); ++r) {
     key.push_back(2 * static_cast<std::uint64_t>(call.flows[r]) +
                   (has_other_name(call.recording, call.recording.resources[r]) ? 1 : 0));

@@ -19,6 +19,7 @@ using Shape = std::vector<std::size_t>;
 struct Observed {
   const Recording& recording;
   std::vector<Shape> shapes = {};  ///< Those that its marks refer to.
+  bool on_grid = false;  ///< Whether it is the body of a launch, which has the only shape.
   std::vector<Flow> flows = {};    ///< By resource.
   bool overwrites_slopes = false;  ///< Whether it writes to a buffer that has any.
 };

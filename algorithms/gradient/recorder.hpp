@@ -66,7 +66,7 @@ class Recorder final : public WorkWatcher {
   void will_upload(const Part& to) override;
   void will_show(Storage& storage, CallSite site) override;
   void copy(const Part& from, const Part& to, CallSite site, FunctionRef<void()> run) override;
-  void map(const Trace& trace, std::size_t n, CallSite site, FunctionRef<void()> run) override;
+  void map(const Trace& trace, AnyExtents grid, CallSite site, FunctionRef<void()> run) override;
   void map(AnyExtents extents, FunctionRef<void(const IndexValue&)> body, CallSite site,
            FunctionRef<void()> run) override;
 
@@ -80,7 +80,7 @@ class Recorder final : public WorkWatcher {
   };
 
   // In capture.cpp.
-  void analyse(Captured& call, std::vector<Shape> shapes, AnyExtents extents, bool fixed) const;
+  void analyse(Captured& call, Observed observed, AnyExtents extents, bool fixed) const;
   void add_map(const Captured& call, CallSite site, FunctionRef<void()> run);
 
   std::optional<Escape> escape_;  // The first time that values with slopes left Kiln's sight.

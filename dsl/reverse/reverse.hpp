@@ -15,6 +15,9 @@ namespace kiln::detail {
 /// The resources that some access may load from after another has stored, in one call of `code`.
 std::vector<bool> find_reloaded(const Code& code, std::size_t resources);
 
+/// Computes outside all branches and loops each integer that needs nothing from within them.
+void hoist_integers(Code& code);
+
 /// Turns private arrays into variables, and so the elements of each `reloaded` resource that has a
 /// single index. False if an array is too large for that.
 bool keep_in_variables(Code& code, std::span<const Resource> resources,

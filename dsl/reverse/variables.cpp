@@ -192,6 +192,24 @@ std::vector<bool> find_reloaded(const Code& code, std::size_t resources) {
   return reloaded;
 }
 
+void hoist_integers(Code& code) {
+  std::vector<bool> nested(code.nodes.size());
+  Sequence order, region;
+  int depth = 0;
+  for (const Id id : code.order) {
+    const Node& node = code[id];
+    depth += opens_region(node.op) ? 1 : 0;
+    const bool moves = is_pure(node.op) && is_value(node.op) && is_integer(node.kind) && !can_fault(node) &&
+                       std::ranges::none_of(node.in, [&](Id x) { return nested[x]; });
+    nested[id] = depth != 0 && !moves;
+    (nested[id] ? region : order).push_back(id);
+    if (node.op != Op::end || --depth != 0) continue;
+    order.insert(order.end(), region.begin(), region.end());
+    region.clear();
+  }
+  code.order = std::move(order);
+}
+
 bool keep_in_variables(Code& code, std::span<const Resource> resources,
                        const std::vector<bool>& reloaded) {
   return Promoter(code, resources, reloaded).run();

@@ -107,7 +107,7 @@ void run_elementwise(Trace& trace, std::size_t n, CallSite site, Overlap overlap
   const Executor executor = executor_of(trace);
   if (n == 0) return;
   if (WorkWatcher* const told = work_watcher())
-    return told->map(trace, n, site, [&] { run_elementwise(trace, n, site, overlap); });
+    return told->map(trace, {&n, 1}, site, [&] { run_elementwise(trace, n, site, overlap); });
   if (try_to_hold(executor, trace, Offer::flat(Work::map, n, site, overlap))) return;
   submit(executor, plan_elementwise(trace, n, overlap, traits_of(executor), site));
 }

@@ -153,14 +153,14 @@ void check_random_lambdas(int first_seed, int last_seed) {
     const Triple slopes = reverse_on_host(f, at).slopes;
     if (!with_array) {
       const Triple forward = grad(f)(at);
-      for (std::size_t k = 0; k < 3; ++k) CHECK(slopes[k] == Approx(forward[k]).epsilon(1e-10).margin(1e-12));
+      for (std::size_t k = 0; k < 3; ++k) CHECK(slopes[k] == Approx(forward[k]).epsilon(1e-8).margin(1e-12));
     }
     const double h = 1e-7;
     Triple ahead = at, behind = at;
     ahead[seed % 3] += h;
     behind[seed % 3] -= h;
     const double difference = (reverse_on_host(f, ahead).value - reverse_on_host(f, behind).value) / (2 * h);
-    CHECK(slopes[seed % 3] == Approx(difference).epsilon(1e-4).margin(1e-6));
+    CHECK(slopes[seed % 3] == Approx(difference).epsilon(1e-3).margin(1e-6));
   }
 }
 

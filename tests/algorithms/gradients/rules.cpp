@@ -66,6 +66,14 @@ TEST_CASE("a lambda's own neighbours and windows take no atomics", "[.sweep][rac
       return kiln::tanh(total);
     })));
   });
+  check_rule("a launch on a grid", 5 * 6, 6, [](Doubles& x, Doubles& y) {
+    Doubles out(x.executor(), 4 * 6);
+    launch(Grid{6, 4}, [&](auto item) {
+      const auto column = item.global_id(0), i = item.global_id(1) * item.global_size(0) + column;
+      out[i] = x[i] * x[i + 6] * y[column];
+    });
+    return weigh(out);
+  });
   check_rule("rows that overlap", 7 * 5, 6, [](Doubles& x, Doubles& y) {
     return weigh_each(x, 6, [&](auto i) {
       Value<double> product = y[i];
@@ -101,7 +109,7 @@ TEST_CASE("gathers and scatters hand gradients back by their indices", "[.sweep]
     const Buffer<int> places(x.executor(), {7, 0, 3, 4});
     copy(y * y, x | views::gather(places));
     return weigh(x);
-  });
+  }, Atomics::some);
   check_rule("atomic sums", 20, 4, [](Doubles& x, Doubles& y) {
     for_each(views::iota(0, 20), [&](auto i) { atomic_add(y[i % 4], x[i] * x[i]); });
     return weigh(Doubles(y * y));
@@ -112,7 +120,7 @@ TEST_CASE("a lambda may overwrite elements, also many times", "[.sweep][races]")
   check_rule("one element, in a loop of traced length", 9, 9, [](Doubles& x, Doubles& y) {
     for_each(views::iota(0, 9), [&](auto i) {
       for (auto k : range(20 * i)) {
-        x[i] = 0.9 * x[i] + 0.1 * kiln::sin(x[i] * y[i] + cast<double>(k));
+        x[8 - i] = 0.9 * x[8 - i] + 0.1 * kiln::sin(x[8 - i] * y[i] + cast<double>(k));
         if (k == 100) break;
       }
     });

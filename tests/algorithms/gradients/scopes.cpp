@@ -134,8 +134,8 @@ TEST_CASE("a call without a derivative is refused only on the way to the result"
     }, x);
   };
   CHECK_ERROR(doubled([&] { cube_module().kernel("twice")(Grid{3}, y); }), UsageError, says("the call 'twice'"));
-  const auto launched = [&] { launch(Grid{3}, [&](auto item) { y[item.global_id(0)] *= 2; }); };
-  CHECK_ERROR(doubled(launched), UsageError, at_line(__LINE__ - 1) && says("the call 'launch'"));
+  const auto launched = [&] { launch(Grid{3}, [&](auto item) { y[item.local_id(0)] *= 2; }); };
+  CHECK_ERROR(doubled(launched), UsageError, at_line(__LINE__ - 1) && says("works with its group"));
   const auto through_host = [&] { y.set(0, y.get(1)); };
   CHECK_ERROR(doubled(through_host), UsageError, at_line(__LINE__ - 1) && says("through the host"));
   const auto nested = [&] { static_cast<void>(value_and_grad([&] { return async::sum(y); }, y)); };
@@ -175,7 +175,7 @@ TEST_CASE("each other call without a derivative is refused by name", "[.sweep][r
     });
   });
   check_refused("large private array", [&] { transform(x, y, [](auto v) { return PrivateArray<float>(100, v)[cast<int>(v)].get(); }); });
-  check_refused("native handle", [&] { static_cast<void>((y = x).native()); });
+  check_refused("the call 'native'", [&] { static_cast<void>((y = x).native()); });
 
   // An order has no slope, so only the gather is on the way.
   const Floats weights{1, 10, 100};

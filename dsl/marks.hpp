@@ -12,6 +12,7 @@ enum class Mark : std::uint16_t {
   detached_once,  ///< The innermost forward derivative takes it to have no slope.
   sloped,         ///< It also changes with its second operand, at the rate of its third.
   source,         ///< In an adjoint: the gradient of what the store or output `imm` gave.
+  guarded,        ///< In an adjoint: its second operand is quicker, and the same unless it is NaN.
   foreign,        ///< From here on, marks belong to the layers above, and have no slope.
 };
 

@@ -49,7 +49,8 @@ class Folding final : public Operation {
       const Term total = kind_.scan ? term(mirrored(i)) : line_of(i);
       const Term part = load_scalar(place_in(given, total, leaf));
       if (joins_[leaf] == Join::sum) return part;
-      const auto winner = from_term<IndexValue>(load_scalar(place_in(winners[leaf], total, 1)));
+      const IndexValue winner =
+          contest_for(leaf).winner(leaves_at(AnyRange(winners[leaf]), from_term<IndexValue>(total)));
       return operate(Op::select, part.kind, {term(winner == i), part, zero_term});
     };
     elements_.pull_back(before, gradients.first(gradients.size() - 1), of_element, site);
@@ -118,22 +119,18 @@ class Folding final : public Operation {
   // the total instead would fail where two kernels round a math function differently.
   [[nodiscard]] Span find_winners(const Executor& executor, std::span<const StorageHandle> values,
                                   std::size_t leaf, CallSite site) const {
-    const auto load = [&](const IndexValue& i, std::span<Term> located) {
+    const Contest contest = contest_for(leaf);
+    const auto load = [&](const IndexValue& i, std::span<Term> entry) {
       LeafList leaves(type_);
       element(values, i, leaves);
-      located[0] = leaves.begin()[leaf];
-      located[1] = term(i);
+      contest.enter(leaves.begin()[leaf], i, entry);
     };
-    const auto join = [&](Leaves both, std::span<Term> best) {
-      const Term earlier = operate(Op::less, Kind::i64, {both[3], both[1]});
-      const Term holds = operate(Op::complement, Kind::boolean, {beats(joins_[leaf], both[0], both[2])});
-      const Term second =
-          operate(Op::select, Kind::boolean, {earlier, holds, beats(joins_[leaf], both[2], both[0])});
-      for (std::size_t k = 0; k < best.size(); ++k)
-        best[k] = operate(Op::select, both[k].kind, {second, both[2 + k], both[k]});
-    };
-    const Type& located = record_of(std::array{gradient_kind(type_.leaves[leaf].kind), Kind::i64});
-    return fold(executor, located, load, join, nullptr, site);
+    const auto join = [&](Leaves both, std::span<Term> best) { contest.join(both, best); };
+    return fold(executor, contest.type(), load, join, nullptr, site);
+  }
+
+  [[nodiscard]] Contest contest_for(std::size_t leaf) const {
+    return {joins_[leaf], type_.leaves[leaf].kind, plan_.volume()};
   }
 
   Elements elements_;
@@ -195,12 +192,13 @@ void record_into(const Executor& executor, const Fold& fold, std::size_t count, 
                  FoldKind kind, FunctionRef<void(const Fold&)> run) {
   if (const auto* const bytes = static_cast<const std::byte*>(fold.initial))
     kind.initial.assign(bytes, bytes + fold.accumulator().size);
+  const std::optional<Span> direct = plain_output(fold.out);
   const Span totals = record_fold(fold.in, fold.combine, lines, std::move(kind), fold.site, [&] {
-    Span own = allocate_span(executor, fold.accumulator(), count);
-    run({fold.in, AnyRange(own), fold.combine, fold.order, fold.initial, fold.site});
+    Span own = direct ? *direct : allocate_span(executor, fold.accumulator(), count);
+    run({fold.in, direct ? fold.out : AnyRange(own), fold.combine, fold.order, fold.initial, fold.site});
     return own;
   });
-  copy_range(AnyRange(totals), fold.out, fold.site);
+  if (!direct) copy_range(AnyRange(totals), fold.out, fold.site);
 }
 
 }  // namespace

@@ -1,13 +1,16 @@
-// Reads what an operator does off its code.
+// Reads what the operator and the output of a fold do off their code.
 #include "algorithms/gradient/joins.hpp"
 
 #include <kiln/dsl/trace.hpp>
 
-#include "algorithms/gradient/program.hpp"
+#include "algorithms/gradient/pullback.hpp"
 #include "core/thread_owned.hpp"
 #include "dsl/evaluate.hpp"
 #include "dsl/passes.hpp"
+#include "engine/overlap.hpp"
 #include "engine/program_key.hpp"
+#include "ranges/hooks.hpp"
+#include "runtime/exec/storage_state.hpp"
 
 namespace kiln::detail::gradient {
 namespace {
@@ -45,6 +48,16 @@ std::optional<Join> join_of(const Code& code, const Node& output) {
   return *picked == convert_bits(1, Kind::i64, output.kind) ? Join::least : Join::greatest;
 }
 
+// Whether an extreme takes `b` rather than `a`. A NaN beats any number.
+Term beats(Join join, const Term& b, const Term& a) {
+  const Kind kind = gradient_kind(a.kind);
+  const Term better = operate(join == Join::least ? Op::less : Op::greater, kind, {b, a});
+  if (!is_float(kind)) return better;
+  const Term only_nan = operate(Op::bit_and, Kind::boolean,
+                                {operate(Op::not_equal, kind, {b, b}), operate(Op::equal, kind, {a, a})});
+  return operate(Op::bit_or, Kind::boolean, {better, only_nan});
+}
+
 }  // namespace
 
 std::vector<Join> joins_of(const AnyFunction& combine) {
@@ -66,12 +79,28 @@ std::vector<Join> joins_of(const AnyFunction& combine) {
   });
 }
 
-Term beats(Join join, const Term& b, const Term& a) {
-  const Kind kind = gradient_kind(a.kind);
-  const Term better = operate(join == Join::least ? Op::less : Op::greater, kind, {b, a});
-  const Term only_nan = operate(Op::bit_and, Kind::boolean,
-                                {operate(Op::not_equal, kind, {b, b}), operate(Op::equal, kind, {a, a})});
-  return operate(Op::bit_or, Kind::boolean, {better, only_nan});
+std::optional<Span> plain_output(const AnyRange& out) {
+  Trace trace;
+  trace_store(trace, "store", out);
+  const Recording& recording = trace.recording();
+  if (recording.resources.size() != 1 || !recording.resources[0].output) return std::nullopt;
+  const Span span = span_of(recording.resources[0]);
+  if (span.type != &out.type() || span.count != out.size() || span.bytes() != span.storage->reach ||
+      !span.storage->is_blank()) {
+    return std::nullopt;
+  }
+  const Digest digest = digest_of_code(recording);
+  const std::shared_ptr<const Code> lowered = thread_owned<Memo<Code>>().find(
+      {digest.high, digest.low}, [&] { return lower(recording, recording.hooks[0], {}); });
+  const Code& code = *lowered;
+  const auto is_plain = [&](Id id) {
+    const Node& node = code[id];
+    if (node.op != Op::store) return !is_statement(node.op);
+    const Node &value = code[node.in[1]], &start = code[value.in[0]];
+    const bool adds_zero = value.op == Op::add && start.op == Op::slot && recording.slots[start.imm].bits == 0;
+    return code[node.in[0]].op == Op::index && is_operand(adds_zero ? code[value.in[1]] : value, node.leaf);
+  };
+  return std::ranges::all_of(code.order, is_plain) ? std::optional(span) : std::nullopt;
 }
 
 void join_leaves(const std::vector<Join>& joins, Leaves both, std::span<Term> result) {
@@ -80,6 +109,38 @@ void join_leaves(const std::vector<Join>& joins, Leaves both, std::span<Term> re
     result[k] = joins[k] == Join::sum ? operate(Op::add, a.kind, {a, b})
                                       : operate(Op::select, a.kind, {beats(joins[k], b, a), b, a});
   }
+}
+
+Contest::Contest(Join join, Kind kind, std::size_t count)
+    : join_(join), kind_(gradient_kind(kind)), packed_(kind_ == Kind::f32 && count <= UINT32_MAX) {}
+
+const Type& Contest::type() const {
+  return packed_ ? scalar_type(Kind::i64) : record_of(std::array{kind_, Kind::i64});
+}
+
+void Contest::enter(const Term& value, const IndexValue& i, std::span<Term> entry) const {
+  if (!packed_) return copy_terms(std::array{value, term(i)}, entry);
+  const auto number = from_term<Value<float>>(convert(value, kind_));
+  // The sum turns -0 into +0.
+  const auto bits = kiln::bit_cast<int>((join_ == Join::least ? -number : number) + kiln::constant(0.0F));
+  const auto most = kiln::constant(INT32_MAX);
+  const auto rank = kiln::select(number != number, most, bits ^ ((bits >> kiln::constant(31)) & most));
+  entry[0] = term(kiln::cast<std::int64_t>(rank) * kiln::constant(std::int64_t{1} << 32) +
+                  (kiln::constant(UINT32_MAX) - i));
+}
+
+void Contest::join(Leaves both, std::span<Term> best) const {
+  if (packed_) return join_leaves({Join::greatest}, both, best);
+  const Term earlier = operate(Op::less, Kind::i64, {both[3], both[1]});
+  const Term holds = operate(Op::complement, Kind::boolean, {beats(join_, both[0], both[2])});
+  const Term second = operate(Op::select, Kind::boolean, {earlier, holds, beats(join_, both[2], both[0])});
+  for (std::size_t k = 0; k < best.size(); ++k)
+    best[k] = operate(Op::select, both[k].kind, {second, both[2 + k], both[k]});
+}
+
+IndexValue Contest::winner(Leaves best) const {
+  const auto last = from_term<IndexValue>(best.back());
+  return packed_ ? ~last & kiln::constant(UINT32_MAX) : last;
 }
 
 }  // namespace kiln::detail::gradient

@@ -1,9 +1,10 @@
 // The operators of folds that have a derivative: sums and extremes, scalar by scalar.
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include <kiln/dsl/any_function.hpp>
+#include <kiln/ranges/any_range.hpp>
 
 namespace kiln::detail::gradient {
 
@@ -12,10 +13,28 @@ enum class Join : std::uint8_t { sum, least, greatest };
 /// What `combine` does to each scalar of its type. Empty if it does anything else to one.
 std::vector<Join> joins_of(const AnyFunction& combine);
 
-/// In a trace: whether an extreme takes `b` rather than `a`. A NaN beats any number.
-Term beats(Join join, const Term& b, const Term& a);
+/// The new buffer that `out` fills, if it stores each total there in order, and at most adds zero.
+std::optional<Span> plain_output(const AnyRange& out);
 
 /// In a trace, joins the first half of `both` with the second.
 void join_leaves(const std::vector<Join>& joins, Leaves both, std::span<Term> result);
+
+/// A fold that finds the first element with an extreme, or with a NaN. Its functions are for traces.
+class Contest {
+ public:
+  /// Among `count` elements of that kind.
+  Contest(Join join, Kind kind, std::size_t count);
+
+  [[nodiscard]] const Type& type() const;
+  void enter(const Term& value, const IndexValue& i, std::span<Term> entry) const;
+  void join(Leaves both, std::span<Term> best) const;
+  /// The index of a total of the fold.
+  [[nodiscard]] IndexValue winner(Leaves best) const;
+
+ private:
+  Join join_;
+  Kind kind_;
+  bool packed_;  // Whether an entry is one integer, of which the greatest wins.
+};
 
 }  // namespace kiln::detail::gradient

@@ -253,7 +253,7 @@ std::vector<Term> Pullback::gradients_at(Replay& replay, const Pass& pass,
   for (std::size_t k = 0; k < counters.size(); ++k)
     passes.push_back({adjoint_.loops.at(taps[0].loops[k]), counters[k]});
   std::vector<Total> totals;
-  for (const Tap& tap : taps) totals.emplace_back(tap.kind);
+  for (const Tap& tap : taps) totals.emplace_back(tap.kind, -0.0);
   const auto special = [&](const Node& node) {
     if (mark_of(node) == Mark::source) return source(replay, node, i);
     for (std::size_t t = 0; t < taps.size(); ++t) {

@@ -11,11 +11,12 @@
 
 namespace kiln::detail::gradient {
 
-Replay::Replay(const Bound& call, const Code& code)
+Replay::Replay(const Bound& call, const Code& code, bool quick)
     : call_(call),
       program_(*call.plan.program),
       code_(code),
       recording_(*active_recording),
+      quick_(quick),
       ids_(code.nodes.size()) {}
 
 Id Replay::id_of(Id id) {
@@ -55,7 +56,7 @@ Id Replay::record(Id id, Special special) {
   if (mark == Mark::source) return recording_.operand(special(node), node.kind);
   if (to_buffer || node.op == Op::report || node.op == Op::output) return special(node).node;
   if (mark >= Mark::foreign) return shaped(id);
-  if (mark != Mark::none) return id_of(node.in[0]);
+  if (mark != Mark::none) return id_of(node.in[quick_ && mark == Mark::guarded ? 1 : 0]);
   if (touches_memory(node.op)) return access(node);
   if (node.op == Op::table) return table(node);
   if (node.op == Op::begin_else || node.op == Op::end) splits_.clear();
@@ -118,18 +119,19 @@ Id Replay::table(const Node& node) {
   return value.node;
 }
 
-Total::Total(Kind kind) : kind_(kind) {
+Total::Total(Kind kind, double zero) : kind_(kind) {
   Recording& r = *active_recording;
-  variable_ = r.record({.op = Op::variable, .kind = kind, .in = {r.operand(zero_term, kind)}});
+  const Id first = r.operand(term(kiln::constant(zero)), kind);
+  variable_ = r.record({.op = Op::variable, .kind = kind, .in = {first}});
 }
 
 Term Total::value() const {
   return active_recording->value({.op = Op::read, .kind = kind_, .in = {variable_}});
 }
 
-void Total::add(const Term& part) const {
-  const Term sum = operate(Op::add, kind_, {value(), part});
-  active_recording->record({.op = Op::assign, .kind = kind_, .in = {variable_, sum.node}});
+void Total::set(const Term& value) const {
+  Recording& r = *active_recording;
+  r.record({.op = Op::assign, .kind = kind_, .in = {variable_, r.operand(value, kind_)}});
 }
 
 Place place_in(const Span& span, const Term& index, std::size_t leaf) {

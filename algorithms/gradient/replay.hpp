@@ -30,7 +30,8 @@ class Replay {
   /// Takes the place of each source, sink, output and write to a buffer. Only a source has a value.
   using Special = FunctionRef<Term(const Node&)>;
 
-  Replay(const Bound& call, const Code& code);
+  /// If it is `quick`, a product of zero and an infinity gives NaN.
+  Replay(const Bound& call, const Code& code, bool quick = false);
 
   void run(const Sequence& order, const IndexValue& i, Special special,
            std::span<const OnePass> passes = {});
@@ -48,6 +49,7 @@ class Replay {
   const Program& program_;
   const Code& code_;
   Recording& recording_;
+  bool quick_;
   std::vector<Id> ids_;
   Id index_ = 0;
   std::map<Id, Term> insides_;
@@ -58,9 +60,11 @@ class Replay {
 /// A variable of the present trace that starts at zero.
 class Total {
  public:
-  explicit Total(Kind kind);
+  /// A driver can drop a sum with -0, but not one with +0.
+  explicit Total(Kind kind, double zero = 0);
 
-  void add(const Term& part) const;
+  void add(const Term& part) const { set(operate(Op::add, kind_, {value(), part})); }
+  void set(const Term& value) const;
   [[nodiscard]] Term value() const;
 
  private:

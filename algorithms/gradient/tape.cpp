@@ -36,7 +36,7 @@ Tape::Tracked& Tape::track(Storage& storage) {
   Tracked& buffer = buffers_.emplace_back(
       Tracked{storage.weak_from_this(), storage.reach, {storage.executor(), spare_}});
   buffer.present = &versions_.emplace_back(Version{&buffer});
-  buffer.present->blank = storage.deferred() && storage.holder() == nullptr;
+  buffer.present->blank = storage.is_blank();
   return *(by_storage_[&storage] = &buffer);
 }
 

@@ -244,15 +244,21 @@ class Reverser {
   }
 
   // The rules of forward mode serve, since each is linear in the change. At a corner, the first
-  // operand is taken to grow.
+  // operand is taken to grow. A zero beats an infinity or a NaN, since an arm that a select did not
+  // take may have no finite slope.
   Formula part_for(Id id, std::size_t operand, Formula sum) {
     const Code& function = primal_.code();
     const Node& node = function[id];
-    const bool is_plain = node.op == Op::multiply ? is_leaf(function[node.in[1 - operand]].op)
-                                                  : node.op <= Op::subtract;
+    if (node.op == Op::multiply) {
+      const Id other = node.in[1 - operand];
+      const Formula factor = sum.of(primal_.copy_of(other)), product = factor * sum;
+      if (is_leaf(function[other].op)) return product;
+      const Formula safe = (factor.is_zero() | sum.is_zero()).choose(sum.number(0), product);
+      return sum.make(marked(Mark::guarded, node.kind, {safe.id, product.id}));
+    }
+    const bool is_plain = node.op <= Op::subtract;
     const Tangent tangent = {operand, sum.id, is_plain, {sum.number(1).id, sum.number(0).id}};
     const Formula part = sum.of(chain(adjoint_.code, sum.out, primal_.copy_of(id), tangent));
-    // An arm that a select did not take may have no finite slope.
     return is_plain || part.id == sum.id ? +part : sum.is_zero().choose(sum, part);
   }
 

@@ -92,6 +92,8 @@ class Storage : public std::enable_shared_from_this<Storage> {
     return deferred() || !buffer() ? 0 : buffer().bytes();
   }
   [[nodiscard]] HeldWork* holder() const { return holder_.load(); }
+  /// Whether no call, held or queued, has touched it.
+  [[nodiscard]] bool is_blank() const { return deferred() && holder() == nullptr; }
   /// Leaves it to the calls of `work`. False if it is another's, or if it may be used in ways that
   /// it does not hear of.
   bool hold_for(HeldWork& work);

@@ -24,6 +24,8 @@ constexpr Node marked(Mark mark, Kind kind, std::array<Id, 3> in, std::uint64_t 
   return {Op::opaque, kind, static_cast<std::uint16_t>(mark), in, imm};
 }
 
-constexpr void unmark(Node& node) { node = {.op = Op::cast, .kind = node.kind, .in = {node.in[0]}}; }
+constexpr void unmark(Node& node) {
+  node = {.op = Op::cast, .kind = node.kind, .in = {node.in[0]}};
+}
 
 }  // namespace kiln::detail

@@ -12,7 +12,8 @@ namespace kiln::detail {
 class WorkWatcher : public Watcher {
  public:
   /// The only hook of `trace` is to run for each item of a grid, whose first dimension comes last.
-  virtual void map(const Trace& trace, std::span<const std::size_t> grid, CallSite site, FunctionRef<void()> run) = 0;
+  virtual void map(const Trace& trace, std::span<const std::size_t> grid, CallSite site,
+                   FunctionRef<void()> run) = 0;
   /// `body` is to run for each index of a shape.
   virtual void map(std::span<const std::size_t> extents, FunctionRef<void(const IndexValue&)> body,
                    CallSite site, FunctionRef<void()> run) = 0;

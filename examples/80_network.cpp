@@ -38,7 +38,8 @@ int main() {
   };
   for (int step = 0; step <= 600; ++step) {
     const auto [loss, by_w1, by_b1, by_w2] = kiln::value_and_grad(
-        [&] { return kiln::async::sum(kiln::log1p(kiln::exp(-labels * score(training)))); }, w1, b1, w2);
+        [&] { return kiln::async::sum(kiln::log1p(kiln::exp(-labels * score(training)))); }, w1, b1,
+        w2);
     descend(w1, speed1, by_w1);
     descend(b1, speed_b, by_b1);
     descend(w2, speed2, by_w2);

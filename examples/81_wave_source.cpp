@@ -16,9 +16,10 @@ constexpr int side = 160, pictures = 6, steps_between = 50;
 // Lets the drum go from rest, and calls `look(k, height)` for each picture.
 template <class Look>
 void simulate(const Floats& start, const Look& look) {
-  const auto pull = views::reshape(side, side) | views::stencil(kiln::edge::constant(0), [](auto at) {
-                      return 0.4f * (at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1) - 4 * at(0, 0));
-                    });
+  const auto pull =
+      views::reshape(side, side) | views::stencil(kiln::edge::constant(0), [](auto at) {
+        return 0.4f * (at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1) - 4 * at(0, 0));
+      });
   Floats height = start.clone(), before = start + 0.5f * (start | pull);
   for (int k = 0; k < pictures; ++k) {
     for (int step = 0; step < steps_between; ++step) {
@@ -32,9 +33,10 @@ void simulate(const Floats& start, const Look& look) {
 int main(int argc, char** argv) try {
   // A ring and a spot.
   const Floats truth(views::indices(side, side) | views::transform([](auto i, auto j) {
-    const auto ring = kiln::hypot(i - 90.0f, j - 70.0f) - 30, spot = kiln::hypot(i - 40.0f, j - 120.0f);
-    return kiln::exp(-ring * ring / 10) - kiln::exp(-spot * spot / 40);
-  }));
+                       const auto ring = kiln::hypot(i - 90.0f, j - 70.0f) - 30,
+                                  spot = kiln::hypot(i - 40.0f, j - 120.0f);
+                       return kiln::exp(-ring * ring / 10) - kiln::exp(-spot * spot / 40);
+                     }));
   std::vector<Floats> seen;
   simulate(truth, [&](int, const Floats& height) { seen.push_back(height.clone()); });
 

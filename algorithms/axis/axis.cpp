@@ -114,7 +114,8 @@ void run_axis_scan(const Lines& lines, const Fold& fold) {
   require_same_size(algorithm, fold.in.size(), fold.out.size());
   if (fold.in.size() == 0) return;
   if (watcher() != nullptr)
-    return gradient::watch_scan(&lines, fold, exclusive ? ScanForm::exclusive : ScanForm::inclusive);
+    return gradient::watch_scan(&lines, fold,
+                                exclusive ? ScanForm::exclusive : ScanForm::inclusive);
   const Executor executor = executor_of(fold.out);
   if (lines.inner == 1 && traits_of(executor).gpu && fold.order != FoldOrder::serial)
     return scan_rows(algorithm, lines, fold);

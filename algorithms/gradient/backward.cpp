@@ -17,7 +17,8 @@ bool Tape::fetch(Version& version) {
 // Makes all that the calls of the last segment need on the way back.
 void Tape::restore_segment() {
   std::vector<std::size_t> again;
-  for (std::size_t k = entries_.size(); k-- > 0 && entries_[k].segment == entries_.back().segment;) {
+  for (std::size_t k = entries_.size();
+       k-- > 0 && entries_[k].segment == entries_.back().segment;) {
     const std::vector<Access>& accesses = entries_[k].accesses;
     const bool runs = std::ranges::any_of(
         accesses, [](const Access& a) { return a.after != nullptr && a.after->missing; });
@@ -65,7 +66,8 @@ void Tape::shape_gradient(Tracked& buffer, const Type& type, const Origin& origi
     origin.refuse("kiln::value_and_grad cannot follow a derivative through a struct with a half.");
   if (sum.storage && (sum.type->id != own.id || sum.count != buffer.bytes / type.size)) {
     origin.refuse(
-        "kiln::value_and_grad cannot follow a derivative through memory that is used as two types.");
+        "kiln::value_and_grad cannot follow a derivative through memory that is used as two "
+        "types.");
   }
   sum.type = &own;
   sum.count = buffer.bytes / type.size;

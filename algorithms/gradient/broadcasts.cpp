@@ -57,7 +57,8 @@ bool suits_runs(const Summed& shape) {
   const std::size_t axis = shape.longest();
   const auto later = std::span(shape.extents).subspan(axis + 1);
   return std::ranges::count_if(later, [](std::size_t extent) { return extent > 1; }) > 1 &&
-         shape.extents[axis] > terms_in_run && volume_of(shape.extents) >= least_runs * terms_in_run;
+         shape.extents[axis] > terms_in_run &&
+         volume_of(shape.extents) >= least_runs * terms_in_run;
 }
 
 // Has each item sum a run along the longest axis, so that it loads only once what stays the same
@@ -68,7 +69,8 @@ Span sum_in_runs(const Executor& executor, const AnyRange& in, const AnyRange& q
   const Summed given = std::exchange(shape, {});
   const std::size_t axis = given.longest();
   for (const std::size_t d : order) {
-    shape.extents.push_back(d == axis ? divide_up(given.extents[d], terms_in_run) : given.extents[d]);
+    shape.extents.push_back(d == axis ? divide_up(given.extents[d], terms_in_run)
+                                      : given.extents[d]);
     shape.kept.push_back(given.kept[d]);
   }
   const auto run = [&](const IndexValue& i, std::span<Term> sums) {
@@ -83,7 +85,8 @@ Span sum_in_runs(const Executor& executor, const AnyRange& in, const AnyRange& q
     const auto add_all = [&](const AnyRange& terms) {
       run_for(term(first), term(last), Kind::i64, [&](const Term& coordinate) {
         at[axis] = coordinate;
-        const LeafList parts = leaves_at(terms, from_term<IndexValue>(flat_index(at, given.extents)));
+        const LeafList parts =
+            leaves_at(terms, from_term<IndexValue>(flat_index(at, given.extents)));
         for (std::size_t k = 0; k < totals.size(); ++k) totals[k].add(parts.begin()[k]);
       });
     };
@@ -91,7 +94,8 @@ Span sum_in_runs(const Executor& executor, const AnyRange& in, const AnyRange& q
     Term failed = zero_term;
     for (const Total& total : totals) {
       const Term sum = total.value();
-      failed = operate(Op::bit_or, Kind::boolean, {failed, operate(Op::not_equal, sum.kind, {sum, sum})});
+      failed = operate(Op::bit_or, Kind::boolean,
+                       {failed, operate(Op::not_equal, sum.kind, {sum, sum})});
     }
     run_when(failed, [&] {
       for (const Total& total : totals) total.set(zero_term);
@@ -110,7 +114,9 @@ Span sum_kept(const Executor& executor, const AnyRange& in, const AnyRange& quic
   if (!suits_runs(shape)) return sum_along(executor, in, std::move(shape), site);
   if (shape.extents.back() < least_width) {
     const auto later = order.begin() + static_cast<std::ptrdiff_t>(shape.longest()) + 1;
-    const auto shorter = [&](std::size_t a, std::size_t b) { return shape.extents[a] < shape.extents[b]; };
+    const auto shorter = [&](std::size_t a, std::size_t b) {
+      return shape.extents[a] < shape.extents[b];
+    };
     std::iter_swap(std::max_element(later, order.end(), shorter), order.end() - 1);
   }
   const Span sums = sum_in_runs(executor, in, quick, shape, order, site);
@@ -122,7 +128,8 @@ Lattice lattice_for(const Tap& tap, const Forms& forms, const std::vector<std::s
   std::vector<Progression> axes = forms.progressions(tap.form, true);
   std::rotate(axes.begin(), axes.begin() + std::ssize(tap.form.axes), axes.end());
   Lattice lattice = {{}, {}, tap.form.offset};
-  for (const auto& [loop, factor] : tap.form.counters) lattice.offset += factor * forms.counter(loop).low;
+  for (const auto& [loop, factor] : tap.form.counters)
+    lattice.offset += factor * forms.counter(loop).low;
   for (const std::size_t d : order) {
     if (axes[d].factor == 0) continue;
     lattice.extents.push_back(axes[d].extent);
@@ -135,7 +142,8 @@ Lattice lattice_for(const Tap& tap, const Forms& forms, const std::vector<std::s
 
 Span total_of(const AnyRange& in, const AnyFunction& combine, bool commutative, CallSite site) {
   const std::array total = {&in.type()};
-  return run_reduce(in, combine, AnyFunction::on_leaves(&in.type(), total, same_leaves), commutative, site);
+  return run_reduce(in, combine, AnyFunction::on_leaves(&in.type(), total, same_leaves),
+                    commutative, site);
 }
 
 // The shape of the sum has an axis for each loop, and then those of the call.
@@ -171,16 +179,20 @@ void Pullback::run_reduction(const Pass& pass) {
   const std::size_t terms = volume_of(shape.extents);
   std::vector<std::size_t> order(shape.extents.size());
   std::iota(order.begin(), order.end(), 0);
-  const Span totals = sum_kept(targets_[first.buffer]->executor(),
-                               AnyRange::source(type, terms, safely), AnyRange::source(type, terms, quickly), shape, order, site_);
+  const Span totals =
+      sum_kept(targets_[first.buffer]->executor(), AnyRange::source(type, terms, safely),
+               AnyRange::source(type, terms, quickly), shape, order, site_);
 
   for (const Tap& tap : pass.taps) {
-    const auto is_beside = [&](const Tap& other) { return other.buffer == tap.buffer && other.form == tap.form; };
+    const auto is_beside = [&](const Tap& other) {
+      return other.buffer == tap.buffer && other.form == tap.form;
+    };
     if (&*std::ranges::find_if(pass.taps, is_beside) != &tap) continue;
     const auto element = [&](const IndexValue& i, std::span<Term> leaves) {
       std::ranges::fill(leaves, zero_term);
       for (std::size_t k = 0; k < pass.taps.size(); ++k) {
-        if (is_beside(pass.taps[k])) leaves[pass.taps[k].leaf] = load_scalar(place_in(totals, term(i), k));
+        if (is_beside(pass.taps[k]))
+          leaves[pass.taps[k].leaf] = load_scalar(place_in(totals, term(i), k));
       }
     };
     targets_[tap.buffer]->add(lattice_for(tap, plan_.forms, order), element, false, site_);

@@ -139,8 +139,7 @@ Captured Recorder::capture(const AnyFunction& f, AnyExtents extents, bool fixed)
   return call;
 }
 
-void Recorder::analyse(Captured& call, Observed observed, AnyExtents extents,
-                       bool fixed) const {
+void Recorder::analyse(Captured& call, Observed observed, AnyExtents extents, bool fixed) const {
   const Recording& recording = call.trace.recording();
   if (call.obstacle = obstacle_in(recording); !call.obstacle.empty()) return;
   std::vector<Storage*> storages;
@@ -188,9 +187,7 @@ void Recorder::add_map(const Captured& call, CallSite site, FunctionRef<void()> 
     const Aside aside;
     tape.add(std::make_unique<Map>(call.elements), call.touches, site);
   } else {
-    const auto is_handle = [](const Resource& r) {
-      return r.space == Resource::Space::handle;
-    };
+    const auto is_handle = [](const Resource& r) { return r.space == Resource::Space::handle; };
     add_unknown(std::string(call.obstacle), site, call.uses(),
                 std::ranges::any_of(call.trace.recording().resources, is_handle));
   }

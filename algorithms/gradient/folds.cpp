@@ -29,8 +29,12 @@ class Folding final : public Operation {
 
   void run_again(std::span<const StorageHandle> before, std::span<StorageHandle> after,
                  CallSite site) const override {
-    const auto load = [&](const IndexValue& i, std::span<Term> leaves) { element(before, i, leaves); };
-    const auto join = [&](Leaves both, std::span<Term> result) { join_leaves(joins_, both, result); };
+    const auto load = [&](const IndexValue& i, std::span<Term> leaves) {
+      element(before, i, leaves);
+    };
+    const auto join = [&](Leaves both, std::span<Term> result) {
+      join_leaves(joins_, both, result);
+    };
     const void* const initial = kind_.initial.empty() ? nullptr : kind_.initial.data();
     after.back() = fold(executor_of(*after.back()), type_, load, join, initial, site).storage;
   }
@@ -49,8 +53,8 @@ class Folding final : public Operation {
       const Term total = kind_.scan ? term(mirrored(i)) : line_of(i);
       const Term part = load_scalar(place_in(given, total, leaf));
       if (joins_[leaf] == Join::sum) return part;
-      const IndexValue winner =
-          contest_for(leaf).winner(leaves_at(AnyRange(winners[leaf]), from_term<IndexValue>(total)));
+      const IndexValue winner = contest_for(leaf).winner(
+          leaves_at(AnyRange(winners[leaf]), from_term<IndexValue>(total)));
       return operate(Op::select, part.kind, {term(winner == i), part, zero_term});
     };
     elements_.pull_back(before, gradients.first(gradients.size() - 1), of_element, site);
@@ -112,7 +116,8 @@ class Folding final : public Operation {
     };
     const auto add = [](Leaves both, std::span<Term> sum) { add_leaves(both, sum); };
     const std::vector<std::byte> zero(given.type->size);
-    return fold(executor, *given.type, load, add, kind_.initial.empty() ? nullptr : zero.data(), site);
+    return fold(executor, *given.type, load, add, kind_.initial.empty() ? nullptr : zero.data(),
+                site);
   }
 
   // For each line, the first element that has the extreme, and its index. Comparing elements with
@@ -148,9 +153,12 @@ Span record_fold(const AnyRange& in, const AnyFunction& combine, const Lines* li
   Shape extents(std::max<std::size_t>(in.rank(), 1), in.size());
   in.copy_extents(extents.data());
   if (lines != nullptr) extents.assign(lines->extents.begin(), lines->extents.end());
-  const auto load = [&](Leaves i, std::span<Term> leaves) { in.load(from_term<IndexValue>(i[0]), leaves); };
+  const auto load = [&](Leaves i, std::span<Term> leaves) {
+    in.load(from_term<IndexValue>(i[0]), leaves);
+  };
   const Type* const index[] = {nullptr};
-  Captured call = recorder.capture(AnyFunction::on_leaves(&in.type(), index, load), extents, lines != nullptr);
+  Captured call =
+      recorder.capture(AnyFunction::on_leaves(&in.type(), index, load), extents, lines != nullptr);
   std::vector<Watcher::Use> uses = call.uses();
   std::vector<Join> joins = joins_of(combine);
   const bool all_sums = std::ranges::count(joins, Join::sum) == std::ssize(joins);
@@ -180,7 +188,8 @@ Span record_fold(const AnyRange& in, const AnyFunction& combine, const Lines* li
   // Which element has an extreme is found from the elements themselves.
   for (Touch& touch : call.touches)
     touch.needed = touch.needed || (touch.read && !all_sums && given == Flow::slopes);
-  call.touches.push_back({totals.storage.get(), totals.type, false, false, Touch::Writes::all, given});
+  call.touches.push_back(
+      {totals.storage.get(), totals.type, false, false, Touch::Writes::all, given});
   const Aside aside;
   recorder.tape.add(std::make_unique<Folding>(call.elements, std::move(kind), std::move(joins)),
                     call.touches, site);
@@ -195,7 +204,8 @@ void record_into(const Executor& executor, const Fold& fold, std::size_t count, 
   const std::optional<Span> direct = plain_output(fold.out);
   const Span totals = record_fold(fold.in, fold.combine, lines, std::move(kind), fold.site, [&] {
     Span own = direct ? *direct : allocate_span(executor, fold.accumulator(), count);
-    run({fold.in, direct ? fold.out : AnyRange(own), fold.combine, fold.order, fold.initial, fold.site});
+    run({fold.in, direct ? fold.out : AnyRange(own), fold.combine, fold.order, fold.initial,
+         fold.site});
     return own;
   });
   if (!direct) copy_range(AnyRange(totals), fold.out, fold.site);
@@ -222,7 +232,9 @@ void watch_scan(const Lines* lines, const Fold& fold, ScanForm form) {
   FoldKind kind = {std::nullopt, form};
   if (lines != nullptr) kind.axis = lines->axis;
   record_into(executor_of(fold.in, fold.out), fold, fold.in.size(), lines, std::move(kind),
-              [&](const Fold& own) { lines != nullptr ? run_axis_scan(*lines, own) : run_scan(own, form); });
+              [&](const Fold& own) {
+                lines != nullptr ? run_axis_scan(*lines, own) : run_scan(own, form);
+              });
 }
 
 }  // namespace kiln::detail::gradient

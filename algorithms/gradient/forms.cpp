@@ -50,7 +50,8 @@ Forms::Forms(const Program& program, std::span<const std::uint64_t> slots, Shape
   const auto settle = [&](Id id, std::optional<Form> form) {
     // Eight bytes may wrap on the way, since an index that is in range has not in the end.
     const Kind kind = code[id].kind;
-    const Interval room = size_of(kind) < 8 ? limits_of(kind) : Interval{-largest_index, largest_index};
+    const Interval room =
+        size_of(kind) < 8 ? limits_of(kind) : Interval{-largest_index, largest_index};
     if (form && bounds(*form).within(room)) forms_[id] = std::move(form);
   };
   for (Id id = 1; id < forms_.size(); ++id) {
@@ -80,7 +81,8 @@ std::vector<Progression> Forms::progressions(const Form& form, bool with_counter
 Interval Forms::bounds(const Form& form) const {
   Interval all = {form.offset, form.offset};
   const auto add = [&](Interval values, std::int64_t factor) {
-    if (!product_is_small(values.low, factor) || !product_is_small(values.high, factor)) return false;
+    if (!product_is_small(values.low, factor) || !product_is_small(values.high, factor))
+      return false;
     all.low += std::min(values.low * factor, values.high * factor);
     all.high += std::max(values.low * factor, values.high * factor);
     return true;
@@ -149,7 +151,8 @@ std::optional<Form> Forms::of_step(const Program& program, Id id) {
   const Shape& shape = program.shapes[shape_number];
   const std::optional<Form>&index = of(node.in[0]), &offset = of(node.in[1]);
   if (!index || !offset) return std::nullopt;
-  if (shape == extents_ && !offset->has_axes() && *index == Form{0, row_major(shape), index->point}) {
+  if (shape == extents_ && !offset->has_axes() &&
+      *index == Form{0, row_major(shape), index->point}) {
     steps_[id] = {index->point, axis, static_cast<EdgeRule>(rule), *offset};
     return Form{0, index->axes, index->has_axes() ? id : 0};
   }
@@ -191,12 +194,14 @@ std::optional<Form> Forms::of_node(const Program& program, Id id) {
                 all_bits_of(program.code[node.in[k]].kind);
     }
     if (can_fault(node) && bits[1] == 0) return std::nullopt;
-    return constant(point_of(node.kind, evaluate(node, operand_type(program.code, node), bits)).low);
+    return constant(
+        point_of(node.kind, evaluate(node, operand_type(program.code, node), bits)).low);
   }
   if (node.op == Op::cast && node.kind != Kind::boolean) return a;
   if (node.op == Op::negate) return sum(constant(0), *a, -1);
   if (!b) return std::nullopt;
-  if (node.op == Op::add || node.op == Op::subtract) return sum(*a, *b, node.op == Op::add ? 1 : -1);
+  if (node.op == Op::add || node.op == Op::subtract)
+    return sum(*a, *b, node.op == Op::add ? 1 : -1);
   if (node.op == Op::multiply && is_constant(a)) return sum(constant(0), *b, a->offset);
   if (node.op == Op::multiply && is_constant(b)) return sum(constant(0), *a, b->offset);
   if (node.op == Op::shift_left && is_constant(b) && b->offset >= 0 && b->offset < 31)

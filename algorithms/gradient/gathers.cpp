@@ -63,7 +63,8 @@ void Pullback::step_back(const Tap& tap, Id point, const IndexValue& at, const T
   coordinates_of(term(at), extents, coordinates);
   const auto own = from_term<IndexValue>(coordinates[step.axis]);
   const IndexValue extent = index_value(extents[step.axis]), zero = kiln::constant(0);
-  const IndexValue from = own - from_term<IndexValue>(value_of(step.offset, 1, tap.loops, counters));
+  const IndexValue from =
+      own - from_term<IndexValue>(value_of(step.offset, 1, tap.loops, counters));
   const IndexValue first = kiln::select(own == zero, zero, kiln::max(from, zero));
   const IndexValue last = kiln::select(own + kiln::constant(1) == extent, extent,
                                        kiln::min(from + kiln::constant(1), extent));
@@ -87,7 +88,8 @@ void Pullback::solve(const Tap& tap, const IndexValue& element, Found found) con
   const auto invert = [&] {
     IndexValue left = element - forms.bounds(rest).low;
     if (!all_known)
-      left -= from_term<IndexValue>(value_of({0, {}, 0, tap.form.counters}, 1, tap.loops, counters));
+      left -=
+          from_term<IndexValue>(value_of({0, {}, 0, tap.form.counters}, 1, tap.loops, counters));
     Value<bool> valid = left >= zero;
     if (parts.size() == extents.size() && tap.form.axes == row_major(extents)) {
       valid = both(valid, left < index_value(plan_.volume()));
@@ -95,7 +97,8 @@ void Pullback::solve(const Tap& tap, const IndexValue& element, Found found) con
     }
     std::vector<std::size_t> order(parts.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::sort(order, std::greater<>(), [&](std::size_t k) { return std::abs(parts[k].factor); });
+    std::ranges::sort(order, std::greater<>(),
+                      [&](std::size_t k) { return std::abs(parts[k].factor); });
     std::vector<Term> values(parts.size(), term(zero));
     for (const std::size_t k : order) {
       if (parts[k].extent == 1) continue;
@@ -109,7 +112,8 @@ void Pullback::solve(const Tap& tap, const IndexValue& element, Found found) con
     }
     Counters solved = counters;
     for (std::size_t k = extents.size(); k < parts.size(); ++k)
-      solved.push_back(from_term<IndexValue>(values[k]) + forms.counter(tap.loops[solved.size()]).low);
+      solved.push_back(from_term<IndexValue>(values[k]) +
+                       forms.counter(tap.loops[solved.size()]).low);
     const Term i = flat_index(std::span(values).first(extents.size()), extents);
     found(from_term<IndexValue>(i), term(both(valid, left == zero)), solved);
   };

@@ -60,7 +60,8 @@ void fill_with_zeros(const Span& span, CallSite site) {
 
 bool GradientBuffer::open(const Lattice* lattice, CallSite site) {
   if (!is_zero()) return false;
-  const bool fits = *spare_ && (*spare_)->reach == sum.bytes() && (*spare_)->executor() == executor_;
+  const bool fits =
+      *spare_ && (*spare_)->reach == sum.bytes() && (*spare_)->executor() == executor_;
   sum.storage = fits ? std::move(*spare_) : allocate(executor_, sum.bytes());
   if (lattice != nullptr && volume_of(lattice->extents) == sum.count &&
       lattice->lies_within(sum.count)) {

@@ -25,7 +25,8 @@ std::optional<std::uint64_t> pick(const Code& code, Id id, std::size_t leaf,
   const Node& node = code[id];
   if (is_operand(node, leaf)) return convert_bits(operands[node.imm], Kind::i64, node.kind);
   const bool is_logic = node.kind == Kind::boolean && is_pure(node.op) && node.op < Op::select;
-  const bool widens = node.op == Op::cast && (code[node.in[0]].kind == Kind::f16 || node.kind == Kind::f16);
+  const bool widens =
+      node.op == Op::cast && (code[node.in[0]].kind == Kind::f16 || node.kind == Kind::f16);
   const bool is_extreme = node.op == Op::builtin &&
                           (builtin_of(node) == Builtin::fmin || builtin_of(node) == Builtin::fmax);
   if (!is_logic && !widens && !is_extreme && node.op != Op::select) return std::nullopt;
@@ -41,7 +42,8 @@ std::optional<std::uint64_t> pick(const Code& code, Id id, std::size_t leaf,
 std::optional<Join> join_of(const Code& code, const Node& output) {
   const Node& node = code[output.in[0]];
   const Node &a = code[node.in[0]], &b = code[node.in[1]];
-  if (node.op == Op::add && is_operand(a, output.leaf) && is_operand(b, output.leaf) && a.imm != b.imm)
+  if (node.op == Op::add && is_operand(a, output.leaf) && is_operand(b, output.leaf) &&
+      a.imm != b.imm)
     return Join::sum;
   const std::optional<std::uint64_t> picked = pick(code, output.in[0], output.leaf, {1, 2});
   if (!picked || picked != pick(code, output.in[0], output.leaf, {2, 1})) return std::nullopt;
@@ -53,8 +55,9 @@ Term beats(Join join, const Term& b, const Term& a) {
   const Kind kind = gradient_kind(a.kind);
   const Term better = operate(join == Join::least ? Op::less : Op::greater, kind, {b, a});
   if (!is_float(kind)) return better;
-  const Term only_nan = operate(Op::bit_and, Kind::boolean,
-                                {operate(Op::not_equal, kind, {b, b}), operate(Op::equal, kind, {a, a})});
+  const Term only_nan =
+      operate(Op::bit_and, Kind::boolean,
+              {operate(Op::not_equal, kind, {b, b}), operate(Op::equal, kind, {a, a})});
   return operate(Op::bit_or, Kind::boolean, {better, only_nan});
 }
 
@@ -97,8 +100,10 @@ std::optional<Span> plain_output(const AnyRange& out) {
     const Node& node = code[id];
     if (node.op != Op::store) return !is_statement(node.op);
     const Node &value = code[node.in[1]], &start = code[value.in[0]];
-    const bool adds_zero = value.op == Op::add && start.op == Op::slot && recording.slots[start.imm].bits == 0;
-    return code[node.in[0]].op == Op::index && is_operand(adds_zero ? code[value.in[1]] : value, node.leaf);
+    const bool adds_zero =
+        value.op == Op::add && start.op == Op::slot && recording.slots[start.imm].bits == 0;
+    return code[node.in[0]].op == Op::index &&
+           is_operand(adds_zero ? code[value.in[1]] : value, node.leaf);
   };
   return std::ranges::all_of(code.order, is_plain) ? std::optional(span) : std::nullopt;
 }
@@ -122,9 +127,11 @@ void Contest::enter(const Term& value, const IndexValue& i, std::span<Term> entr
   if (!packed_) return copy_terms(std::array{value, term(i)}, entry);
   const auto number = from_term<Value<float>>(convert(value, kind_));
   // The sum turns -0 into +0.
-  const auto bits = kiln::bit_cast<int>((join_ == Join::least ? -number : number) + kiln::constant(0.0F));
+  const auto bits =
+      kiln::bit_cast<int>((join_ == Join::least ? -number : number) + kiln::constant(0.0F));
   const auto most = kiln::constant(INT32_MAX);
-  const auto rank = kiln::select(number != number, most, bits ^ ((bits >> kiln::constant(31)) & most));
+  const auto rank =
+      kiln::select(number != number, most, bits ^ ((bits >> kiln::constant(31)) & most));
   entry[0] = term(kiln::cast<std::int64_t>(rank) * kiln::constant(std::int64_t{1} << 32) +
                   (kiln::constant(UINT32_MAX) - i));
 }
@@ -133,7 +140,8 @@ void Contest::join(Leaves both, std::span<Term> best) const {
   if (packed_) return join_leaves({Join::greatest}, both, best);
   const Term earlier = operate(Op::less, Kind::i64, {both[3], both[1]});
   const Term holds = operate(Op::complement, Kind::boolean, {beats(join_, both[0], both[2])});
-  const Term second = operate(Op::select, Kind::boolean, {earlier, holds, beats(join_, both[2], both[0])});
+  const Term second =
+      operate(Op::select, Kind::boolean, {earlier, holds, beats(join_, both[2], both[0])});
   for (std::size_t k = 0; k < best.size(); ++k)
     best[k] = operate(Op::select, both[k].kind, {second, both[2 + k], both[k]});
 }

@@ -19,7 +19,8 @@ std::optional<Span> plain_output(const AnyRange& out);
 /// In a trace, joins the first half of `both` with the second.
 void join_leaves(const std::vector<Join>& joins, Leaves both, std::span<Term> result);
 
-/// A fold that finds the first element with an extreme, or with a NaN. Its functions are for traces.
+/// A fold that finds the first element with an extreme, or with a NaN. Its functions are for
+/// traces.
 class Contest {
  public:
   /// Among `count` elements of that kind.

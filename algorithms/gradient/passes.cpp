@@ -38,12 +38,14 @@ class PassPlanner {
     for (Pass& pass : candidates) settle(std::move(pass));
     // An atomic must not meet a plain store.
     for (auto& [load, route] : plan_.routes) {
-      const bool plain = route.to == Route::To::scatter ||
-                         (route.to == Route::To::tap && plan_.passes[route.pass].is == Pass::Is::own);
+      const bool plain =
+          route.to == Route::To::scatter ||
+          (route.to == Route::To::tap && plan_.passes[route.pass].is == Pass::Is::own);
       if (plain && with_atomics_.contains(plan_.buffer_of(load))) send(load, {Route::To::atomic});
     }
     for (Pass& pass : plan_.passes) {
-      if (pass.is == Pass::Is::own && with_atomics_.contains(pass.taps[0].buffer)) pass.taps.clear();
+      if (pass.is == Pass::Is::own && with_atomics_.contains(pass.taps[0].buffer))
+        pass.taps.clear();
     }
     plan_.main = slice(roots_).order;
     note_needs(plan_.main);
@@ -89,9 +91,10 @@ class PassPlanner {
       for (const auto& [loop, factor] : part.counters) loops.insert(loop);
     };
     note(form);
-    for (Id at = form.point; at != 0; at = plan_.forms.step(at).from) note(plan_.forms.step(at).offset);
+    for (Id at = form.point; at != 0; at = plan_.forms.step(at).from)
+      note(plan_.forms.step(at).offset);
     const Node& node = plan_.program->code[load];
-    return {plan_.buffer_of(load), node.leaf, gradient_kind(node.kind), form, {load},
+    return {plan_.buffer_of(load),       node.leaf, gradient_kind(node.kind), form, {load},
             {loops.begin(), loops.end()}};
   }
 
@@ -99,7 +102,8 @@ class PassPlanner {
   [[nodiscard]] bool same_point(Id a, Id b) const {
     if (a == b || a == 0 || b == 0) return a == b;
     const StencilStep &x = plan_.forms.step(a), &y = plan_.forms.step(b);
-    return x.axis == y.axis && x.rule == y.rule && x.offset == y.offset && same_point(x.from, y.from);
+    return x.axis == y.axis && x.rule == y.rule && x.offset == y.offset &&
+           same_point(x.from, y.from);
   }
 
   static bool same_multiples(const Form& a, const Form& b) {
@@ -126,8 +130,10 @@ class PassPlanner {
         }
       }
     }
-    const auto pass = std::ranges::find_if(passes, [&](const Pass& p) { return p.is == is && belongs(p, tap); });
-    (pass != passes.end() ? *pass : passes.emplace_back(Pass{is, {}})).taps.push_back(std::move(tap));
+    const auto pass =
+        std::ranges::find_if(passes, [&](const Pass& p) { return p.is == is && belongs(p, tap); });
+    (pass != passes.end() ? *pass : passes.emplace_back(Pass{is, {}}))
+        .taps.push_back(std::move(tap));
   }
 
   // All the active loads from one buffer.
@@ -153,7 +159,9 @@ class PassPlanner {
       }
     }
     std::erase_if(direct, [&](const Tap& tap) {
-      const auto is_around = [&](const Pass& p) { return p.is == Pass::Is::stencil && belongs(p, tap); };
+      const auto is_around = [&](const Pass& p) {
+        return p.is == Pass::Is::stencil && belongs(p, tap);
+      };
       if (std::ranges::none_of(passes, is_around)) return false;
       place(tap, Pass::Is::stencil, passes);
       return true;
@@ -166,9 +174,9 @@ class PassPlanner {
     for (const Tap& tap : taps) loads.push_back(tap.loads[0]);
     const Form& form = taps[0].form;
     const auto count = static_cast<std::int64_t>(plan_.buffers[taps[0].buffer].count);
-    const bool one_element =
-        form.counters.empty() && plan_.forms.bounds(form).within({0, count - 1}) &&
-        std::ranges::count(taps, form, &Tap::form) == std::ssize(taps);
+    const bool one_element = form.counters.empty() &&
+                             plan_.forms.bounds(form).within({0, count - 1}) &&
+                             std::ranges::count(taps, form, &Tap::form) == std::ssize(taps);
     const bool scatters = !one_element && plan_.is_owned(loads);
     for (const Tap& tap : taps) {
       if (scatters) {
@@ -195,10 +203,12 @@ class PassPlanner {
       if (pass.is != Pass::Is::reduce) tap.slice = cut({&tap, 1});
     }
     const double in_main = slice(sinks_of(pass.taps, roots_)).time - slice(roots_).time;
-    const bool in_loops = std::ranges::any_of(pass.taps, [](const Tap& t) { return !t.loops.empty(); });
-    const bool cheap = in_loops ? !repeats_loops
-                                : !(repeats_loops && (pass.taps.size() > 1 || !roots_.empty())) &&
-                                      time <= in_main + spill_time * static_cast<double>(pass.taps.size());
+    const bool in_loops =
+        std::ranges::any_of(pass.taps, [](const Tap& t) { return !t.loops.empty(); });
+    const bool cheap =
+        in_loops ? !repeats_loops
+                 : !(repeats_loops && (pass.taps.size() > 1 || !roots_.empty())) &&
+                       time <= in_main + spill_time * static_cast<double>(pass.taps.size());
     return possible && (cheap || !can_spill);
   }
 
@@ -211,7 +221,8 @@ class PassPlanner {
       const Tap& tap = pass.taps[t];
       if (!in_main) note_needs(tap.slice);
       for (const Id load : tap.loads) {
-        if (in_main) send(load, {can_spill ? Route::To::tap : Route::To::atomic, plan_.passes.size(), t});
+        if (in_main)
+          send(load, {can_spill ? Route::To::tap : Route::To::atomic, plan_.passes.size(), t});
       }
       for (const Id loop : tap.loops) {
         if (in_main) roots_.push_back(adjoint_.loops.at(loop).counter);

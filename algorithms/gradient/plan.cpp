@@ -45,7 +45,8 @@ class Writes {
   [[nodiscard]] bool may_see(Id load, Id store) const {
     const Span &read = span_at(load), &written = span_at(store);
     const Nest &from = nests_.at(load), &to = nests_.at(store);
-    const bool share_loop = !from.loops.empty() && !to.loops.empty() && from.loops[0] == to.loops[0];
+    const bool share_loop =
+        !from.loops.empty() && !to.loops.empty() && from.loops[0] == to.loops[0];
     // Indices that an output would overwrite are copied first.
     if ((from.position < to.position && !share_loop) || !overlap(load, store) ||
         plan_.program->resources[resource_of(code_[load])].locates) {
@@ -104,7 +105,8 @@ class Writes {
     }
     if (step == 0) return true;
     std::vector<Progression> all = plan_.forms.progressions(*first, true);
-    all.push_back({static_cast<std::size_t>((*offsets.rbegin() - *offsets.begin()) / step) + 1, step});
+    all.push_back(
+        {static_cast<std::size_t>((*offsets.rbegin() - *offsets.begin()) / step) + 1, step});
     return never_meet(std::move(all));
   }
 
@@ -172,7 +174,8 @@ bool Plan::is_owned(std::span<const Id> accesses) const {
     for (const auto& [loop, factor] : form->counters) step = std::gcd(step, factor);
   }
   std::vector<Progression> all = forms.progressions(*first, false);
-  if (step != 0) all.push_back({static_cast<std::size_t>((reach.high - reach.low) / step) + 1, step});
+  if (step != 0)
+    all.push_back({static_cast<std::size_t>((reach.high - reach.low) / step) + 1, step});
   return never_meet(std::move(all));
 }
 

@@ -24,8 +24,8 @@ struct BufferUse {
   std::size_t resource;  ///< One of those in it.
   std::size_t count;     ///< The elements of the whole storage.
   bool read = false;
-  bool needed = false;     ///< Whether the adjoint reads it.
-  bool in_place = false;   ///< Whether spans that it reads and writes overlap.
+  bool needed = false;    ///< Whether the adjoint reads it.
+  bool in_place = false;  ///< Whether spans that it reads and writes overlap.
   Taking taking = Taking::none;
   Flow given = Flow::none;  ///< Of what is stored.
 };
@@ -90,9 +90,9 @@ struct Plan {
   std::string_view obstacle;  ///< As a program's.
 
   std::vector<Pass> passes;
-  std::map<Id, Route> routes;  ///< By load.
-  Sequence main;               ///< Slices of the adjoint: for the routes,
-  Sequence clearing;           ///< and for the distinct stores.
+  std::map<Id, Route> routes;     ///< By load.
+  Sequence main;                  ///< Slices of the adjoint: for the routes,
+  Sequence clearing;              ///< and for the distinct stores.
   bool main_has_effects = false;  ///< Whether it writes anything but one value for each tap.
 };
 

@@ -38,7 +38,8 @@ struct Matrices {
     } else {
       load_from(all, read_write, term(lattice.at(i)), leaves);
     }
-    if (conjugate && leaves.size() == 2) leaves[1] = operate(Op::negate, leaves[1].kind, {leaves[1]});
+    if (conjugate && leaves.size() == 2)
+      leaves[1] = operate(Op::negate, leaves[1].kind, {leaves[1]});
   }
 
   Span all;  // From the start of the storage.
@@ -64,9 +65,11 @@ void multiply(const Matrices& a, const Matrices& b, const Span& out, CallSite si
 void add_product(GradientBuffer& target, const Lattice& lattice, const Matrices& a,
                  const Matrices& b, const Type& type, CallSite site) {
   if (lattice.factors[1] != 0 && std::abs(lattice.factors[1]) < std::abs(lattice.factors[2]))
-    return add_product(target, Matrices{{}, lattice}.turned().lattice, b.turned(), a.turned(), type, site);
+    return add_product(target, Matrices{{}, lattice}.turned().lattice, b.turned(), a.turned(), type,
+                       site);
   const std::size_t count = volume_of(lattice.extents);
-  if (target.is_zero() && lattice.is_dense() && count == target.sum.count && target.sum.type == &type) {
+  if (target.is_zero() && lattice.is_dense() && count == target.sum.count &&
+      target.sum.type == &type) {
     target.open(&lattice, site);
     return multiply(a, b, target.sum, site);
   }
@@ -95,8 +98,10 @@ class Multiplying final : public Operation {
                  CallSite site) const override {
     const Matrices given = dense_matrices(gradients[2]->reset(), result_shape());
     const auto& [a, b] = operands_;
-    if (active_[0]) add_product(*gradients[0], a.lattice, given, b.in(before[1]).adjoint(), type_, site);
-    if (active_[1]) add_product(*gradients[1], b.lattice, a.in(before[0]).adjoint(), given, type_, site);
+    if (active_[0])
+      add_product(*gradients[0], a.lattice, given, b.in(before[1]).adjoint(), type_, site);
+    if (active_[1])
+      add_product(*gradients[1], b.lattice, a.in(before[0]).adjoint(), given, type_, site);
   }
 
  private:
@@ -112,7 +117,8 @@ class Multiplying final : public Operation {
 
 // The same elements in `folded`, whose axes each join some neighbouring ones of `extents`.
 std::optional<Lattice> fold_axes(const Strided& memory, const Shape& extents, const Shape& folded) {
-  Lattice lattice = {folded, {0, 0, 0}, memory.offset + static_cast<std::int64_t>(memory.span.first)};
+  Lattice lattice = {
+      folded, {0, 0, 0}, memory.offset + static_cast<std::int64_t>(memory.span.first)};
   std::vector<Progression> all;
   for (std::size_t axis = folded.size(), d = extents.size(); axis-- > 0;) {
     std::int64_t& factor = lattice.factors[axis];
@@ -147,7 +153,7 @@ Matrices in_memory(const AnyRange& range, const Shape& own, const Shape& extents
 }  // namespace
 
 void watch_product(const contraction::Product& product, const Executor& executor,
-const Span& result) {
+                   const Span& result) {
   Recorder& recorder = Recorder::present();
   const ShapeMarks unmarked(nullptr);
   const contraction::ProductShape& shape = product.shape();
@@ -173,7 +179,8 @@ const Span& result) {
   std::vector<Touch> touches;
   for (std::size_t k = 0; k < 2; ++k) {
     const Span& all = operands[k].all;
-    active[k] = recorder.flow_of(*all.storage) == Flow::slopes && is_float(all.type->leaves[0].kind);
+    active[k] =
+        recorder.flow_of(*all.storage) == Flow::slopes && is_float(all.type->leaves[0].kind);
     touches.push_back({all.storage.get(), all.type, true});
   }
   touches[0].needed = active[1];
@@ -181,7 +188,8 @@ const Span& result) {
   touches.push_back({result.storage.get(), result.type, false, false, Touch::Writes::all,
                      active[0] || active[1] ? Flow::slopes : Flow::none});
   recorder.run_noted([&] {
-    recorder.tape.add(std::make_unique<Multiplying>(operands, active, product.type()), touches, site);
+    recorder.tape.add(std::make_unique<Multiplying>(operands, active, product.type()), touches,
+                      site);
     multiply(operands[0], operands[1], result, site);
   });
 }

@@ -37,14 +37,16 @@ void mark_grid(Code& code, const Shape& grid) {
   for (Id id = 1; id < index; ++id) {
     Node& node = code[id];
     if (node.op != Op::index && node.op != Op::item) continue;
-    const bool is_size = node.op == Op::item && static_cast<ItemQuery>(node.imm) == ItemQuery::global_size;
+    const bool is_size =
+        node.op == Op::item && static_cast<ItemQuery>(node.imm) == ItemQuery::global_size;
     const auto axis = static_cast<std::uint16_t>(grid.size() - 1 - node.leaf);
     if (node.leaf >= grid.size()) {
       node = {.op = Op::constant, .kind = Kind::i64, .imm = is_size ? 1U : 0U};
     } else if (is_size) {
       node = {.op = Op::constant, .kind = Kind::i64, .imm = grid[axis]};
     } else {
-      node = marked(coordinate_mark, Kind::i64, {index}, std::bit_cast<std::uint64_t>(MarkedAxis{0, axis, 0}));
+      node = marked(coordinate_mark, Kind::i64, {index},
+                    std::bit_cast<std::uint64_t>(MarkedAxis{0, axis, 0}));
       coordinates.push_back(id);
     }
   }
@@ -62,7 +64,9 @@ std::vector<std::uint64_t> first_equal_slots(const Recording& recording) {
   std::map<std::pair<Kind, std::uint64_t>, std::size_t> by_value;
   for (const Slot& slot : recording.slots) {
     const std::size_t own = firsts.size();
-    firsts.push_back(is_integer(slot.kind) ? by_value.try_emplace({slot.kind, slot.bits}, own).first->second : own);
+    firsts.push_back(is_integer(slot.kind)
+                         ? by_value.try_emplace({slot.kind, slot.bits}, own).first->second
+                         : own);
   }
   return firsts;
 }
@@ -81,7 +85,8 @@ Program::Program(const Observed& call)
       shapes(call.shapes),
       result(call.recording.hooks[0].result) {
   if (call.on_grid) mark_grid(code, shapes[0]);
-  if (const std::vector<std::uint64_t> firsts = first_equal_slots(call.recording); !firsts.empty()) {
+  if (const std::vector<std::uint64_t> firsts = first_equal_slots(call.recording);
+      !firsts.empty()) {
     for (Node& node : code.nodes) {
       if (node.op == Op::slot) node.imm = firsts[node.imm];
     }

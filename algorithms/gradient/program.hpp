@@ -19,8 +19,8 @@ using Shape = std::vector<std::size_t>;
 struct Observed {
   const Recording& recording;
   std::vector<Shape> shapes = {};  ///< Those that its marks refer to.
-  bool on_grid = false;  ///< Whether it is the body of a launch, which has the only shape.
-  std::vector<Flow> flows = {};    ///< By resource.
+  bool on_grid = false;          ///< Whether it is the body of a launch, which has the only shape.
+  std::vector<Flow> flows = {};  ///< By resource.
   bool overwrites_slopes = false;  ///< Whether it writes to a buffer that has any.
 };
 
@@ -34,7 +34,7 @@ struct Program {
     return flows[code[id].in[code[id].op == Op::output ? 0 : 1]];
   }
 
-  Code code;  ///< It keeps its marks, and has no private arrays.
+  Code code;                        ///< It keeps its marks, and has no private arrays.
   std::vector<Resource> resources;  ///< Without their owners.
   std::vector<ExternalCall> calls;
   std::vector<Shape> shapes;

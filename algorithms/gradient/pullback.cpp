@@ -246,7 +246,8 @@ std::vector<Term> Pullback::gradients_at(Replay& replay, const Pass& pass,
   std::vector<Term> values;
   if (pass.spills) {
     for (const Tap& tap : taps)
-      values.push_back(load_scalar(place_in(spills_.at(&tap), term(spill_index(tap, i, counters)), 0)));
+      values.push_back(
+          load_scalar(place_in(spills_.at(&tap), term(spill_index(tap, i, counters)), 0)));
     return values;
   }
   std::vector<Replay::OnePass> passes;

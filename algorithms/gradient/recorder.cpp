@@ -97,7 +97,8 @@ void Recorder::will_upload(const Part& to) {
   const std::optional<Span> elements = elements_in(to, tape.type_of(to.storage));
   if (!all && !elements) {
     const Use use = {&to.storage, true};
-    return add_unknown("a store by the host to a part of an element", CallSite::unknown(), {&use, 1}, false);
+    return add_unknown("a store by the host to a part of an element", CallSite::unknown(),
+                       {&use, 1}, false);
   }
   const Span part = elements.value_or(Span{});
   const Touch touch = {&to.storage.whole(), part.type, false, false,
@@ -116,7 +117,9 @@ void Recorder::copy(const Part& from, const Part& to, CallSite site, FunctionRef
   const std::optional<Span> in = elements_in(from, type), out = elements_in(to, type);
   const bool on_one_executor = from.storage.executor() == to.storage.executor();
   if (in && out && on_one_executor) {
-    const auto body = [&](const IndexValue& i) { store_to(*out, term(i), leaves_at(AnyRange(*in), i)); };
+    const auto body = [&](const IndexValue& i) {
+      store_to(*out, term(i), leaves_at(AnyRange(*in), i));
+    };
     const NotTracing outside;
     return map(std::array{in->count}, body, site, run);
   }
@@ -134,6 +137,11 @@ void Recorder::check_complete(const Span& result) const {
     throw UsageError(
         "A call inside kiln::value_and_grad failed, and the lambda went on. What that call wrote "
         "is not known, and so neither is the gradient.");
+  }
+  if (tape.age_of(*result.storage) == 0 && tape.flow_of(*result.storage) != Flow::slopes) {
+    throw UsageError(
+        "The lambda of kiln::value_and_grad returns a Scalar that it did not compute. Make all the "
+        "calls that lead to it inside the lambda, on the same thread.");
   }
   if (!escape_ || tape.age_of(*result.storage) <= escape_->calls_before) return;
   escape_->origin.refuse(

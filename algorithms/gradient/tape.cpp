@@ -20,7 +20,8 @@ constexpr std::size_t least_free_bytes = std::size_t{1} << 20;
 }  // namespace
 
 void Origin::refuse(std::string_view message) const {
-  if (site.file != nullptr) throw UsageError(fmt::format("{}:{}: {}", site.file, site.line, message));
+  if (site.file != nullptr)
+    throw UsageError(fmt::format("{}:{}: {}", site.file, site.line, message));
   if (latest.file == nullptr) throw UsageError(std::string(message));
   throw UsageError(fmt::format("At or after {}:{}: {}", latest.file, latest.line, message));
 }
@@ -71,7 +72,8 @@ void Tape::note_use(Version& version, Storage& storage, bool needed) {
     in_checkpoints_ += version.computable ? bytes : 0;
   } else if (needed && !std::exchange(version.weighed, true)) {
     largest_ = std::max(largest_, bytes);
-    const bool is_free = kept_freely_ + bytes <= std::max(free_versions * largest_, least_free_bytes);
+    const bool is_free =
+        kept_freely_ + bytes <= std::max(free_versions * largest_, least_free_bytes);
     if (is_free) version.kept = share(storage);
     (is_free ? kept_freely_ : in_segment_) += bytes;
   }

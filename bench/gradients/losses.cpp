@@ -28,7 +28,8 @@ void network(const MeasureLoss& measure) {
     const Floats h = kiln::tanh(
         kiln::matmul(x | views::reshape(rows, inputs), w1 | views::reshape(inputs, hidden)) + b1);
     const Floats error =
-        kiln::matmul(h | views::reshape(rows, hidden), w2 | views::reshape(hidden, outputs)) + b2 - wanted;
+        kiln::matmul(h | views::reshape(rows, hidden), w2 | views::reshape(hidden, outputs)) + b2 -
+        wanted;
     return kiln::async::sum(error * error);
   };
   measure(loss_of(value, w1, b1, w2, b2));
@@ -36,13 +37,18 @@ void network(const MeasureLoss& measure) {
 
 void wave(const kiln::Executor& executor, std::size_t side, int steps, bool stiffening,
           const MeasureLoss& measure) {
-  Floats start(executor, side * side), height(executor, start.size()), before(executor, start.size());
+  Floats start(executor, side * side), height(executor, start.size()),
+      before(executor, start.size());
   kiln::copy(centred(start.size(), 1, 0.2f), start);
-  const auto pull = [](auto at) { return 0.4f * (at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1) - 4 * at(0, 0)); };
+  const auto pull = [](auto at) {
+    return 0.4f * (at(-1, 0) + at(1, 0) + at(0, -1) + at(0, 1) - 4 * at(0, 0));
+  };
   const auto stiffer = [=](auto at) { return pull(at) - 0.1f * at(0, 0) * at(0, 0) * at(0, 0); };
   const auto value = [&] {
     const auto step = [&](const auto& force) {
-      before = 2 * height - before + (height | views::reshape(side, side) | views::stencil(kiln::edge::constant(0), force));
+      before =
+          2 * height - before +
+          (height | views::reshape(side, side) | views::stencil(kiln::edge::constant(0), force));
       swap(height, before);
     };
     height = start;
@@ -56,16 +62,20 @@ void wave(const kiln::Executor& executor, std::size_t side, int steps, bool stif
 void mixture(const MeasureLoss& measure) {
   constexpr std::size_t n = 65536, k = 32, d = 16;
   const Floats points = centred(n * d, 1, 2);
-  Floats means = centred(k * d, 2, 1), log_scales = centred(k * d, 3, 0.5f), logits = centred(k, 4, 1);
+  Floats means = centred(k * d, 2, 1), log_scales = centred(k * d, 3, 0.5f),
+         logits = centred(k, 4, 1);
   const auto value = [&] {
     const Floats scales = kiln::exp(log_scales);
-    const auto gaps = ((points | views::reshape(n, 1, d)) - (means | views::reshape(k, d))) * (scales | views::reshape(k, d));
-    const Floats distances = kiln::sum(gaps | views::transform([](auto gap) { return gap * gap; }), kiln::Axis{2});
+    const auto gaps = ((points | views::reshape(n, 1, d)) - (means | views::reshape(k, d))) *
+                      (scales | views::reshape(k, d));
+    const Floats distances =
+        kiln::sum(gaps | views::transform([](auto gap) { return gap * gap; }), kiln::Axis{2});
     const Floats heights = logits + kiln::sum(log_scales | views::reshape(k, d), kiln::Axis{1});
     const auto logs = heights - 0.5f * (distances | views::reshape(n, k));
     const Floats top = kiln::max_value(logs, kiln::Axis{1});
     const Floats totals = kiln::sum(kiln::exp(logs - (top | views::reshape(n, 1))), kiln::Axis{1});
-    return kiln::async::sum(top + kiln::log(totals)) - float{n} * kiln::log(kiln::async::sum(kiln::exp(logits)));
+    return kiln::async::sum(top + kiln::log(totals)) -
+           float{n} * kiln::log(kiln::async::sum(kiln::exp(logits)));
   };
   measure(loss_of(value, means, log_scales, logits));
 }

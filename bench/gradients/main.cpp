@@ -23,7 +23,8 @@ std::array<double, 2> milliseconds_of(const bench::Loss& loss, double seconds) {
         const auto start = Clock::now();
         with_gradient ? static_cast<void>(loss.gradient()) : static_cast<void>(loss.value());
         kiln::default_executor().finish();
-        times[with_gradient ? 1 : 0].push_back(std::chrono::duration<double, std::milli>(Clock::now() - start).count());
+        times[with_gradient ? 1 : 0].push_back(
+            std::chrono::duration<double, std::milli>(Clock::now() - start).count());
       }
     }
   }
@@ -48,9 +49,11 @@ void report_memory(std::size_t side) {
   fmt::print("\n| steps of the stiffening wave | peak MiB | in states |\n|--:|--:|--:|\n");
   for (const int steps : {100, 1000}) {
     const kiln::Executor own(kiln::default_executor().device());
-    bench::wave(own, side, steps, true, [](const bench::Loss& loss) { static_cast<void>(loss.gradient()); });
+    bench::wave(own, side, steps, true,
+                [](const bench::Loss& loss) { static_cast<void>(loss.gradient()); });
     const auto peak = static_cast<double>(own.stats().peak_bytes);
-    fmt::print("| {} | {:.0f} | {:.0f} |\n", steps, peak / (1 << 20), peak / static_cast<double>(side * side * sizeof(float)));
+    fmt::print("| {} | {:.0f} | {:.0f} |\n", steps, peak / (1 << 20),
+               peak / static_cast<double>(side * side * sizeof(float)));
   }
 }
 
@@ -76,10 +79,13 @@ int main(int argc, char** argv) try {
     }
   }
   const std::vector<std::string> names(argv + optind, argv + argc);
-  const auto is_wanted = [&](const char* name) { return names.empty() || std::ranges::count(names, name) != 0; };
+  const auto is_wanted = [&](const char* name) {
+    return names.empty() || std::ranges::count(names, name) != 0;
+  };
 
   fmt::print("device: {}, waves of {} x {}\n\n", executor.device().name(), side, side);
-  fmt::print("| program | value ms | with gradient ms | ratio | checksum |\n|---|--:|--:|--:|--:|\n");
+  fmt::print(
+      "| program | value ms | with gradient ms | ratio | checksum |\n|---|--:|--:|--:|--:|\n");
   bool right = true;
   const auto report = [&](const char* name) {
     return [&, name](const bench::Loss& loss) {
@@ -88,7 +94,8 @@ int main(int argc, char** argv) try {
       const bool agrees = agrees_with_difference(loss, slope, squares);
       const auto [value, gradient] = milliseconds_of(loss, seconds);
       right = right && agrees;
-      fmt::print("| {:<10} | {:8.3f} | {:8.3f} | {:5.2f} | {:.6g}{} |\n", name, value, gradient, gradient / value, squares, agrees ? "" : " WRONG");
+      fmt::print("| {:<10} | {:8.3f} | {:8.3f} | {:5.2f} | {:.6g}{} |\n", name, value, gradient,
+                 gradient / value, squares, agrees ? "" : " WRONG");
       std::fflush(stdout);
       if (!profiles) return;
       const kiln::Profile profile;

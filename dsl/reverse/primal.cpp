@@ -97,8 +97,8 @@ void Primal::restart(const Nested& region, const Variables& values, Sequence& ou
 
 Formula Primal::first_of(const Nested& loop, Sequence& out) {
   const Id first = code_[loop.id].in[0];
-  return converted_to(Kind::i64,
-                      {adjoint_, out, first != 0 ? copy_of(first) : adjoint_.constant(Kind::i64, 0)});
+  return converted_to(
+      Kind::i64, {adjoint_, out, first != 0 ? copy_of(first) : adjoint_.constant(Kind::i64, 0)});
 }
 
 void Primal::set_counter(const Nested& loop, Formula counter) {

@@ -209,7 +209,8 @@ class Reverser {
     if (gives_float(node)) {
       const bool stores = node.op != Op::output;
       const Id index = stores ? primal_.copy_of(node.in[0]) : 0;
-      const Formula given = at(out, 0).make(marked(Mark::source, gradient_kind(node.kind), {index}, id));
+      const Formula given =
+          at(out, 0).make(marked(Mark::source, gradient_kind(node.kind), {index}, id));
       adjoint_.sources[id] = given.id;
       const bool subtracts = node.op == Op::atomic && atomic_of(node) == Atomic::sub;
       return pass_on(node.in[stores ? 1 : 0], subtracts ? -given : +given);

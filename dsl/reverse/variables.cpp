@@ -199,7 +199,8 @@ void hoist_integers(Code& code) {
   for (const Id id : code.order) {
     const Node& node = code[id];
     depth += opens_region(node.op) ? 1 : 0;
-    const bool moves = is_pure(node.op) && is_value(node.op) && is_integer(node.kind) && !can_fault(node) &&
+    const bool moves = is_pure(node.op) && is_value(node.op) && is_integer(node.kind) &&
+                       !can_fault(node) &&
                        std::ranges::none_of(node.in, [&](Id x) { return nested[x]; });
     nested[id] = depth != 0 && !moves;
     (nested[id] ? region : order).push_back(id);

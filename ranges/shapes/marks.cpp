@@ -17,13 +17,15 @@ ShapeMarks::~ShapeMarks() { innermost_ = outer_; }
 ShapeMarks* ShapeMarks::if_tracing() {
   const Recording* const r = active_recording;
   // A probe traces the same body again, on a recording of its own.
-  const bool own = r != nullptr && recording_ != nullptr && (r == recording_ || r->probe != nullptr);
+  const bool own =
+      r != nullptr && recording_ != nullptr && (r == recording_ || r->probe != nullptr);
   return own ? this : nullptr;
 }
 
 std::uint64_t ShapeMarks::axis_number(AnyExtents extents, std::size_t axis, EdgeRule rule) {
   const auto same = [&](const auto& shape) { return std::ranges::equal(shape, extents); };
-  const auto shape = static_cast<std::uint32_t>(std::ranges::find_if(shapes, same) - shapes.begin());
+  const auto shape =
+      static_cast<std::uint32_t>(std::ranges::find_if(shapes, same) - shapes.begin());
   if (shape == shapes.size()) shapes.emplace_back(extents.begin(), extents.end());
   return std::bit_cast<std::uint64_t>(
       MarkedAxis{shape, static_cast<std::uint16_t>(axis), static_cast<std::uint16_t>(rule)});
@@ -33,9 +35,10 @@ void ShapeMarks::split(const Term& index, AnyExtents extents, CoordinateList& co
   Recording& r = *active_recording;
   const Id flat = r.operand(index, Kind::i64);
   for (std::size_t d = 0; d < extents.size(); ++d) {
-    const Id own = extents.size() == 1
-                       ? flat
-                       : r.record(marked(coordinate_mark, Kind::i64, {flat}, axis_number(extents, d)));
+    const Id own =
+        extents.size() == 1
+            ? flat
+            : r.record(marked(coordinate_mark, Kind::i64, {flat}, axis_number(extents, d)));
     coordinates.push_back({term_of(own, Kind::i64)});
   }
 }

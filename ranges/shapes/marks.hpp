@@ -34,7 +34,9 @@ class ShapeMarks {
   ~ShapeMarks();
 
   /// Those of the present trace, or null.
-  static ShapeMarks* present() { return innermost_ != nullptr ? innermost_->if_tracing() : nullptr; }
+  static ShapeMarks* present() {
+    return innermost_ != nullptr ? innermost_->if_tracing() : nullptr;
+  }
 
   void split(const Term& index, AnyExtents extents, CoordinateList& coordinates);
   Neighbour neighbour(const Term& index, AnyExtents extents, std::span<const Term> offsets,

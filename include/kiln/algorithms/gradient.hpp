@@ -155,9 +155,10 @@ struct WithGradient {
 
 }  // namespace detail
 
-/// `value_and_grad(body, w, b)` calls `body` once, as `fuse` does, and returns a tuple: the `Scalar`
-/// that `body` returns, and its gradient by what each of `w` and `b` held at the start, in a new
-/// `Buffer` or `Scalar`. A call without a derivative on the way to the result throws `UsageError`.
+/// `value_and_grad(body, w, b)` calls `body` once, as `fuse` does, and returns a tuple: the
+/// `Scalar` that `body` returns, and its gradient by what each of `w` and `b` held at the start, in
+/// a new `Buffer` or `Scalar`. A call without a derivative on the way to the result throws
+/// `UsageError`.
 inline constexpr detail::ValueAndGrad value_and_grad;
 
 /// `stop_gradient(body)` calls `body` and returns what it does. To `value_and_grad`, whatever its

@@ -42,7 +42,9 @@ class RandomLambda {
       case 3: return kiln::select(a > 0.1, kiln::sqrt(a), kiln::tanh(b));
       case 4: return kiln::fmax(a, 0.7 * b + 0.01);
       case 5: return a * (0.99 + 0.02 * kiln::cos(b));
-      default: return function([](auto x, auto y) { return x < y + 0.01 ? kiln::exp(x - y) * 0.5 : y; })(a, b);
+      default:
+        return function([](auto x, auto y) { return x < y + 0.01 ? kiln::exp(x - y) * 0.5 : y; })(
+            a, b);
     }
   }
 
@@ -54,8 +56,9 @@ class RandomLambda {
       case 0: v_[target] += 0.1 * term(inner); break;
       case 1:
         if (in_loop) {
- when(test(c), [] { break_loop(); });
- break; }
+          when(test(c), [] { break_loop(); });
+          break;
+        }
         [[fallthrough]];
       case 2:
         if (with_array_) {
@@ -81,10 +84,11 @@ class RandomLambda {
         break;
       default: {
         Var<int> left = passes();
-        loop_while([&] { return left > 0; }, [&] {
-          left -= 1;
-          block(inner, depth - 1, true);
-        });
+        loop_while([&] { return left > 0; },
+                   [&] {
+                     left -= 1;
+                     block(inner, depth - 1, true);
+                   });
       }
     }
   }
@@ -108,7 +112,10 @@ Reversed reverse_on_host(const std::function<Real(const Value<Triple>&)>& f, con
   const auto fetch = [](void* owner, std::size_t offset, void* target, std::size_t bytes) {
     std::memcpy(target, static_cast<const char*>(owner) + offset, bytes);
   };
-  const Resource memory = {.type = &type_of<Triple>(), .owner = std::make_shared<Triple>(at), .count = 1, .fetch = fetch};
+  const Resource memory = {.type = &type_of<Triple>(),
+                           .owner = std::make_shared<Triple>(at),
+                           .count = 1,
+                           .fetch = fetch};
   Trace trace;
   trace_hook<double(Index)>(trace, "f", [&](const IndexValue& i) {
     Terms<Triple> leaves;
@@ -123,9 +130,11 @@ Reversed reverse_on_host(const std::function<Real(const Value<Triple>&)>& f, con
 
   const std::size_t resources = recording.resources.size();
   REQUIRE(keep_in_variables(code, recording.resources, std::vector<bool>(resources)));
-  Adjoint adjoint = reverse(code, find_flows(code, std::vector(resources, Flow::slopes)), resources);
+  Adjoint adjoint =
+      reverse(code, find_flows(code, std::vector(resources, Flow::slopes)), resources);
   for (const auto& [kind, count] : adjoint.arrays) {
-    recording.resources.push_back({.space = Resource::Space::private_array, .type = &scalar_type(kind), .count = count});
+    recording.resources.push_back(
+        {.space = Resource::Space::private_array, .type = &scalar_type(kind), .count = count});
   }
   Code& back = adjoint.code;
   const Id one = back.constant(Kind::f64, std::bit_cast<std::uint64_t>(1.0));
@@ -147,19 +156,23 @@ void check_random_lambdas(int first_seed, int last_seed) {
   for (int seed = first_seed; seed < last_seed; ++seed) {
     INFO("seed " << seed);
     const bool with_array = seed % 4 == 0;  // Forward mode cannot pass one.
-    const auto f = [&](const Value<Triple>& x) { return RandomLambda(x, with_array).result(Choices(seed)); };
+    const auto f = [&](const Value<Triple>& x) {
+      return RandomLambda(x, with_array).result(Choices(seed));
+    };
     const std::vector<double> numbers = random_vector<double>(3, seed);
     const Triple at = {numbers[0], numbers[1], numbers[2]};
     const Triple slopes = reverse_on_host(f, at).slopes;
     if (!with_array) {
       const Triple forward = grad(f)(at);
-      for (std::size_t k = 0; k < 3; ++k) CHECK(slopes[k] == Approx(forward[k]).epsilon(1e-8).margin(1e-12));
+      for (std::size_t k = 0; k < 3; ++k)
+        CHECK(slopes[k] == Approx(forward[k]).epsilon(1e-8).margin(1e-12));
     }
     const double h = 1e-7;
     Triple ahead = at, behind = at;
     ahead[seed % 3] += h;
     behind[seed % 3] -= h;
-    const double difference = (reverse_on_host(f, ahead).value - reverse_on_host(f, behind).value) / (2 * h);
+    const double difference =
+        (reverse_on_host(f, ahead).value - reverse_on_host(f, behind).value) / (2 * h);
     CHECK(slopes[seed % 3] == Approx(difference).epsilon(1e-3).margin(1e-6));
   }
 }

@@ -12,7 +12,9 @@ constexpr int side = 9, cells = side * side;
 // A value, and its slope along one direction.
 struct Dual {
   friend Dual operator+(Dual a, Dual b) { return {a.value + b.value, a.slope + b.slope}; }
-  friend Dual operator*(Dual a, Dual b) { return {a.value * b.value, a.value * b.slope + a.slope * b.value}; }
+  friend Dual operator*(Dual a, Dual b) {
+    return {a.value * b.value, a.value * b.slope + a.slope * b.value};
+  }
   friend Dual operator*(double a, Dual b) { return {a * b.value, a * b.slope}; }
   friend Dual sine(Dual a) { return {std::sin(a.value), std::cos(a.value) * a.slope}; }
 
@@ -39,17 +41,22 @@ const Statement statements[] = {
        return x.value > 0.05 ? x * y : sine(x + y);
      }},
     {[](Doubles& out, const Doubles& a, const Doubles&) {
-       out = a | square | views::stencil(edge::clamp, [](auto at) { return 0.5 * at(-1, 2) + at(0, 0) * at(1, 0); });
+       out = a | square | views::stencil(edge::clamp, [](auto at) {
+               return 0.5 * at(-1, 2) + at(0, 0) * at(1, 0);
+             });
      },
      [](const Duals&, const Duals& a, const Duals&, int r, int c) {
-       const auto at = [&](int y, int x) { return a[std::clamp(r + y, 0, side - 1) * side + std::clamp(c + x, 0, side - 1)]; };
+       const auto at = [&](int y, int x) {
+         return a[std::clamp(r + y, 0, side - 1) * side + std::clamp(c + x, 0, side - 1)];
+       };
        return 0.5 * at(-1, 2) + at(0, 0) * at(1, 0);
      }},
     {[](Doubles& out, const Doubles& a, const Doubles& b) {
        out = (a | square) * (max_value(b | square, Axis{1}) | views::reshape(side, 1));
      },
      [](const Duals&, const Duals& a, const Duals& b, int r, int c) {
-       return a[r * side + c] * std::ranges::max(std::span(b).subspan(r * side, side), {}, &Dual::value);
+       return a[r * side + c] *
+              std::ranges::max(std::span(b).subspan(r * side, side), {}, &Dual::value);
      }},
     {[](Doubles& out, const Doubles& a, const Doubles& b) {
        out.slice(3, 40) = 0.5 * a.slice(11, 40) + b.slice(0, 40);
@@ -69,7 +76,9 @@ const Statement statements[] = {
     {[](Doubles& out, const Doubles& a, const Doubles&) {
        transform(views::iota(0, cells), out, [&](auto i) { return a[i * i % cells]; });
      },
-     [](const Duals&, const Duals& a, const Duals&, int r, int c) { return a[gathered(r * side + c)]; }},
+     [](const Duals&, const Duals& a, const Duals&, int r, int c) {
+       return a[gathered(r * side + c)];
+     }},
     {[](Doubles& out, const Doubles& a, const Doubles&) { inclusive_scan(0.1 * a, out); },
      [](const Duals&, const Duals& a, const Duals&, int r, int c) {
        Dual sum;
@@ -103,7 +112,8 @@ Dual run_on_host(const std::vector<Call>& program, std::array<Duals, 3>& state) 
     state[out] = next;
   }
   Dual loss;
-  for (const Duals& matrix : state) loss = std::inner_product(matrix.begin(), matrix.end(), matrix.begin(), loss);
+  for (const Duals& matrix : state)
+    loss = std::inner_product(matrix.begin(), matrix.end(), matrix.begin(), loss);
   return loss;
 }
 
@@ -113,13 +123,18 @@ void check_program(const Executor& executor, int seed, int length) {
   Choices choices(seed);
   std::vector<Call> program(length);
   for (Call& call : program)
-    call = {choices.below(std::size(statements)), choices.below(3), choices.below(3), choices.below(3)};
+    call = {choices.below(std::size(statements)), choices.below(3), choices.below(3),
+            choices.below(3)};
   const auto start = [&](int m) { return random_vector<double>(cells, 3 * seed + m); };
-  std::array<Doubles, 3> m = {Doubles(executor, start(0)), Doubles(executor, start(1)), Doubles(executor, start(2))};
-  const auto [loss, by_first, by_second] = value_and_grad([&] {
-    for (const auto& [statement, out, a, b] : program) statements[statement].on_device(m[out], m[a], m[b]);
-    return async::sum(m[0] * m[0] + m[1] * m[1] + m[2] * m[2]);
-  }, m[0], m[1]);
+  std::array<Doubles, 3> m = {Doubles(executor, start(0)), Doubles(executor, start(1)),
+                              Doubles(executor, start(2))};
+  const auto [loss, by_first, by_second] = value_and_grad(
+      [&] {
+        for (const auto& [statement, out, a, b] : program)
+          statements[statement].on_device(m[out], m[a], m[b]);
+        return async::sum(m[0] * m[0] + m[1] * m[1] + m[2] * m[2]);
+      },
+      m[0], m[1]);
 
   std::array<Duals, 3> state;
   const auto moved = [&](int matrix, int element, double by) {
@@ -133,7 +148,8 @@ void check_program(const Executor& executor, int seed, int length) {
   const std::array slopes = {by_first.to_vector(), by_second.to_vector()};
   for (int k = 0; k < 2 * cells; ++k) {
     INFO("element " << k);
-    CHECK(slopes[k / cells][k % cells] == Approx(moved(k / cells, k % cells, 0).slope).epsilon(1e-9).margin(1e-10));
+    CHECK(slopes[k / cells][k % cells] ==
+          Approx(moved(k / cells, k % cells, 0).slope).epsilon(1e-9).margin(1e-10));
   }
   const int element = choices.below(cells);
   const double difference = (moved(0, element, 1e-6).value - moved(0, element, -1e-6).value) / 2e-6;
@@ -142,13 +158,15 @@ void check_program(const Executor& executor, int seed, int length) {
   CHECK(loss.get() == Approx(value).epsilon(1e-10));
   for (int k = 0; k < 3; ++k) {
     const std::vector<double> left = m[k].to_vector();
-    for (int i = 0; i < cells; ++i) CHECK(left[i] == Approx(state[k][i].value).epsilon(1e-10).margin(1e-12));
+    for (int i = 0; i < cells; ++i)
+      CHECK(left[i] == Approx(state[k][i].value).epsilon(1e-10).margin(1e-12));
   }
 }
 
 }  // namespace
 
-TEST_CASE("random programs agree with forward mode and differences, and leave their buffers right", "[races]") {
+TEST_CASE("random programs agree with forward mode and differences, and leave their buffers right",
+          "[races]") {
   if (!has_doubles()) return;
   check_program(executor(Form::native), 1, 8);
   check_program(executor(Form::gpu_group_64), 2, 4);

@@ -11,11 +11,12 @@ namespace {
 
 using Point = Vec<double, 2>;
 
-void check_rule(const std::string& name, std::size_t x_size, std::size_t y_size, const LossOfTwo& loss,
-                Atomics atomics = Atomics::none) {
+void check_rule(const std::string& name, std::size_t x_size, std::size_t y_size,
+                const LossOfTwo& loss, Atomics atomics = Atomics::none) {
   INFO(name);
   if (!has_doubles()) return;
-  check_gradient(executor(Form::native), x_size, y_size, loss, atomics);
+  for_each_form({Form::native, Form::gpu_group_64},
+                [&](const Executor& on) { check_gradient(on, x_size, y_size, loss, atomics); });
 }
 
 // `f(i)` for each index below `n`.
@@ -40,31 +41,34 @@ TEST_CASE("the adjoint of a stencil is a stencil, under each edge", "[.sweep][ra
   check_edge("constant", edge::constant(0.5));
   check_rule("a filter in a loop, and its weights", 40, 5, [](Doubles& x, Doubles& y) {
     return weigh(Doubles(x | views::stencil(edge::clamp, [&](auto at) {
-      Value<double> total = 0;
-      for (auto k : range(-2, 3)) total += y[k + 2] * at(k);
-      return total;
-    })));
+                           Value<double> total = 0;
+                           for (auto k : range(-2, 3)) total += y[k + 2] * at(k);
+                           return total;
+                         })));
   });
   check_rule("a slow stencil of a stencil of a block", 8 * 9, 1, [](Doubles& x, Doubles& y) {
     const auto inner = views::stencil(edge::wrap, [](auto at) { return at(1, 0) - at(0, -1); });
-    const auto outer = views::stencil(edge::constant(0), [&](auto at) { return kiln::exp(y[0] * at(0, 1)) * kiln::sin(at(-1, 0)); });
+    const auto outer = views::stencil(edge::constant(0), [&](auto at) {
+      return kiln::exp(y[0] * at(0, 1)) * kiln::sin(at(-1, 0));
+    });
     return weigh(Doubles(x | views::reshape(8, 9) | views::block({1, 2}, {6, 5}) | inner | outer));
   });
 }
 
 TEST_CASE("a lambda's own neighbours and windows take no atomics", "[.sweep][races]") {
   check_rule("neighbours behind tests", 30, 30, [](Doubles& x, Doubles& y) {
-    return weigh_each(x, 30, [&](auto i) { return i > 0 && i < 29 ? x[i - 1] * x[i + 1] : y[29 - i] * x[i]; });
+    return weigh_each(
+        x, 30, [&](auto i) { return i > 0 && i < 29 ? x[i - 1] * x[i + 1] : y[29 - i] * x[i]; });
   });
   check_rule("a convolution", 7 * 9, 3 * 2, [](Doubles& x, Doubles& y) {
     const auto image = x | views::reshape(7, 9);
     return weigh(Doubles(views::indices(5, 8) | views::transform([&](auto r, auto c) {
-      Value<double> total = 0;
-      for (auto a : range(3)) {
-        for (auto b : range(2)) total += image(r + a, c + b) * y[2 * a + b];
-      }
-      return kiln::tanh(total);
-    })));
+                           Value<double> total = 0;
+                           for (auto a : range(3)) {
+                             for (auto b : range(2)) total += image(r + a, c + b) * y[2 * a + b];
+                           }
+                           return kiln::tanh(total);
+                         })));
   });
   check_rule("a launch on a grid", 5 * 6, 6, [](Doubles& x, Doubles& y) {
     Doubles out(x.executor(), 4 * 6);
@@ -101,19 +105,28 @@ TEST_CASE("the adjoint of a broadcast is a reduction", "[.sweep][races]") {
 }
 
 TEST_CASE("gathers and scatters hand gradients back by their indices", "[.sweep][races]") {
-  check_rule("a gather", 10, 25, [](Doubles& x, Doubles& y) {
-    const Buffer<int> picks(x.executor(), random_vector<int>(25, 1, 0, 9));
-    return weigh(Doubles((x | views::gather(picks)) * y));
-  }, Atomics::some);
-  check_rule("a scatter over the listed buffer", 10, 4, [](Doubles& x, Doubles& y) {
-    const Buffer<int> places(x.executor(), {7, 0, 3, 4});
-    copy(y * y, x | views::gather(places));
-    return weigh(x);
-  }, Atomics::some);
-  check_rule("atomic sums", 20, 4, [](Doubles& x, Doubles& y) {
-    for_each(views::iota(0, 20), [&](auto i) { atomic_add(y[i % 4], x[i] * x[i]); });
-    return weigh(Doubles(y * y));
-  }, Atomics::some);
+  check_rule(
+      "a gather", 10, 25,
+      [](Doubles& x, Doubles& y) {
+        const Buffer<int> picks(x.executor(), random_vector<int>(25, 1, 0, 9));
+        return weigh(Doubles((x | views::gather(picks)) * y));
+      },
+      Atomics::some);
+  check_rule(
+      "a scatter over the listed buffer", 10, 4,
+      [](Doubles& x, Doubles& y) {
+        const Buffer<int> places(x.executor(), {7, 0, 3, 4});
+        copy(y * y, x | views::gather(places));
+        return weigh(x);
+      },
+      Atomics::some);
+  check_rule(
+      "atomic sums", 20, 4,
+      [](Doubles& x, Doubles& y) {
+        for_each(views::iota(0, 20), [&](auto i) { atomic_add(y[i % 4], x[i] * x[i]); });
+        return weigh(Doubles(y * y));
+      },
+      Atomics::some);
 }
 
 TEST_CASE("a lambda may overwrite elements, also many times", "[.sweep][races]") {
@@ -123,6 +136,17 @@ TEST_CASE("a lambda may overwrite elements, also many times", "[.sweep][races]")
         x[8 - i] = 0.9 * x[8 - i] + 0.1 * kiln::sin(x[8 - i] * y[i] + cast<double>(k));
         if (k == 100) break;
       }
+    });
+    return weigh(x);
+  });
+  check_rule("a flag that a loop turns", 9, 9, [](Doubles& x, Doubles& y) {
+    transform(x, y, x, [](auto a, auto b) {
+      Value<bool> odd = false;
+      for (auto k : range(cast<int>(70 + 60 * b))) {
+        a = odd ? a * (1 + 0.01 * b) : a + 0.01 * kiln::cos(a + cast<double>(k));
+        odd = !odd;
+      }
+      return a;
     });
     return weigh(x);
   });
@@ -146,7 +170,8 @@ TEST_CASE("a lambda may overwrite elements, also many times", "[.sweep][races]")
 TEST_CASE("folds have gradients, flat and along an axis", "[.sweep][races]") {
   check_rule("extremes and Scalars", 30, 30, [](Doubles& x, Doubles& y) {
     const auto range = async::max_value(kiln::exp(x)) - async::min_value(x * y);
-    return range * async::reduce(y, -5.0, maximum{}) / async::sum(y | views::filter([](auto v) { return v > 0; }));
+    return range * async::reduce(y, -5.0, maximum{}) /
+           async::sum(y | views::filter([](auto v) { return v > 0; }));
   });
   check_rule("scans", 4 * 5, 4 * 5, [](Doubles& x, Doubles& y) {
     exclusive_scan(x * y, x, 0.5);
@@ -169,19 +194,24 @@ TEST_CASE("folds have gradients, flat and along an axis", "[.sweep][races]") {
 
 TEST_CASE("products have gradients in each of NumPy's shapes", "[.sweep][races]") {
   check_rule("batches that share the right side", 2 * 9 * 3, 3 * 8, [](Doubles& x, Doubles& y) {
-    return weigh(Doubles(kiln::tanh(matmul(x | views::reshape(2, 9, 3), y | views::reshape(8, 3) | views::transpose))));
+    return weigh(Doubles(kiln::tanh(
+        matmul(x | views::reshape(2, 9, 3), y | views::reshape(8, 3) | views::transpose))));
   });
-  check_rule("batches that share a computed left side", 4 * 3, 2 * 3 * 5, [](Doubles& x, Doubles& y) {
-    return weigh(sum(matmul((x * x) | views::reshape(4, 3), y | views::reshape(2, 3, 5)), Axis{1}));
-  });
+  check_rule(
+      "batches that share a computed left side", 4 * 3, 2 * 3 * 5, [](Doubles& x, Doubles& y) {
+        return weigh(
+            sum(matmul((x * x) | views::reshape(4, 3), y | views::reshape(2, 3, 5)), Axis{1}));
+      });
   check_rule("vectors, and a product of a product", 4 * 4, 4, [](Doubles& x, Doubles& y) {
     const auto matrix = x | views::reshape(4, 4);
     return async::sum(matmul(matmul(y, matrix), matmul(matrix, y)));
   });
   check_rule("complex numbers", 6, 6, [](Doubles& x, Doubles& y) {
     using Complex = std::complex<double>;
-    const Buffer<Complex> z = transform(views::zip(x, y), [](auto a, auto b) { return make<Complex>(a, b); });
-    return weigh(transform(matmul(z | views::reshape(2, 3), matmul(z | views::reshape(3, 2), x | views::reshape(2, 3))),
+    const Buffer<Complex> z =
+        transform(views::zip(x, y), [](auto a, auto b) { return make<Complex>(a, b); });
+    return weigh(transform(matmul(z | views::reshape(2, 3),
+                                  matmul(z | views::reshape(3, 2), x | views::reshape(2, 3))),
                            [](auto v) { return v.real() + 2 * v.imag(); }));
   });
 }

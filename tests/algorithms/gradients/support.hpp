@@ -42,7 +42,8 @@ inline void check_gradient(const Executor& executor, std::size_t x_size, std::si
     return value.get();
   };
   const std::string source = source_of([&] { value_at(start); });
-  CHECK((source.find("\nKILN_FLOAT_ATOMICS(global") != std::string::npos) == (atomics == Atomics::some));
+  CHECK((source.find("\nKILN_FLOAT_ATOMICS(global") != std::string::npos) ==
+        (atomics == Atomics::some));
   CHECK(std::ranges::count(slopes, 0) < std::ssize(slopes));
   // Along a few random directions, each of which has a part in every element.
   for (std::uint64_t seed = 0; seed < sized(3, 1); ++seed) {
@@ -55,7 +56,8 @@ inline void check_gradient(const Executor& executor, std::size_t x_size, std::si
       behind[k] -= h * direction[k];
       expected += slopes[k] * direction[k];
     }
-    CHECK(expected == Approx((value_at(ahead) - value_at(behind)) / (2 * h)).epsilon(1e-6).margin(1e-7));
+    CHECK(expected ==
+          Approx((value_at(ahead) - value_at(behind)) / (2 * h)).epsilon(1e-6).margin(1e-7));
   }
 }
 

@@ -37,11 +37,11 @@ void Tape::restore_segment() {
 
 void Tape::run_again(const Entry& entry, std::size_t position) {
   std::vector<StorageHandle> before, after;
+  for (const Access& access : entry.accesses) before.push_back(access.before->kept);
   for (const Access& access : entry.accesses) {
     Version& old = *access.before;
     const bool ends = old.missing && !old.wanted && old.last_use == position;
     const StorageHandle contents = ends ? std::move(old.kept) : old.kept;
-    before.push_back(contents);
     if (access.after == nullptr) {
       after.emplace_back();
     } else if (!access.partial || !contents) {
@@ -79,7 +79,7 @@ void Tape::pull_back(const Entry& entry) {
   };
   // What comes after a constant has nothing to do with the contents that it replaced.
   for (const Access& access : entry.accesses) {
-    if (access.after != nullptr && access.after->flow != Flow::slopes)
+    if (access.after != nullptr && !has_slopes(access.after->flow))
       access.after->buffer->gradient.reset();
   }
   if (std::ranges::any_of(entry.accesses, is_reached)) {
@@ -96,7 +96,7 @@ void Tape::pull_back(const Entry& entry) {
     std::vector<GradientBuffer*> gradients;
     for (const Access& access : entry.accesses) {
       Tracked& buffer = *access.before->buffer;
-      if (access.before->flow == Flow::slopes || !buffer.gradient.is_zero())
+      if (has_slopes(access.before->flow) || !buffer.gradient.is_zero())
         shape_gradient(buffer, *access.type, entry.origin);
       before.push_back(access.needed ? access.before->kept : nullptr);
       gradients.push_back(&buffer.gradient);
@@ -106,12 +106,12 @@ void Tape::pull_back(const Entry& entry) {
   for (const Access& access : entry.accesses) {
     if (access.after == nullptr) continue;
     access.after->kept = nullptr;
-    if (access.before->flow != Flow::slopes) access.before->buffer->gradient.reset();
+    if (!has_slopes(access.before->flow)) access.before->buffer->gradient.reset();
   }
 }
 
 void Tape::run_backward(const Span& result) {
-  if (flow_of(*result.storage) != Flow::slopes) return;
+  if (!has_slopes(flow_of(*result.storage))) return;
   const Origin origin(CallSite::unknown());
   Tracked& buffer = track(*result.storage);
   shape_gradient(buffer, *result.type, origin);

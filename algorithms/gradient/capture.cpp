@@ -142,6 +142,7 @@ Captured Recorder::capture(const AnyFunction& f, AnyExtents extents, bool fixed)
 void Recorder::analyse(Captured& call, Observed observed, AnyExtents extents, bool fixed) const {
   const Recording& recording = call.trace.recording();
   if (call.obstacle = obstacle_in(recording); !call.obstacle.empty()) return;
+  note_changes(call.trace.recording());
   std::vector<Storage*> storages;
   std::vector<std::size_t> numbers;
   std::vector<BufferUse> uses;
@@ -152,7 +153,7 @@ void Recorder::analyse(Captured& call, Observed observed, AnyExtents extents, bo
     observed.flows.push_back(storage != nullptr && r.read ? flow_of(*storage) : Flow::none);
     numbers.push_back(std::ranges::find(storages, storage) - storages.begin());
     if (storage == nullptr) continue;
-    if (r.written && tape.flow_of(*storage) == Flow::slopes) observed.overwrites_slopes = true;
+    if (r.written && has_slopes(tape.flow_of(*storage))) observed.overwrites_slopes = true;
     if (numbers.back() == storages.size()) {
       storages.push_back(storage);
       uses.push_back({numbers.size() - 1, storage->reach / r.type->size});

@@ -183,11 +183,11 @@ Span record_fold(const AnyRange& in, const AnyFunction& combine, const Lines* li
   const Program& program = *call.elements.plan->program;
   Flow given = Flow::none;
   for (const Id id : program.effects) {
-    if (program.code[id].op == Op::output) given = std::max(given, program.flow_given(id));
+    if (program.code[id].op == Op::output) given = given | program.flow_given(id);
   }
   // Which element has an extreme is found from the elements themselves.
   for (Touch& touch : call.touches)
-    touch.needed = touch.needed || (touch.read && !all_sums && given == Flow::slopes);
+    touch.needed = touch.needed || (touch.read && !all_sums && has_slopes(given));
   call.touches.push_back(
       {totals.storage.get(), totals.type, false, false, Touch::Writes::all, given});
   const Aside aside;

@@ -47,9 +47,11 @@ class Writes {
     const Nest &from = nests_.at(load), &to = nests_.at(store);
     const bool share_loop =
         !from.loops.empty() && !to.loops.empty() && from.loops[0] == to.loops[0];
+    const std::vector<Resource>& resources = plan_.program->resources;
     // Indices that an output would overwrite are copied first.
     if ((from.position < to.position && !share_loop) || !overlap(load, store) ||
-        plan_.program->resources[resource_of(code_[load])].locates) {
+        (resources[resource_of(code_[load])].locates &&
+         resources[resource_of(code_[store])].output)) {
       return false;
     }
     if (read.type != written.type) return true;
@@ -74,7 +76,7 @@ class Writes {
     for (std::size_t leaf = 0; leaf < span_at(stores[0]).type->leaves.size(); ++leaf) {
       std::vector<Id> own = stores;
       std::erase_if(own, [&](Id id) { return code_[id].leaf != leaf; });
-      if (!own.empty() && !are_distinct(own))
+      if (!lie_apart(own) && !interleave(own))
         return plan_.is_owned(stores) ? Taking::owned : Taking::shared;
       covered = covered && own.size() * plan_.volume() == count &&
                 std::ranges::all_of(own, [&](Id id) { return nests_.at(id).always; });
@@ -91,7 +93,21 @@ class Writes {
            never_meet(plan_.forms.progressions(form, true));
   }
 
-  [[nodiscard]] bool are_distinct(const std::vector<Id>& stores) const {
+  // Whether each of the stores has a stretch of the buffer to itself, and no element twice.
+  [[nodiscard]] bool lie_apart(const std::vector<Id>& stores) const {
+    std::vector<Interval> stretches;
+    for (const Id id : stores) {
+      const std::optional<Form> form = plan_.form_of(id);
+      if (!form || form->point != 0 || !is_once(*form, id)) return false;
+      stretches.push_back(plan_.forms.bounds(*form));
+    }
+    std::ranges::sort(stretches, {}, &Interval::low);
+    const auto meet = [](const Interval& a, const Interval& b) { return a.high >= b.low; };
+    return std::ranges::adjacent_find(stretches, meet) == stretches.end();
+  }
+
+  // Whether they differ only in their offsets, and those keep all their elements apart.
+  [[nodiscard]] bool interleave(const std::vector<Id>& stores) const {
     const std::optional<Form> first = plan_.form_of(stores[0]);
     std::set<std::int64_t> offsets;
     std::int64_t step = 0;
@@ -132,7 +148,7 @@ Plan::Plan(std::shared_ptr<const Program> code, const Recording& call,
   for (const Id store : program->accesses(true)) {
     BufferUse& use = buffers[buffer_of(store)];
     stores[buffer_of(store)].push_back(store);
-    use.given = std::max(use.given, program->flow_given(store));
+    use.given = use.given | program->flow_given(store);
     for (const Id load : loads) {
       use.in_place = use.in_place || writes.overlap(load, store);
       if (writes.may_see(load, store))

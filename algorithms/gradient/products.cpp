@@ -179,8 +179,7 @@ void watch_product(const contraction::Product& product, const Executor& executor
   std::vector<Touch> touches;
   for (std::size_t k = 0; k < 2; ++k) {
     const Span& all = operands[k].all;
-    active[k] =
-        recorder.flow_of(*all.storage) == Flow::slopes && is_float(all.type->leaves[0].kind);
+    active[k] = has_slopes(recorder.flow_of(*all.storage)) && is_float(all.type->leaves[0].kind);
     touches.push_back({all.storage.get(), all.type, true});
   }
   touches[0].needed = active[1];

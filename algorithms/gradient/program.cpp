@@ -13,6 +13,11 @@
 namespace kiln::detail::gradient {
 namespace {
 
+bool share_memory(const Resource& a, const Resource& b) {
+  return a.space == Resource::Space::global && b.space == a.space &&
+         share_bytes(span_of(a), span_of(b));
+}
+
 bool has_other_name(const Recording& recording, const Resource& resource) {
   return resource.written && std::ranges::any_of(recording.resources, [&](const Resource& other) {
            return &other != &resource && (other.read || other.written) &&
@@ -73,9 +78,11 @@ std::vector<std::uint64_t> first_equal_slots(const Recording& recording) {
 
 }  // namespace
 
-bool share_memory(const Resource& a, const Resource& b) {
-  return a.space == Resource::Space::global && b.space == a.space &&
-         share_bytes(span_of(a), span_of(b));
+void note_changes(Recording& recording) {
+  for (Resource& resource : recording.resources) {
+    for (const Resource& other : recording.resources)
+      resource.changes = resource.changes || (other.written && share_memory(resource, other));
+  }
 }
 
 Program::Program(const Observed& call)
@@ -112,8 +119,8 @@ Program::Program(const Observed& call)
     if (writes_memory(code[id].op) || code[id].op == Op::output) roots.push_back(id);
   }
   effects = slice_of(code, code.order, roots, resources.size()).order;
-  const auto has_slopes = [&](Id id) { return flow_given(id) == Flow::slopes; };
-  if (call.overwrites_slopes || std::ranges::any_of(roots, has_slopes))
+  const auto gives_slopes = [&](Id id) { return has_slopes(flow_given(id)); };
+  if (call.overwrites_slopes || std::ranges::any_of(roots, gives_slopes))
     adjoint = reverse(code, flows, resources.size());
 }
 
@@ -131,8 +138,9 @@ std::shared_ptr<const Program> program_for(const Observed& call) {
   const std::vector<std::uint64_t> firsts = first_equal_slots(call.recording);
   key.insert(key.end(), firsts.begin(), firsts.end());
   for (std::size_t r = 0; r < call.flows.size(); ++r) {
-    key.push_back(2 * static_cast<std::uint64_t>(call.flows[r]) +
-                  (has_other_name(call.recording, call.recording.resources[r]) ? 1 : 0));
+    const Resource& resource = call.recording.resources[r];
+    key.insert(key.end(), {static_cast<std::uint64_t>(call.flows[r]), resource.changes,
+                           has_other_name(call.recording, resource)});
   }
   for (const Shape& shape : call.shapes) {
     key.push_back(shape.size());

@@ -49,8 +49,8 @@ struct Program {
 /// The recording must have no handle among its resources.
 std::shared_ptr<const Program> program_for(const Observed& call);
 
-/// Whether two resources have a byte in common.
-bool share_memory(const Resource& a, const Resource& b);
+/// Notes which resources are written by another name, so that their loads keep their order.
+void note_changes(Recording& recording);
 
 /// What one thread has worked out, by a list of all the numbers that it follows from.
 template <class T>

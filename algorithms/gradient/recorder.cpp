@@ -12,11 +12,6 @@
 namespace kiln::detail::gradient {
 namespace {
 
-bool may_hold_floats(const Type* type) {
-  return type == nullptr ||
-         std::ranges::any_of(type->leaves, [](const Leaf& leaf) { return is_float(leaf.kind); });
-}
-
 // Its results are kept for as long as a later call may have to run again.
 class RunsOnce : public Operation {
  public:
@@ -74,14 +69,15 @@ void Recorder::run_noted(FunctionRef<void()> run) {
 
 void Recorder::add_unknown(std::string what, CallSite site, std::span<const Use> uses, bool leaks) {
   Flow flow = Flow::none;
-  for (const Use& use : uses) flow = std::max(flow, flow_of(*use.storage));
-  if (leaks && flow == Flow::slopes && !escape_) escape_ = {Origin(site), tape.size()};
+  for (const Use& use : uses) {
+    if (flow_of(*use.storage) != Flow::none) flow = Flow::both;
+  }
+  if (leaks && flow != Flow::none && !escape_) escape_ = {Origin(site), tape.size()};
   std::vector<Touch> touches;
   for (const Use& use : uses) {
     Storage* const whole = &use.storage->whole();
     if (!use.written || std::ranges::count(touches, whole, &Touch::storage) != 0) continue;
-    touches.push_back({whole, use.type, false, false, Touch::Writes::part,
-                       may_hold_floats(use.type) ? flow : std::min(flow, Flow::bits)});
+    touches.push_back({whole, use.type, false, false, Touch::Writes::part, flow});
   }
   const Aside aside;
   tape.add(std::make_unique<Unknown>(std::move(what)), touches, site);
@@ -108,8 +104,7 @@ void Recorder::will_upload(const Part& to) {
 }
 
 void Recorder::will_show(Storage& storage, CallSite site) {
-  if (!escape_ && flow_of(storage) == Flow::slopes && may_hold_floats(tape.type_of(storage)))
-    escape_ = {Origin(site), tape.size()};
+  if (!escape_ && flow_of(storage) != Flow::none) escape_ = {Origin(site), tape.size()};
 }
 
 void Recorder::copy(const Part& from, const Part& to, CallSite site, FunctionRef<void()> run) {
@@ -138,7 +133,7 @@ void Recorder::check_complete(const Span& result) const {
         "A call inside kiln::value_and_grad failed, and the lambda went on. What that call wrote "
         "is not known, and so neither is the gradient.");
   }
-  if (tape.age_of(*result.storage) == 0 && tape.flow_of(*result.storage) != Flow::slopes) {
+  if (tape.age_of(*result.storage) == 0 && !has_slopes(tape.flow_of(*result.storage))) {
     throw UsageError(
         "The lambda of kiln::value_and_grad returns a Scalar that it did not compute. Make all the "
         "calls that lead to it inside the lambda, on the same thread.");

@@ -104,7 +104,7 @@ void Tape::add(std::unique_ptr<const Operation> operation, std::span<const Touch
     accesses.push_back({&before, nullptr, touch.type, touch.read, touch.needed, partial});
     if (touch.writes == Touch::Writes::nothing) continue;
     if (before.kept) before.kept = copy_of(buffer, before.kept, site);
-    const Flow flow = partial ? std::max(before.flow, touch.given) : touch.given;
+    const Flow flow = partial ? before.flow | touch.given : touch.given;
     accesses.back().after = buffer.present =
         &versions_.emplace_back(Version{&buffer, entries_.size() + 1, segment_, flow, computable});
   }

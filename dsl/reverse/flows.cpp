@@ -1,7 +1,7 @@
 // Finds the values that have slopes, and those whose slopes matter.
 #include <range/v3/view/reverse.hpp>
 
-#include <algorithm>
+#include <utility>
 
 #include "dsl/reverse/reverse.hpp"
 #include "dsl/slopes.hpp"
@@ -9,30 +9,30 @@
 namespace kiln::detail {
 namespace {
 
-Flow flow_of(const Code& code, const Node& node, const std::vector<Flow>& flows,
-             std::span<const Flow> resources) {
-  const auto as_result = [&](Flow from) {
-    if (from == Flow::none || node.kind == Kind::boolean) return Flow::none;
-    return !is_float(node.kind) ? Flow::bits : from == Flow::slopes ? from : Flow::none;
-  };
-  const Flow most = std::max({flows[node.in[0]], flows[node.in[1]], flows[node.in[2]]});
+Flow flow_of(const Node& node, const std::vector<Flow>& flows, std::span<const Flow> resources) {
+  const Flow own = is_float(node.kind)     ? Flow::slopes
+                   : is_integer(node.kind) ? Flow::bits
+                                           : Flow::none;
+  const Flow any = flows[node.in[0]] | flows[node.in[1]] | flows[node.in[2]];
   switch (node.op) {
-    case Op::load: return as_result(resources[resource_of(node)]);
-    case Op::bit_cast: return as_result(most == Flow::none ? most : Flow::slopes);
-    case Op::member: return as_result(most);
+    case Op::load:
+      return (resources[resource_of(node)] | own) == resources[resource_of(node)] ? own
+                                                                                  : Flow::none;
+    case Op::bit_cast:
+    case Op::member: return any != Flow::none ? own : any;
     case Op::list:
     case Op::call:
     case Op::variable:
-    case Op::read: return most;
+    case Op::read: return any;
+    case Op::cast:
+      if (any == Flow::bits) return own;
+      break;
     default: break;
   }
-  Flow flow = Flow::none;
   for (std::size_t k = 0; is_pure(node.op) && k < node.in.size(); ++k) {
-    const bool is_real = is_float(code[node.in[k]].kind);
-    if (is_float(node.kind) ? is_real && has_slope(node, k) : !is_real)
-      flow = std::max(flow, flows[node.in[k]]);
+    if (flows[node.in[k]] == own && (own != Flow::slopes || has_slope(node, k))) return own;
   }
-  return as_result(flow);
+  return Flow::none;
 }
 
 }  // namespace
@@ -44,10 +44,10 @@ std::vector<Flow> find_flows(const Code& code, std::span<const Flow> resources) 
     for (const Id id : code.order) {
       const Node& node = code[id];
       const bool assigns = node.op == Op::assign;
-      const Flow flow = assigns ? flows[node.in[1]] : flow_of(code, node, flows, resources);
+      const Flow flow = assigns ? flows[node.in[1]] : flow_of(node, flows, resources);
       Flow& known = flows[assigns ? node.in[0] : id];
-      grew = grew || flow > known;
-      known = std::max(known, flow);
+      grew = grew || (known | flow) != known;
+      known = known | flow;
     }
   }
   return flows;

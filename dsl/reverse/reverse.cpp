@@ -220,13 +220,19 @@ class Reverser {
     if (sum.id == 0) return;
     switch (node.op) {
       case Op::assign: return pass_on(node.in[1], sum);
+      case Op::cast:
+      case Op::bit_cast:
+        if (!is_float(primal_.code()[node.in[0]].kind)) {
+          adjoint_.obstacle =
+              "an integer that kiln::bit_cast, or a call without a derivative, has made from "
+              "floats";
+        }
+        [[fallthrough]];
       case Op::variable:
-      case Op::read:
-      case Op::cast: return pass_on(node.in[0], sum);
+      case Op::read: return pass_on(node.in[0], sum);
       case Op::member:
         adjoint_.obstacle = "a function in OpenCL C that kiln::with_gradient has given no slopes";
         return;
-      case Op::bit_cast: adjoint_.obstacle = "the bits of a float, by kiln::bit_cast"; return;
       case Op::load: {
         const Id report = sum.make({.op = Op::report, .in = {sum.id}, .imm = id}).id;
         adjoint_.sinks[id] = {report, primal_.copy_of(node.in[0])};

@@ -26,9 +26,15 @@ bool keep_in_variables(Code& code, std::span<const Resource> resources,
 /// What a value has to do with those that are differentiated by.
 enum class Flow : std::uint8_t {
   none,
-  bits,    ///< It is an integer that may hold the bits of a float that has slopes.
-  slopes,  ///< It may change smoothly with them.
+  bits,    ///< Its integers may encode a float that has slopes, so no float may be made of them.
+  slopes,  ///< Its floats may change smoothly with them.
+  both,
 };
+
+constexpr Flow operator|(Flow a, Flow b) {
+  return static_cast<Flow>(static_cast<int>(a) | static_cast<int>(b));
+}
+constexpr bool has_slopes(Flow flow) { return flow >= Flow::slopes; }
 
 /// By node, from those of the resources.
 std::vector<Flow> find_flows(const Code& code, std::span<const Flow> resources);

@@ -141,7 +141,7 @@ TEST_CASE("a lambda may overwrite elements, also many times", "[.sweep][races]")
   });
   check_rule("a flag that a loop turns", 9, 9, [](Doubles& x, Doubles& y) {
     transform(x, y, x, [](auto a, auto b) {
-      Value<bool> odd = false;
+      Value<bool> odd = b > 2;
       for (auto k : range(cast<int>(70 + 60 * b))) {
         a = odd ? a * (1 + 0.01 * b) : a + 0.01 * kiln::cos(a + cast<double>(k));
         odd = !odd;
@@ -162,6 +162,8 @@ TEST_CASE("a lambda may overwrite elements, also many times", "[.sweep][races]")
       for (auto k : range(3)) x[3 * i + k] *= y[i];
     });
     x.set(5, 2.0);
+    reverse(x);
+    swap_ranges(x.slice(2, 4), y);
     x.slice(1, 6) = x.slice(0, 6);
     return weigh(x.clone());
   });

@@ -76,6 +76,8 @@ TEST_CASE("all kinds of call can be computed again from a checkpoint", "[.sweep]
           x = matrix + 1e-3 * (matmul(matrix, y) | views::reshape(64, 1)) / (1 + async::sum(y * y));
           for_each(views::iota(0, 100), [&](auto i) { atomic_add(x[3 * i % 7], 1e-3 * y[i]); });
           x.set(k, 0.25);
+          const auto corner = y | views::take(64) | views::reshape(8, 8);
+          y.slice(64, 64) = 0.1 * matmul(corner, corner);
         }
         return weigh(x);
       },
@@ -158,12 +160,12 @@ TEST_CASE("with_gradient gives a function in OpenCL C its slopes, in both modes"
   CHECK(rounded(2.5F, 4.0F) == 8);
   CHECK(grad(rounded)(2.5F, 4.0F) == std::tuple{4.0F, 2.0F});
 
+  const int line = __LINE__ + 2;
   const auto without = [&] {
     y = bare(x);
     return async::sum(y);
   };
-  CHECK_ERROR(value_and_grad(without, x), UsageError,
-              at_line(__LINE__ - 3) && says("kiln::with_gradient"));
+  CHECK_ERROR(value_and_grad(without, x), UsageError, at_line(line) && says("kiln::with_gradient"));
 }
 
 TEST_CASE("a call without a derivative is refused only on the way to the result", "[races]") {
@@ -218,10 +220,17 @@ TEST_CASE("each other call without a derivative is refused by name", "[.sweep][r
     transform(x, bits, [](auto v) { return bit_cast<int>(v); });
     transform(bits, y, [](auto v) { return bit_cast<float>(v); });
   });
+  check_refused("has made from floats", [&] { copy(argsort(x), y); });
   check_refused("atomic operation", [&] { for_each(x, [&](auto v) { atomic_max(y[0], v); }); });
   check_refused("load what it has stored", [&] {
     for_each(views::iota(0, 1), [&](auto) {
       for (auto k : range(1, 3)) y[k] = y[k - 1] * x[k];
+    });
+  });
+  check_refused("load what it has stored", [&] {
+    for_each(views::iota(0, 1), [&](auto i) {
+      y.slice(1, 2)[i] = y[i + 1] + x[i];
+      y[i] = y[i + 1];
     });
   });
   check_refused("large private array", [&] {
@@ -233,7 +242,7 @@ TEST_CASE("each other call without a derivative is refused by name", "[.sweep][r
   const Floats weights{1, 10, 100};
   const auto [loss, by_x] = value_and_grad(
       [&] {
-        const auto order = stop_gradient([&] { return argsort(x); });
+        const auto order = argsort(x);
         return async::sum((x | views::gather(order)) * weights);
       },
       x);

@@ -50,15 +50,18 @@ Formula digamma(Formula x) {
 }
 
 // The square of the hyperbolic secant of `x`, whose tangent is `y`.
-Formula tanh_slope(Formula x, Formula y) {
+Formula tanh_slope(Formula x, Formula y, bool alone) {
   const Formula e = (-2 * x.call(Builtin::fabs)).call(Builtin::exp);
-  return (y * y < 0.25).choose(1 - y * y, 4 * e / ((1 + e) * (1 + e)));
+  const Formula tail = 4 * e / ((1 + e) * (1 + e));
+  return alone ? +tail : (y * y < 0.25).choose(1 - y * y, tail);
 }
 
-// `y` is the function of `x`, which changes by `d`, and leaves a corner along `way`.
-Formula unary_rule(Builtin function, Formula x, Formula y, Shift d, Formula way) {
+// `y` is the function of `x`, which changes by `tangent`.
+Formula unary_rule(Builtin function, Formula x, Formula y, const Tangent& tangent) {
   using enum Builtin;
   using namespace std::numbers;
+  const Shift d = {y.of(tangent.change), tangent.tame};
+  const Formula way = y.of(tangent.way_out[0]);
   switch (function) {
     case acos: return -d.over_steep(((1 - x) * (1 + x)).call(sqrt));
     case acosh: return d.over_steep((x - 1).call(sqrt) * (x + 1).call(sqrt));
@@ -88,7 +91,7 @@ Formula unary_rule(Builtin function, Formula x, Formula y, Shift d, Formula way)
     case sinh: return x.call(cosh) * d;
     case sqrt: return d.over_steep(2 * y);
     case tan: return (1 + y * y) * d;
-    case tanh: return d.times(tanh_slope(x, y));
+    case tanh: return d.times(tanh_slope(x, y, tangent.alone));
     default: return d.times(digamma(x)).times(y);  // tgamma
   }
 }
@@ -183,7 +186,7 @@ Id chain(Code& code, Sequence& out, Id id, const Tangent& tangent) {
   }
   const Builtin function = builtin_of(node);
   if (function == Builtin::fma) return tangent.operand == 2 ? d.id : product();
-  if (b.id == 0) return unary_rule(function, a, y, d, y.of(tangent.way_out[0])).id;
+  if (b.id == 0) return unary_rule(function, a, y, tangent).id;
   return binary_rule(function, a, b, y, tangent).id;
 }
 

@@ -27,6 +27,8 @@ struct Tangent {
   bool tame;  ///< Whether the change is finite wherever the values are.
   /// How the first two operands change on the way out of a corner, if the node has one.
   std::array<Id, 2> way_out;
+  /// Whether the slope is not differentiated again, and the node's value is not otherwise needed.
+  bool alone = false;
 };
 
 /// Appends nodes for how much the pure node `id` changes with that operand, and returns the last.

@@ -36,10 +36,11 @@ int main() {
     speed = 0.95f * speed - 0.1f / points * slope;
     weights += speed;
   };
+  const auto total_loss = [&] {
+    return kiln::async::sum(kiln::log1p(kiln::exp(-labels * score(training))));
+  };
   for (int step = 0; step <= 600; ++step) {
-    const auto [loss, by_w1, by_b1, by_w2] = kiln::value_and_grad(
-        [&] { return kiln::async::sum(kiln::log1p(kiln::exp(-labels * score(training)))); }, w1, b1,
-        w2);
+    const auto [loss, by_w1, by_b1, by_w2] = kiln::value_and_grad(total_loss, w1, b1, w2);
     descend(w1, speed1, by_w1);
     descend(b1, speed_b, by_b1);
     descend(w2, speed2, by_w2);

@@ -31,12 +31,12 @@ void simulate(const Floats& start, const Look& look) {
 }
 
 int main(int argc, char** argv) try {
-  // A ring and a spot.
-  const Floats truth(views::indices(side, side) | views::transform([](auto i, auto j) {
-                       const auto ring = kiln::hypot(i - 90.0f, j - 70.0f) - 30,
-                                  spot = kiln::hypot(i - 40.0f, j - 120.0f);
-                       return kiln::exp(-ring * ring / 10) - kiln::exp(-spot * spot / 40);
-                     }));
+  const auto ring_and_spot = [](auto i, auto j) {
+    const auto ring = kiln::hypot(i - 90.0f, j - 70.0f) - 30;
+    const auto spot = kiln::hypot(i - 40.0f, j - 120.0f);
+    return kiln::exp(-ring * ring / 10) - kiln::exp(-spot * spot / 40);
+  };
+  const Floats truth(views::indices(side, side) | views::transform(ring_and_spot));
   std::vector<Floats> seen;
   simulate(truth, [&](int, const Floats& height) { seen.push_back(height.clone()); });
 
@@ -48,10 +48,10 @@ int main(int argc, char** argv) try {
     });
     return total;
   };
-  for (int round = 0; round <= 40; ++round) {
+  for (int round = 0; round <= 15; ++round) {
     const auto [value, slope] = kiln::value_and_grad(misfit, guess);
     guess -= 0.8f / pictures * slope;
-    if (round % 10 == 0) std::printf("round %2d: misfit %.2e\n", round, value.get());
+    if (round % 5 == 0) std::printf("round %2d: misfit %.2e\n", round, value.get());
   }
   const float error = kiln::max_value(kiln::abs(guess - truth));
   std::printf("greatest error of the recovered shape: %.1e\n", error);
@@ -68,7 +68,7 @@ int main(int argc, char** argv) try {
   const char* const out = argc > 1 ? argv[1] : "wave_source.png";
   write_png(out, picture);
   std::printf("wrote %s\n", out);
-  return error < 0.02f ? 0 : 1;
+  return error < 1e-3f ? 0 : 1;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "error: %s\n", error.what());
   return 1;

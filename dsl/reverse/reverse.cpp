@@ -264,7 +264,7 @@ class Reverser {
       return sum.make(marked(Mark::guarded, node.kind, {safe.id, product.id}));
     }
     const bool is_plain = node.op <= Op::subtract;
-    const Tangent tangent = {operand, sum.id, is_plain, {sum.number(1).id, sum.number(0).id}};
+    const Tangent tangent = {operand, sum.id, is_plain, {sum.number(1).id, sum.number(0).id}, true};
     const Formula part = sum.of(chain(adjoint_.code, sum.out, primal_.copy_of(id), tangent));
     return is_plain || part.id == sum.id ? +part : sum.is_zero().choose(sum, part);
   }

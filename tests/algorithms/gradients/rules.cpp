@@ -1,7 +1,7 @@
 // The gradient of each kind of call, against differences.
 //
 // Each program takes the driver a few seconds to build. So all run under Oclgrind, which builds at
-// once, and on other devices the hidden tag [sweep] runs those that random programs do not cover.
+// once, and on other devices most wait for the hidden tag [sweep].
 #include "tests/algorithms/gradients/support.hpp"
 
 using namespace kiln;
@@ -29,7 +29,7 @@ Scalar<double> weigh_each(const Doubles& beside, int n, const F& f) {
 
 }  // namespace
 
-TEST_CASE("the adjoint of a stencil is a stencil, under each edge", "[.sweep][races]") {
+TEST_CASE("the adjoint of a stencil is a stencil, under each edge", "[races]") {
   const auto check_edge = [](const char* name, const auto& edge) {
     check_rule(name, 7 * 19, 7 * 19, [&](Doubles& x, Doubles& y) {
       const auto around = [](auto at) { return at(0, 0) * at(-1, 2) - at(2, 0) + at(0, -25); };
@@ -104,7 +104,7 @@ TEST_CASE("the adjoint of a broadcast is a reduction", "[.sweep][races]") {
   });
 }
 
-TEST_CASE("gathers and scatters hand gradients back by their indices", "[.sweep][races]") {
+TEST_CASE("gathers and scatters hand gradients back by their indices", "[races]") {
   check_rule(
       "a gather", 10, 25,
       [](Doubles& x, Doubles& y) {

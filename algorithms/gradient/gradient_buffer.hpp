@@ -33,8 +33,8 @@ void fill_with_zeros(const Span& span, CallSite site);
 class GradientBuffer {
  public:
   /// It may use the `spare` memory, which is then null.
-  GradientBuffer(Executor executor, StorageHandle& spare)
-      : executor_(std::move(executor)), spare_(&spare) {}
+  GradientBuffer(const Executor& executor, StorageHandle& spare)
+      : executor_(executor), spare_(&spare) {}
 
   /// Whether it is all zero, and so has no memory.
   [[nodiscard]] bool is_zero() const { return !sum.storage; }

@@ -217,3 +217,21 @@ TEST_CASE("products have gradients in each of NumPy's shapes", "[.sweep][races]"
                            [](auto v) { return v.real() + 2 * v.imag(); }));
   });
 }
+
+TEST_CASE("stencils and sums are right on grids with many tiles", "[.sweep]") {
+  check_rule("two edges and a bias", 150 * 203, 203, [](Doubles& x, Doubles& y) {
+    const auto grid = views::reshape(150, 203);
+    const auto around = [](auto at) { return at(0, 0) * at(-2, 1) + kiln::sin(at(1, -3)); };
+    x = (x | grid | views::stencil(edge::clamp, around)) + y;
+    return weigh(Doubles(x | grid | views::stencil(edge::wrap, around)));
+  });
+  check_rule("a long filter", 9001, 33, [](Doubles& x, Doubles& y) {
+    const auto filter = [&](auto at) {
+      Value<double> total = 0;
+      for (auto k : range(33)) total += y[k] * at(-k);
+      return total;
+    };
+    x = x | views::stencil(edge::clamp, filter);
+    return weigh(Doubles(kiln::tanh(x | views::stencil(edge::wrap, filter))));
+  });
+}

@@ -239,7 +239,7 @@ PrintedProgram print_program(const LoweredProgram& lowered, const SkeletonText& 
   const auto used = [&](std::string_view word) {
     return functions.find(word) != std::string::npos;
   };
-  if (used("KILN_LANE") || used("kiln_divide_")) needs.add(embedded::lanes);
+  if (used("KILN_LANE") || used("KILN_MASKED") || used("kiln_divide_")) needs.add(embedded::lanes);
   // Every mask is first tested for holding a lane.
   if (used("kiln_any") || used("kiln_divide_")) needs.add(embedded::masks);
   if (used("kiln_divide_")) {

@@ -40,6 +40,15 @@ void check_guarded_copy(const Place& place, const Guard& guard) {
 
 }  // namespace
 
+TEST_CASE("a mask may guard a store that names no lane of its own") {
+  Buffer<int> out(executor(Form::cpu_widened), std::vector<int>(40, 1));
+  for_each(views::iota(std::int64_t{0}, std::int64_t{40}), [&](auto i) {
+    if (i > 6) out[39 - i] = 0;
+  });
+  const std::vector<int> left = out.to_vector();
+  for (int i = 0; i < 40; ++i) CHECK(left[39 - i] == (i > 6 ? 0 : 1));
+}
+
 TEST_CASE("lanes that a guard leaves out touch nothing", "[races]") {
   const auto past_start = [](auto i) { return i > 0; };
   const auto some = [](auto i) { return (i < 40) | (i % 3 == 0); };

@@ -16,6 +16,7 @@
 #include <kiln/algorithms/find.hpp>
 #include <kiln/algorithms/fuse.hpp>
 #include <kiln/algorithms/generate.hpp>
+#include <kiln/algorithms/gradient.hpp>
 #include <kiln/algorithms/group_by.hpp>
 #include <kiln/algorithms/hash_table.hpp>
 #include <kiln/algorithms/histogram.hpp>

@@ -50,6 +50,8 @@ class Storage : public std::enable_shared_from_this<Storage> {
   [[nodiscard]] ExecutorState& state() const { return executor_.detail_state(); }
   [[nodiscard]] const ocl::RawBuffer& buffer() const { return block_.buffer; }
   [[nodiscard]] Origin origin() const { return origin_; }
+  /// The parent of a part, or else itself.
+  [[nodiscard]] Storage& whole() { return whole_; }
   [[nodiscard]] std::uint64_t id() const { return block_.id; }
 
   /// Comes before each command: settles, waits for a background copy, and refuses if a mapping is
@@ -91,6 +93,8 @@ class Storage : public std::enable_shared_from_this<Storage> {
     return deferred() || !buffer() ? 0 : buffer().bytes();
   }
   [[nodiscard]] HeldWork* holder() const { return holder_.load(); }
+  /// Whether no call, held or queued, has touched it.
+  [[nodiscard]] bool is_blank() const { return deferred() && holder() == nullptr; }
   /// Leaves it to the calls of `work`. False if it is another's, or if it may be used in ways that
   /// it does not hear of.
   bool hold_for(HeldWork& work);
@@ -98,6 +102,7 @@ class Storage : public std::enable_shared_from_this<Storage> {
   /// Has its next use throw `error`.
   void fail_next_use(std::exception_ptr error);
 
+  std::size_t reach = 0;    ///< The bytes that its spans may use. Its block may have more.
   std::size_t held_as = 0;  ///< For its holder's own use.
   Message message;          ///< See `reserve_copy`.
   bool aligned = true;

@@ -250,7 +250,9 @@ constexpr TuningTable cpu_table = {
                .least_chunk = 1 << 15,
                .batch = 64,
                .cached_keys = 1 << 14,
-               .region = 1 << 13},
+               .region = 1 << 13,
+               .room_per_key = 4,
+               .rows_per_spare_key = 8},
     .exact_sums = {.group = 1, .most_rows = 1, .groups_per_unit = 4, .least_chunk = 1 << 14},
 
     .sorts = {.least_radix_segment = 1 << 15,

@@ -316,8 +316,8 @@ struct TuningTable {
     std::size_t atomic_group = 0;
     std::size_t atomic_held_bytes = 0;
     std::size_t cache_bytes = 0;
-    std::size_t copies_among_many =
-        0;  ///< The entries of a popular key in a cache that is too small.
+    /// The entries of a popular key in a cache that is too small.
+    std::size_t copies_among_many = 0;
     std::size_t groups_per_unit = 0;
     std::size_t share = 0;  ///< The slots that an item clears or emits.
 
@@ -327,6 +327,10 @@ struct TuningTable {
     std::size_t batch = 0;
     std::size_t cached_keys = 0;
     std::size_t region = 0;
+    /// A CPU mispredicts each collision, so a table has room for a multiple of its keys, as far as
+    /// its rows repay that.
+    std::size_t room_per_key = 0;
+    std::size_t rows_per_spare_key = 0;
   } groups;
 
   struct ExactSums {

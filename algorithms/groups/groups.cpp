@@ -82,9 +82,16 @@ class GroupFolder {
 
   [[nodiscard]] Tried run_for_all_keys(GroupMethod::Form form, const Counters* counters) const {
     const std::size_t n = job_.rows.size();
-    const bool small = n <= tuning_for(device_).groups.most_unestimated;
+    const TuningTable::Groups tuning = tuning_for(device_).groups;
+    const bool small = n <= tuning.most_unestimated;
     const std::size_t keys = small ? n : job_.rows.estimate_keys(job_.executor, job_.site);
-    const GroupMethod method = {form, std::max<std::size_t>(keys, 1), false, counters};
+    GroupMethod method = {form, std::max<std::size_t>(keys, 1), false, counters};
+    if (!device_.gpu) {
+      GroupMethod roomy = method;
+      const std::size_t affordable = n / device_.compute_units / tuning.rows_per_spare_key;
+      roomy.keys = std::max(method.keys, std::min(keys * tuning.room_per_key, affordable));
+      if (suits(roomy)) method = roomy;
+    }
     return suits(method) ? run(method) : Tried();
   }
 
@@ -134,7 +141,7 @@ class GroupFolder {
     const GroupTypes types = types_of(method.counters);
     job_.sink.make_room(std::min(n, slots_of(method, device_)));
     const Trace trace = hooks_of(method, types);
-    Call call = plan_groups(trace, n, method, types, device_, job_.site);
+    Call call = plan_groups(job_.rows.algorithm(), trace, n, method, types, device_, job_.site);
     submit(executor_of(trace), call);
     if (method.direct) return 0;
     GroupOutcome outcome = {};

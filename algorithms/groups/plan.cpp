@@ -189,12 +189,13 @@ bool suits_table(const GroupMethod& method, std::size_t n, const GroupTypes& typ
          (method.keys <= tuning.most_unestimated || slots <= n / tables);
 }
 
-Call plan_groups(const Trace& trace, std::size_t n, const GroupMethod& method,
-                 const GroupTypes& types, const DeviceTraits& device, CallSite site) {
+Call plan_groups(std::string_view name, const Trace& trace, std::size_t n,
+                 const GroupMethod& method, const GroupTypes& types, const DeviceTraits& device,
+                 CallSite site) {
   // On a CPU, only slow math repays taking vectors apart into rows.
   const bool packed = device.gpu || std::ranges::any_of(trace.recording().tape, is_slow_math);
   const std::size_t lanes = packed ? tuning_for(device).groups.most_lanes : 1;
-  Call call(trace, {.name = "groups",
+  Call call(trace, {.name = name,
                     .sources = {},
                     .hooks = {{"load", DeclaredHook::packed}, "combine", "rehash", "emit"},
                     .types = {{"Key", &types.key},

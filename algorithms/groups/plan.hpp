@@ -47,7 +47,8 @@ bool suits_table(const GroupMethod& method, std::size_t n, const GroupTypes& typ
 std::size_t slots_of(const GroupMethod& method, const DeviceTraits& device);
 
 /// Of one row or more. The hooks are `load`, `combine`, `rehash` and `emit`.
-Call plan_groups(const Trace& trace, std::size_t n, const GroupMethod& method,
-                 const GroupTypes& types, const DeviceTraits& device, CallSite site);
+Call plan_groups(std::string_view name, const Trace& trace, std::size_t n,
+                 const GroupMethod& method, const GroupTypes& types, const DeviceTraits& device,
+                 CallSite site);
 
 }  // namespace kiln::detail

@@ -50,7 +50,7 @@ std::size_t fold_groups_by_sorting(const GroupJob& job) {
   const Span totals = allocate_span(job.executor, *rows.values.type, rows.keys.count);
   const AnyRange first_keys(found);
   const std::size_t groups = run_by_key(
-      {"group_by",
+      {job.rows.algorithm(),
        AnyRange(rows.keys),
        AnyFunction::on_leaves(&type_of<bool>(), keys, same),
        {AnyRange(rows.values), AnyRange(totals), job.combine, FoldOrder::any, nullptr, job.site},

@@ -30,7 +30,7 @@ Value<bool> load_or_judge(const AnyRange& range, const IndexValue& i, LeafList& 
 
 Rows::Rows(const char* algorithm, const AnyRange& keys, const AnyRange* values,
            std::optional<std::size_t> places)
-    : keys_(keys), values_(values), places_(places) {
+    : algorithm_(algorithm), keys_(keys), values_(values), places_(places) {
   if (values == nullptr || values->size() == keys.size()) return;
   throw UsageError(fmt::format(
       "{} needs one value for each key, but got {} keys and {} values.{}", algorithm, keys.size(),

@@ -26,6 +26,7 @@ class Rows {
   Rows(const char* algorithm, const AnyRange& keys, const AnyRange* values,
        std::optional<std::size_t> places = {});
 
+  [[nodiscard]] const char* algorithm() const { return algorithm_; }
   [[nodiscard]] std::size_t size() const { return keys_.size(); }
   [[nodiscard]] const Type& key_type() const;
   [[nodiscard]] const Type& value_type() const { return values_->type(); }
@@ -45,6 +46,7 @@ class Rows {
   [[nodiscard]] std::size_t estimate_keys(const Executor& executor, CallSite site) const;
 
  private:
+  const char* algorithm_;
   const AnyRange& keys_;
   const AnyRange* values_;
   std::optional<std::size_t> places_;

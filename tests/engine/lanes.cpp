@@ -16,7 +16,7 @@ struct Tally {
 };
 KILN_STRUCT(Tally, seen, weight, flags, counts);
 
-constexpr auto join = [](auto a, auto b) {
+constexpr auto add_up = [](auto a, auto b) {
   return make<Tally>(a.seen | b.seen, a.weight + b.weight, a.flags ^ b.flags, a.counts + b.counts);
 };
 
@@ -101,16 +101,16 @@ TEST_CASE("accumulators of mixed members are reduced in a vector for each", "[ra
     tallies.push_back({tallies.size() == 70, k * 0.5, static_cast<std::uint8_t>(k), {k, 1, 0}});
   }
   const auto fold = [&](std::size_t first, std::size_t count) {
-    return std::accumulate(&tallies[first], &tallies[first] + count, Tally{}, join);
+    return std::accumulate(&tallies[first], &tallies[first] + count, Tally{}, add_up);
   };
   const std::size_t half_size = tallies.size() / 2;
   const Buffer<Tally> x(executor(Form::cpu_widened), tallies);
   Tally total = {};
-  CHECK_THAT(source_of([&] { total = reduce(x, Tally{}, commutative(join)); }),
+  CHECK_THAT(source_of([&] { total = reduce(x, Tally{}, commutative(add_up)); }),
              says("kiln_from_planes"));
   CHECK(same_bits(total, fold(0, tallies.size())));
 
-  const auto rows = reduce(x | views::reshape(2, half_size), Axis{1}, Tally{}, commutative(join));
+  const auto rows = reduce(x | views::reshape(2, half_size), Axis{1}, Tally{}, commutative(add_up));
   CHECK(same_bits(rows.get(0), fold(0, half_size)));
   CHECK(same_bits(rows.get(1), fold(half_size, half_size)));
 
@@ -119,7 +119,7 @@ TEST_CASE("accumulators of mixed members are reduced in a vector for each", "[ra
                          t.weight = cast<half>(cast<float>(t.weight));
                          return t;
                        });
-  CHECK(same_bits(reduce(rounded, Tally{}, commutative(join)), total));
+  CHECK(same_bits(reduce(rounded, Tally{}, commutative(add_up)), total));
 }
 
 TEST_CASE("a compaction tests whole packs if the test is slow math", "[races]") {

@@ -96,7 +96,7 @@ void queue_on_members(const Team& team, MemberStep step) {
 
 void wait_on_members(const Team& team, MemberStep step) {
   const TeamState& state = team.detail_state();
-  if (state.executors.size() == 1) return queue_on_members(team, step);
+  if (state.executors.size() == 1 || calls_are_watched()) return queue_on_members(team, step);
 
   queue_held_calls();
   // Members that share a device gain nothing from running at once.

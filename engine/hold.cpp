@@ -5,6 +5,8 @@
 
 #include <kiln/engine/holding.hpp>
 
+#include "runtime/exec/watcher.hpp"
+
 namespace kiln::detail {
 
 constinit thread_local Holder hold_call = nullptr;
@@ -13,5 +15,7 @@ NotHolding::NotHolding() : was_holding_(std::exchange(holding_calls, false)) {}
 NotHolding::~NotHolding() { holding_calls = was_holding_; }
 
 void queue_held_calls() { HeldWork::run_all(); }
+
+bool calls_are_watched() { return thread_watcher != nullptr; }
 
 }  // namespace kiln::detail

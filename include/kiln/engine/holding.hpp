@@ -18,4 +18,8 @@ class NotHolding {
 /// Queues the calls that any thread holds.
 void queue_held_calls();
 
+/// Whether `value_and_grad` is following this thread's calls, so that no other may make them for
+/// it.
+bool calls_are_watched();
+
 }  // namespace kiln::detail

@@ -185,6 +185,13 @@ TEST_CASE("a call without a derivative is refused only on the way to the result"
   CHECK_ERROR(doubled(launched), UsageError, at_line(__LINE__ - 1) && says("works with its group"));
   const auto through_host = [&] { y.set(0, y.get(1)); };
   CHECK_ERROR(doubled(through_host), UsageError, at_line(__LINE__ - 1) && says("through the host"));
+  const Team team({default_executor(), default_executor()});
+  const auto by_team = [&] { y = sum(team, x); };
+  CHECK_ERROR(doubled(by_team), UsageError, says("through the host"));
+  CHECK_ERROR(doubled([&] {
+                reduce_by_index(Buffer<int>{0, 0, 1}, x, y);
+              }),
+              UsageError, says("the call 'reduce_by_index'"));
   const auto nested = [&] { static_cast<void>(value_and_grad([&] { return async::sum(y); }, y)); };
   CHECK_ERROR(doubled(nested), UsageError, says("cannot be called inside another"));
 

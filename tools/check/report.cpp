@@ -102,7 +102,7 @@ bool check_device(const ocl::Device& device) {
       fmt::print(stderr, "[{:2}/{}] {}: {} ... ", ++done, total, form.name, check.name);
       std::fflush(stderr);
       const std::string failure = failure_of(check, executor);
-      fmt::print(stderr, "{}\n", failure.empty() ? "ok" : "FAILED");
+      fmt::print(stderr, "{}\n", failure.empty() ? "ok" : "FAILED " + failure);
       if (!failure.empty() && ++wrong <= most_listed) {
         lines += fmt::format("  {}: {}\n", check.name, failure);
       }

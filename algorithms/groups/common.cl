@@ -48,7 +48,8 @@ kernel void start_groups(KILN_PARAMS global Outcome* outcome, global uint* table
 // Emits the slots that are taken, `share` for each item.
 kernel KILN_GROUP(GROUP) void emit_groups(KILN_PARAMS global Outcome* outcome,
                                           global const Slot* table, long slots, uint share) {
-  local uint in_group, before_group;
+  local uint in_group;
+  local uint before_group[1];  // An array, or clang takes it to be unset in the other items.
   const long first = (long)get_group_id(0) * GROUP * share + get_local_id(0);
   const long last = outcome->overflowed ? first : min(first + GROUP * share, slots);
   if (get_local_id(0) == 0) in_group = 0;
@@ -57,9 +58,9 @@ kernel KILN_GROUP(GROUP) void emit_groups(KILN_PARAMS global Outcome* outcome,
   barrier(CLK_LOCAL_MEM_FENCE);
   long position = taken != 0 ? atomic_add(&in_group, taken) : 0;
   barrier(CLK_LOCAL_MEM_FENCE);
-  if (get_local_id(0) == 0) before_group = atomic_add(&outcome->groups, in_group);
+  if (get_local_id(0) == 0) before_group[0] = atomic_add(&outcome->groups, in_group);
   barrier(CLK_LOCAL_MEM_FENCE);
-  position += before_group;
+  position += before_group[0];
   for (long k = first; k < last; k += GROUP) {
     const Slot slot = table[k];
     if (is_set(slot.key)) emit(position++, slot.key, slot.total);

@@ -60,17 +60,17 @@ kernel KILN_GROUP(GROUP) void fold_few(KILN_PARAMS long n, long chunk, global Ke
   local Total totals[FEW * GROUP];
   local uint flags[GROUP];
   local Dictionary dictionary;
-  local uint failed;
+  local uint failed[1];  // An array, or clang takes it to be unset in the other items.
   const uint item = get_local_id(0);
   for (uint entry = item; entry < INDEX_SIZE; entry += GROUP) dictionary.index[entry] = 0;
-  if (item == 0) failed = kiln_poll(&outcome->overflowed);
+  if (item == 0) failed[0] = kiln_poll(&outcome->overflowed);
   barrier(CLK_LOCAL_MEM_FENCE);
   if (!DIRECT && item < FEW) enter_key(&dictionary, known, item);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   Folder folder = {totals + item, 0, &dictionary, known, false};
   const long first = get_group_id(0) * chunk;
-  fold_rows(KILN_ARGS &folder, first, failed ? first : min(first + chunk, n));
+  fold_rows(KILN_ARGS &folder, first, failed[0] ? first : min(first + chunk, n));
   if (folder.overflowed) note_overflow(outcome);
   flags[item] = folder.touched;
   barrier(CLK_LOCAL_MEM_FENCE);

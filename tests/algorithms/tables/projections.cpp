@@ -26,8 +26,9 @@ TEST_CASE("Searches see the projections of the elements") {
   CHECK(kiln::max_element(x, {}, shift) == place_of(ranges::max_element(h, {}, shift)));
   CHECK((kiln::is_sorted(x, {}, shift) && !kiln::is_sorted(x, {}, scale)));
   CHECK(kiln::upper_bound(x, 2U, {}, shift) == place_of(ranges::upper_bound(h, 2U, {}, shift)));
-  CHECK(kiln::mismatch(x.slice(1, 5), x, {}, scale, shift) ==
-        place_of(ranges::mismatch(h | std::views::drop(1), h, {}, scale, shift).in2));
+  CHECK(
+      kiln::mismatch(x.slice(1, 5), x, {}, scale, shift) ==
+      place_of(ranges::mismatch(h.begin() + 1, h.end(), h.begin(), h.end(), {}, scale, shift).in2));
 }
 
 TEST_CASE("Selections judge the projections, and move whole elements") {

@@ -47,7 +47,9 @@ TEST_CASE("Selections judge the projections, and move whole elements") {
   CHECK_HOLDS(x, h);
 
   x.resize(kiln::unique(x, {}, shift));
-  h.erase(ranges::unique(h, {}, shift).begin(), h.end());
+  // Clang 14 cannot compile the subrange that ranges::unique returns.
+  const auto same_shift = [](Affine a, Affine b) { return a.shift == b.shift; };
+  h.erase(std::unique(h.begin(), h.end(), same_shift), h.end());
   CHECK_HOLDS(x, h);
 }
 

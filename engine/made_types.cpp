@@ -1,6 +1,8 @@
 // Lays out and keeps the types that are made at run time.
 #include "engine/made_types.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <mutex>
@@ -25,11 +27,23 @@ const Type& kept_type(TypeRequest request, FunctionRef<Type()> make) {
   static std::mutex mutex;
   static auto& made = *new std::multimap<const Type*, std::pair<TypeRequest, Type>>;
   const std::lock_guard lock(mutex);
-  const Type* const last = request.members.back();
+  const Type* const last = request.members.empty() ? nullptr : request.members.back();
   for (auto [at, end] = made.equal_range(last); at != end; ++at) {
     if (at->second.first == request) return at->second.second;
   }
   return made.emplace(last, std::pair(std::move(request), make()))->second.second;
+}
+
+Type laid_out(std::string_view name, std::span<const MadeField> fields) {
+  std::vector<Field> members;
+  std::size_t end = 0, align = 1;
+  for (const auto& [label, type] : fields) {
+    if (type == nullptr) continue;
+    members.push_back({std::string(label), divide_up(end, type->align) * type->align, type});
+    end = members.back().offset + type->size;
+    align = std::max(align, type->align);
+  }
+  return {Type::Shape::record, name, divide_up(end, align) * align, align, members};
 }
 
 }  // namespace
@@ -37,16 +51,21 @@ const Type& kept_type(TypeRequest request, FunctionRef<Type()> make) {
 const Type& record_of(std::string_view name, std::initializer_list<MadeField> fields) {
   TypeRequest request = {std::string(name), {}};
   for (const MadeField& field : fields) request.members.push_back(field.type);
+  return kept_type(std::move(request), [&] { return laid_out(name, fields); });
+}
+
+const Type& record_of(std::string_view name, std::span<const Kind> scalars) {
+  if (scalars.size() == 1) return scalar_type(scalars[0]);
+  TypeRequest request = {std::string(name), {}};
+  for (const Kind kind : scalars) request.members.push_back(&scalar_type(kind));
   return kept_type(std::move(request), [&] {
-    std::vector<Field> members;
-    std::size_t end = 0, align = 1;
-    for (const auto& [label, type] : fields) {
-      if (type == nullptr) continue;
-      members.push_back({std::string(label), divide_up(end, type->align) * type->align, type});
-      end = members.back().offset + type->size;
-      align = std::max(align, type->align);
+    std::vector<std::string> labels(scalars.size());
+    std::vector<MadeField> fields;
+    for (std::size_t k = 0; k < scalars.size(); ++k) {
+      labels[k] = fmt::format("m{}", k);
+      fields.push_back({labels[k], &scalar_type(scalars[k])});
     }
-    return Type(Type::Shape::record, name, divide_up(end, align) * align, align, members);
+    return laid_out(name, fields);
   });
 }
 

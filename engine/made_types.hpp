@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <initializer_list>
+#include <span>
 #include <string_view>
 
 #include <kiln/core/type.hpp>
@@ -18,6 +19,8 @@ struct MadeField {
 
 /// A struct with C's layout.
 const Type& record_of(std::string_view name, std::initializer_list<MadeField> fields);
+/// The same, with a member for each scalar. A single scalar is its own type.
+const Type& record_of(std::string_view name, std::span<const Kind> scalars);
 /// A struct whose one member is `at[count]`.
 const Type& array_of(const Type& element, std::size_t count);
 

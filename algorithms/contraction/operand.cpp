@@ -1,16 +1,13 @@
 // Finds out how a side of a contraction lies in memory, and records the hooks that read it.
 #include "algorithms/contraction/operand.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <map>
-#include <mutex>
 
 #include <kiln/core/error.hpp>
 
 #include "dsl/recording.hpp"
 #include "engine/chunks.hpp"
+#include "engine/made_types.hpp"
 #include "engine/overlap.hpp"
 
 namespace kiln::detail::contraction {
@@ -30,27 +27,7 @@ bool writes_to(const Trace& trace, const Span& span) {
 }  // namespace
 
 const Type& type_of_values(std::span<const Kind> scalars, Role role) {
-  if (scalars.size() == 1) return scalar_type(scalars[0]);
-  struct Made {
-    std::mutex mutex;
-    std::map<std::pair<Role, std::vector<Kind>>, Type> types;
-  };
-  static Made& made = *new Made;
-  const std::lock_guard lock(made.mutex);
-  const std::pair key(role, std::vector(scalars.begin(), scalars.end()));
-  if (const auto known = made.types.find(key); known != made.types.end()) return known->second;
-  std::vector<Field> fields;
-  std::size_t end = 0, align = 1;
-  for (const Kind kind : scalars) {
-    end = divide_up(end, size_of(kind)) * size_of(kind);
-    fields.push_back({fmt::format("m{}", fields.size()), end, &scalar_type(kind)});
-    end += size_of(kind);
-    align = std::max(align, size_of(kind));
-  }
-  const char* const name = role == Role::left ? "KilnLeft" : "KilnRight";
-  return made.types
-      .try_emplace(key, Type::Shape::record, name, divide_up(end, align) * align, align, fields)
-      .first->second;
+  return record_of(role == Role::left ? "KilnLeft" : "KilnRight", scalars);
 }
 
 void split_into(const Term& index, AnyExtents extents, std::span<Term> coordinates) {

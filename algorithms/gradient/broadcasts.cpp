@@ -87,7 +87,7 @@ Span sum_in_runs(const Executor& executor, const AnyRange& in, const AnyRange& q
         at[axis] = coordinate;
         const LeafList parts =
             leaves_at(terms, from_term<IndexValue>(flat_index(at, given.extents)));
-        for (std::size_t k = 0; k < totals.size(); ++k) totals[k].add(parts.begin()[k]);
+        for (std::size_t k = 0; k < totals.size(); ++k) totals[k].add(parts[k]);
       });
     };
     add_all(quick);

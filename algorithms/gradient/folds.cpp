@@ -128,7 +128,7 @@ class Folding final : public Operation {
     const auto load = [&](const IndexValue& i, std::span<Term> entry) {
       LeafList leaves(type_);
       element(values, i, leaves);
-      contest.enter(leaves.begin()[leaf], i, entry);
+      contest.enter(leaves[leaf], i, entry);
     };
     const auto join = [&](Leaves both, std::span<Term> best) { contest.join(both, best); };
     return fold(executor, contest.type(), load, join, nullptr, site);

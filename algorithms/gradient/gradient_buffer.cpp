@@ -15,7 +15,7 @@ void add_floats(const Span& span, const Term& index, std::span<Term> leaves) {
   load_from(span, read_write, index, old);
   for (std::size_t k = 0; k < leaves.size(); ++k) {
     const Kind kind = span.type->leaves[k].kind;
-    if (is_float(kind)) leaves[k] = operate(Op::add, kind, {old.begin()[k], leaves[k]});
+    if (is_float(kind)) leaves[k] = operate(Op::add, kind, {old[k], leaves[k]});
   }
 }
 

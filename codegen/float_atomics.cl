@@ -11,21 +11,26 @@
     }                                                                                   \
   }
 
-#define KILN_ADD_local(Float, Bits, prefix) \
-  KILN_SWAP_LOOP(local, Float, Bits, prefix, add, old + value)
-
 #if KILN_PTX
-#define KILN_PTX_ADD_float "atom.global.add.f32 %0, [%1], %2;" : "=f"(old) : "l"(target), "f"(value)
-#define KILN_PTX_ADD_double "atom.global.add.f64 %0, [%1], %2;" : "=d"(old) : "l"(target), "d"(value)
-#define KILN_ADD_global(Float, Bits, prefix)                                     \
+#define KILN_PTX_ADD_float(space, address) "atom." space ".add.f32 %0, [%1], %2;" : "=f"(old) : address, "f"(value)
+#define KILN_PTX_ADD_double(space, address) "atom." space ".add.f64 %0, [%1], %2;" : "=d"(old) : address, "d"(value)
+#define KILN_ADD_global(Float, Bits, prefix)                                       \
   KILN_INLINE Float kiln_global_##Float##_add(global Float* target, Float value) { \
-    Float old;                                                                   \
-    __asm__ volatile(KILN_PTX_ADD_##Float : "memory");                           \
-    return old;                                                                  \
+    Float old;                                                                     \
+    __asm__ volatile(KILN_PTX_ADD_##Float("global", "l"(target)) : "memory");      \
+    return old;                                                                    \
+  }
+#define KILN_ADD_local(Float, Bits, prefix)                                                  \
+  KILN_INLINE Float kiln_local_##Float##_add(local Float* target, Float value) {             \
+    Float old;                                                                               \
+    __asm__ volatile(KILN_PTX_ADD_##Float("shared", "r"((uint)(size_t)target)) : "memory");  \
+    return old;                                                                              \
   }
 #else
 #define KILN_ADD_global(Float, Bits, prefix) \
   KILN_SWAP_LOOP(global, Float, Bits, prefix, add, old + value)
+#define KILN_ADD_local(Float, Bits, prefix) \
+  KILN_SWAP_LOOP(local, Float, Bits, prefix, add, old + value)
 #endif
 
 #define KILN_FLOAT_ATOMICS(space, Float, Bits, prefix)                                          \

@@ -77,7 +77,8 @@ constexpr TuningTable gpu_table = {
                  .least_balanced_length = 8,
                  .most_balanced_length = 128,
                  .least_balanced_per_unit = 4096,
-                 .balanced_items = 11,
+                 .balanced_items = 15,
+                 .search_ways = 4,
                  .longest_alone = 256,
                  .longest_sum_alone = 160,
                  .least_block_bits = 11,
@@ -150,23 +151,26 @@ constexpr TuningTable gpu_table = {
                   .copies = 32,
                   .local_words = 257 * 32},
 
-    // These two, the balanced segments and the radix segment follow from the cards' limits alone.
     .groups = {.most_lanes = 4,
                .most_unestimated = 1 << 16,
                .few_group = 256,
                .least_few_keys = 8,
                .samples = 1024,
                .few_held_bytes = 96,
+               .few_groups_per_unit = 16,
                .atomic_group = 256,
-               .atomic_held_bytes = 64,
+               .atomic_lanes = 2,
+               .atomic_groups_per_unit = 24,
                .cache_bytes = 32 << 10,
-               .copies_among_many = 4,
-               .groups_per_unit = 16,
+               .most_tries = 8,
+               .tries_among_many = 2,
+               .most_roomy_slots = 1 << 19,
                .share = 4},
     .exact_sums = {.group = 256,
                    .bytes_in_flight = 16 << 10,
                    .most_rows = 8,
-                   .groups_per_unit = 24,
+                   .loads_ahead = true,
+                   .groups_per_unit = 6,
                    .least_chunk = 1 << 14},
 
     // The first two rows of tiles were measured with 2^28 elements, and the others scaled.
@@ -298,6 +302,7 @@ constexpr TuningTable portable_table = [] {
   table.sweep.scan = {.group = 256, .registers = 48};
   table.sweep.compaction = {.group = 256, .registers = 32};
   table.contractions.total_bytes = 256;
+  table.segments.balanced_items = 11;
   table.sorts = portable_sorts;
   return table;
 }();
@@ -308,8 +313,9 @@ constexpr TuningTable lean_table = [] {
   table.contractions.total_bytes = 128;
   table.contractions.staged_bytes = 32;
   table.contractions.most_unrolled = 64;
-  table.groups.few_held_bytes = table.groups.atomic_held_bytes = 32;
+  table.groups.few_held_bytes = 32;
   table.exact_sums.most_rows = 4;
+  table.exact_sums.loads_ahead = false;
   table.sweep.scan = {.group = 256, .registers = 12};
   table.sweep.compaction = {.group = 256, .registers = 16};
   table.sweep.reduce_by_key = table.sweep.scan_by_key = {.group = 256, .registers = 16};

@@ -189,6 +189,7 @@ struct TuningTable {
     std::size_t most_balanced_length = 0;
     std::size_t least_balanced_per_unit = 0;
     std::size_t balanced_items = 0;
+    std::size_t search_ways = 0;    ///< The parts into which a round cuts the search for a tile.
     std::size_t longest_alone = 0;  ///< Among short segments, a longer one takes its item's group.
     std::size_t longest_sum_alone = 0;  ///< The same for a float sum, whose chain must be short.
     std::size_t least_block_bits = 0;   ///< Of the blocks that long segments are cut into.
@@ -312,14 +313,17 @@ struct TuningTable {
     std::size_t least_few_keys = 0;
     std::size_t samples = 0;
     std::size_t few_held_bytes = 0;
+    std::size_t few_groups_per_unit = 0;
     /// With many keys.
     std::size_t atomic_group = 0;
-    std::size_t atomic_held_bytes = 0;
-    std::size_t cache_bytes = 0;
-    /// The entries of a popular key in a cache that is too small.
-    std::size_t copies_among_many = 0;
-    std::size_t groups_per_unit = 0;
-    std::size_t share = 0;  ///< The slots that an item clears or emits.
+    std::size_t atomic_lanes = 0;
+    std::size_t atomic_groups_per_unit = 0;
+    std::size_t cache_bytes = 0;  ///< If all keys fit. Otherwise a cache takes half as many.
+    /// The entries of the cache that a row looks at, in those two cases.
+    std::size_t most_tries = 0;
+    std::size_t tries_among_many = 0;
+    std::size_t most_roomy_slots = 0;  ///< Up to so many, spare slots cost next to nothing.
+    std::size_t share = 0;             ///< The slots that an item clears or emits.
 
     /// On a CPU: the rows that make a table worth its start, those whose slots are fetched
     /// together, the most keys that need no prefetching, and the slots that one item joins.
@@ -337,6 +341,7 @@ struct TuningTable {
     std::size_t group = 0;
     std::size_t bytes_in_flight = 0;  ///< For a whole group.
     std::size_t most_rows = 0;        ///< The packs that an item loads at once.
+    bool loads_ahead = false;         ///< Whether it holds twice as many.
     std::size_t groups_per_unit = 0;
     std::size_t least_chunk = 0;
   } exact_sums;

@@ -34,6 +34,7 @@ Call plan_exact_sum(const Trace& trace, std::size_t n, const Type& bits, const E
                     .types = {{"Bits", &bits}},
                     .constants = {{"GROUP", group},
                                   {"ROWS", rows},
+                                  {"AHEAD", tuning.loads_ahead},
                                   {"FRACTION_BITS", format.fraction_bits},
                                   {"DIGIT_BITS", format.digit_bits},
                                   {"DIGITS", format.digits},

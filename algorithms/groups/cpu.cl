@@ -5,6 +5,8 @@
 // Follows common.cl. Constants: BATCH, the rows whose slots are prefetched together, CACHED_KEYS and
 // MOST_PROBES.
 
+KILN_INLINE Slot slot_at(global uint* table, long slots, long k) { return ((global Slot*)table)[k]; }
+
 // Returns 1 if the key is new, 0 if it is not, and -1 if there is no room.
 KILN_INLINE int fold_into(KILN_PARAMS global Slot* table, uint home, uint region, Key key,
                           Total total) {

@@ -45,6 +45,7 @@ KILN_INLINE uint number_of(Folder* folder, Row row) {
 }
 
 KILN_INLINE void fold_row(KILN_PARAMS Folder* folder, Row row) {
+  if (!is_set(row.key)) return;
   const uint number = number_of(folder, row);
   if (number == FEW) {
     folder->overflowed = true;

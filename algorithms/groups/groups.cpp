@@ -73,7 +73,7 @@ class GroupFolder {
   }
 
   [[nodiscard]] GroupTypes types_of(const Counters* counters) const {
-    return {code_.type(), counters != nullptr ? counters->type() : job_.rows.value_type()};
+    return {code_, counters != nullptr ? counters->type() : job_.rows.value_type()};
   }
 
   [[nodiscard]] bool suits(const GroupMethod& method) const {

@@ -9,7 +9,9 @@
 #include <embedded/algorithms/groups/gpu_atomic_kernel.hpp>
 #include <embedded/algorithms/groups/gpu_few.hpp>
 #include <embedded/algorithms/groups/gpu_few_kernels.hpp>
+#include <embedded/algorithms/groups/gpu_marks.hpp>
 #include <embedded/algorithms/groups/gpu_rows.hpp>
+#include <embedded/algorithms/groups/table.hpp>
 
 #include "algorithms/fold/operator.hpp"
 #include "dsl/optimise/cost.hpp"
@@ -71,10 +73,11 @@ void plan_private_tables(Call& call, std::size_t n, std::size_t slots, const Gro
   const GroupTuning tuning = tuning_for(device).groups;
   Skeleton& skeleton = call.skeletons.front();
   add_prefetch(skeleton, device);
-  skeleton.sources.insert(skeleton.sources.end(), {embedded::groups_common, embedded::groups_cpu});
+  skeleton.sources.insert(skeleton.sources.end(),
+                          {embedded::groups_common, embedded::groups_cpu, embedded::groups_table});
   skeleton.constants.insert(
       skeleton.constants.end(),
-      {{"GROUP", 1}, {"FEW", 0}, {"BATCH", tuning.batch}, {"CACHED_KEYS", tuning.cached_keys}});
+      {{"GROUP", 1}, {"BATCH", tuning.batch}, {"CACHED_KEYS", tuning.cached_keys}});
   const std::size_t count = private_tables_for(n, device);
   const std::size_t region = std::min(slots, tuning.region);
   const MemoryId tables = call.scratch(count * slots * types.slot.size);
@@ -106,7 +109,7 @@ void plan_few_keys(Call& call, std::size_t n, const GroupTypes& types, const Dev
       skeleton.constants.end(),
       {{"GROUP", group}, {"FEW", keys}, {"ROWS", rows}, {"SAMPLES", tuning.samples}});
   const std::size_t tile = group * rows * skeleton.pack;
-  const std::size_t even = divide_up(n, device.compute_units * tuning.groups_per_unit);
+  const std::size_t even = divide_up(n, device.compute_units * tuning.few_groups_per_unit);
   const std::size_t chunk = divide_up(std::min(even, group * longest_item_chain), tile) * tile;
   const std::size_t groups = divide_up(n, chunk);
   const MemoryId known = call.scratch(keys * types.key.size);
@@ -122,47 +125,55 @@ void plan_atomic_table(Call& call, std::size_t n, const GroupMethod& method,
   const GroupTuning tuning = tuning_for(device).groups;
   const Counters& counters = *method.counters;
   const std::size_t group = group_for(device, tuning.atomic_group);
-  const std::size_t rows = rows_in_flight(call, types, tuning.atomic_held_bytes);
-  const std::size_t cache_bytes = std::min(tuning.cache_bytes, tile_memory(device));
-  const std::size_t entries =
-      std::bit_floor(std::max<std::size_t>(cache_bytes / types.slot.size, 1));
+  const bool packed = device.int64_atomics && types.key.leaves.size() > 1 && types.key_bits <= 64;
+  const std::size_t slot_bytes = (packed ? 8 : types.key.size) + types.total.size;
+  const auto entries_in = [&](std::size_t bytes) {
+    const std::size_t room = std::min(bytes, tile_memory(device));
+    return std::bit_floor(std::max<std::size_t>(room / slot_bytes, 1));
+  };
+  // Keys that all fit the cache share it out. Among more, only popular ones gain by it.
+  const bool all_cached = method.keys <= entries_in(tuning.cache_bytes) / 4 * 3;
+  const std::size_t entries = entries_in(all_cached ? tuning.cache_bytes : tuning.cache_bytes / 2);
+  const std::size_t copies =
+      std::bit_floor(std::clamp<std::size_t>(entries / (2 * method.keys), 1, full_warp));
   Skeleton& skeleton = call.skeletons.front();
+  skeleton.pack = std::min(skeleton.pack, tuning.atomic_lanes);
   add_compiler_hints(skeleton, device);
   if (counters.adds_reals()) add_real_atomics(skeleton);
-  skeleton.sources.insert(skeleton.sources.end(),
-                          {embedded::groups_common, embedded::groups_gpu_atomic,
-                           embedded::groups_gpu_rows, embedded::groups_gpu_atomic_kernel});
+  skeleton.sources.insert(
+      skeleton.sources.end(),
+      {embedded::groups_common, embedded::groups_gpu_marks, embedded::groups_gpu_atomic,
+       embedded::groups_gpu_rows, embedded::groups_gpu_atomic_kernel, embedded::groups_table});
   skeleton.constants.insert(skeleton.constants.end(), {{"GROUP", group},
-                                                       {"FEW", 0},
-                                                       {"ROWS", rows},
+                                                       {"ROWS", 1},
+                                                       {"PACKED", packed},
+                                                       {"WORD_BITS", KeyCode::word_bits},
                                                        {"ENTRIES", entries},
                                                        {"COUNTERS", types.total.leaves.size()},
                                                        {"UPDATES", counters.updates()},
                                                        {"UPDATE_BITS", Counters::update_bits},
                                                        {"WIDE", counters.wide()},
                                                        {"REALS", counters.adds_reals()}});
-  // Keys that all fit the cache share it out. Among more, only popular ones gain by it.
-  const std::size_t spread = entries / (2 * method.keys);
-  const std::size_t copies =
-      spread != 0 ? std::bit_floor(std::min(spread, full_warp)) : tuning.copies_among_many;
   const std::size_t slots = slots_of(method, device);
-  const std::size_t words = slots * types.slot.size / 4;
-  const std::size_t tile = group * rows * skeleton.pack;
+  const std::size_t words = slots * slot_bytes / 4;
+  const std::size_t tile = group * skeleton.pack;
   const std::size_t chunk =
-      divide_up(n, device.compute_units * tuning.groups_per_unit * tile) * tile;
+      divide_up(n, device.compute_units * tuning.atomic_groups_per_unit * tile) * tile;
   const MemoryId table = call.scratch(4 * words);
   call.launch("start_groups", divide_up(words, group * tuning.share), group, group_outcome, table,
               words, Word32(tuning.share));
   call.launch("fold_atomically", divide_up(n, chunk), group, n, chunk, table, Word32(slots),
-              Word32(copies), group_outcome)
+              Word32(copies), Word32(all_cached ? tuning.most_tries : tuning.tries_among_many),
+              group_outcome)
       .bytes_moved = streamed_bytes(call.trace);
   add_emit(call, table, slots, group, tuning.share);
 }
 
 }  // namespace
 
-GroupTypes::GroupTypes(const Type& key_words, const Type& total_type)
-    : key(key_words),
+GroupTypes::GroupTypes(const KeyCode& code, const Type& total_type)
+    : key_bits(code.bits()),
+      key(code.type()),
       total(total_type),
       slot(record_of("GroupSlot", {{"key", &key}, {"total", &total}})),
       row(record_of("GroupRow",
@@ -174,8 +185,12 @@ std::size_t few_keys_for(const GroupTypes& types, const DeviceTraits& device) {
 
 std::size_t slots_of(const GroupMethod& method, const DeviceTraits& device) {
   if (method.form == GroupMethod::Form::few_keys) return method.keys;
-  const std::size_t slots = method.direct ? method.keys : method.keys / 5 * 8 + 64;
-  return device.gpu ? slots : std::bit_ceil(slots);
+  if (!device.gpu) return std::bit_ceil(method.direct ? method.keys : method.keys / 5 * 8 + 64);
+  // A warp waits for its longest search, which is shorter in an emptier table.
+  const std::size_t roomy = std::min(8 * method.keys, tuning_for(device).groups.most_roomy_slots);
+  const std::size_t slots = method.direct ? method.keys : std::max(2 * method.keys + 64, roomy);
+  // One more is kept for a key of its own, and an even number aligns the totals.
+  return (slots + 2) / 2 * 2;
 }
 
 bool suits_table(const GroupMethod& method, std::size_t n, const GroupTypes& types,

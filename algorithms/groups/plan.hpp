@@ -4,6 +4,7 @@
 #include <kiln/core/struct.hpp>
 
 #include "algorithms/groups/counters.hpp"
+#include "algorithms/tables/key_code.hpp"
 #include "engine/call.hpp"
 
 namespace kiln::detail {
@@ -20,8 +21,9 @@ inline constexpr MemoryId group_outcome = {0};
 
 /// The types that common.cl names.
 struct GroupTypes {
-  GroupTypes(const Type& key_words, const Type& total_type);
+  GroupTypes(const KeyCode& code, const Type& total_type);
 
+  std::size_t key_bits;
   const Type& key;
   const Type& total;
   const Type& slot;

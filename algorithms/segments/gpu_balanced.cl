@@ -3,19 +3,24 @@
 // The values and the ends of the segments are merged into one path, on which value i of segment s
 // has the place i + s, and the path is cut into tiles. A group scans its values in local memory, and
 // stores the segments that lie within its tile. One that ends there but began earlier is joined from
-// the `heads` and `tails` of the tiles by a last launch. Constant: ITEMS, which is odd.
+// the `heads` and `tails` of the tiles by a last launch. Constants: ITEMS, which is odd, and WAYS.
 
 #define TILE (GROUP * ITEMS)
 
-// ended[t] is the number of segments that end before tile t.
+// ended[t] is the number of segments that end before tile t. Each round of the search waits for
+// memory once, and cuts the range into WAYS parts.
 kernel void find_tiles(KILN_PARAMS long n, long segments, long tiles, global long* ended) {
   const long tile = get_global_id(0);
   long low = 0;
   for (long high = segments; low < high;) {
-    const long middle = (low + high) / 2;
-    const bool earlier = bounded_offset(KILN_ARGS middle + 1, n) + middle < tile * TILE;
-    low = earlier ? middle + 1 : low;
-    high = earlier ? high : middle;
+    const long part = (ulong)(high - low) / WAYS + 1;
+    int passed = 0;
+    KILN_UNROLL for (int k = 1; k < WAYS; ++k) {
+      const long probe = min(low + k * part, high) - 1;
+      passed += bounded_offset(KILN_ARGS probe + 1, n) + probe < tile * TILE;
+    }
+    low = min(low + passed * part, high);
+    high = min(low + part - 1, high);
   }
   if (tile <= tiles) ended[tile] = low;
 }
@@ -40,6 +45,13 @@ KILN_INLINE Acc total_up_to(KILN_PARAMS local const Scanned* tile, int end) {
   return goes_on ? combine(tile->carries[owner], own) : own;
 }
 
+// Where segment `s` begins and ends among the `count` values from `first` on. It begins at -1 if it
+// does so earlier.
+KILN_INLINE int2 bounds_of(KILN_PARAMS long n, long s, long first, int count) {
+  return (int2)(clamp(bounded_offset(KILN_ARGS s, n) - first, -1L, (long)count),
+                clamp(bounded_offset(KILN_ARGS s + 1, n) - first, 0L, (long)count));
+}
+
 kernel KILN_GROUP(GROUP) void reduce_tiles(KILN_PARAMS long n, long segments,
                                            global const long* ended, global Acc* heads,
                                            global Acc* tails) {
@@ -52,17 +64,23 @@ kernel KILN_GROUP(GROUP) void reduce_tiles(KILN_PARAMS long n, long segments,
   const long last = first_value(KILN_ARGS n, segments, t + 1, last_segment);
   const int count = clamp(last - first, 0L, (long)TILE);
 
-  Acc loaded[ITEMS];
-  KILN_UNROLL for (int k = 0; k < ITEMS; ++k) {
-    if (k * GROUP + rank < count) loaded[k] = load(first + k * GROUP + rank);
-  }
-  KILN_UNROLL for (int k = 0; k < ITEMS; ++k) {
-    if (k * GROUP + rank < count) tile.values[k * GROUP + rank] = loaded[k];
-  }
+  // Each wait for memory holds up the whole group, so an item's first segment is read early.
+  const long own_segment = first_segment + rank;
+  int2 own_bounds = 0;
+  if (own_segment < last_segment) own_bounds = bounds_of(KILN_ARGS n, own_segment, first, count);
   tile.starts[rank] = 0;
+  // Loads that need no test are all under way at once. The surplus belongs to the next tile.
+  if (first + TILE <= bounded_offset(KILN_ARGS segments, n)) {
+    Acc loaded[ITEMS];
+    KILN_UNROLL for (int k = 0; k < ITEMS; ++k) loaded[k] = load(first + rank + k * GROUP);
+    KILN_UNROLL for (int k = 0; k < ITEMS; ++k) tile.values[k * GROUP + rank] = loaded[k];
+  } else {
+#pragma unroll 1
+    for (int k = rank; k < count; k += GROUP) tile.values[k] = load(first + k);
+  }
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (long s = first_segment + rank; s < last_segment; s += GROUP) {
-    const int end = clamp(bounded_offset(KILN_ARGS s + 1, n) - first, 0L, (long)count);
+  for (long s = own_segment; s < last_segment; s += GROUP) {
+    const uint end = s == own_segment ? own_bounds.y : bounds_of(KILN_ARGS n, s, first, count).y;
     if (end < count) atomic_or(&tile.starts[end / ITEMS], 1u << end % ITEMS);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -82,10 +100,10 @@ kernel KILN_GROUP(GROUP) void reduce_tiles(KILN_PARAMS long n, long segments,
   barrier(CLK_LOCAL_MEM_FENCE);
 
   if (rank == 0) tails[t] = all.value;
-  for (long s = first_segment + rank; s < last_segment; s += GROUP) {
-    const long begin = bounded_offset(KILN_ARGS s, n) - first;
-    const int end = clamp(bounded_offset(KILN_ARGS s + 1, n) - first, 0L, (long)count);
-    const bool any = end > max(begin, 0L);
+  for (long s = own_segment; s < last_segment; s += GROUP) {
+    const int2 bounds = s == own_segment ? own_bounds : bounds_of(KILN_ARGS n, s, first, count);
+    const int begin = bounds.x, end = bounds.y;
+    const bool any = end > max(begin, 0);
     const Acc total = any ? total_up_to(KILN_ARGS &tile, end) : initial();
     if (begin < 0) {
       heads[t] = total;

@@ -121,6 +121,7 @@ SegmentCall::SegmentCall(const Trace& hooks, std::size_t n, std::size_t segments
         record_of("Flagged", {{"value", &accumulator}, {"starts", &type_of<std::uint32_t>()}});
     skeleton.types.push_back({"Flagged", &flagged});
     skeleton.constants.emplace_back("ITEMS", shape_.items);
+    skeleton.constants.emplace_back("WAYS", tuning.search_ways);
     add_compiler_hints(skeleton, device);
     skeleton.sources.push_back(embedded::segments_gpu_flagged);
     add_collectives(skeleton, flagged_join);

@@ -84,6 +84,8 @@ SortJob trace_sort(Trace& trace, const Span& keys, const Span& values, const Any
   if (order.radix_key) {
     job.bits = order.radix_key->result();
     job.plain = order.plain && values.type == nullptr;
+    job.floats = order.plain && keys.type->leaves.front().kind == Kind::f32;
+    job.descending = order.descending;
     trace_hook(trace, "radix_key", *order.radix_key);
   } else {
     trace_hook(trace, "less", order.less);

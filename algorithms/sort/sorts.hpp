@@ -18,6 +18,9 @@ struct SortJob {
   const Type* bits = nullptr;
   /// Whether the keys are scalars without values, and there is a hook `ties_with_other(key)`.
   bool plain = false;
+  /// Whether the keys are floats that are compared as themselves, and which way.
+  bool floats = false;
+  bool descending = false;
   CallSite site = CallSite::unknown();
 };
 

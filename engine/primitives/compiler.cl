@@ -20,3 +20,10 @@ KILN_INLINE uint kiln_opaque(uint word) {
 #endif
   return word;
 }
+
+// A warp whose lanes have left a loop around an atomic at different times may stay apart.
+KILN_INLINE void kiln_converge(uint group) {
+#if KILN_PTX
+  __asm__ volatile("bar.warp.sync %0;" : : "r"(0xffffffffu >> (32 - min(group, 32u))));
+#endif
+}

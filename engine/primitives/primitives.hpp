@@ -72,6 +72,7 @@
 //   KILN_REPEATS_CODE            Whether it pays to repeat code with barriers, as for full tiles
 //   KILN_UNROLL                  Unrolls a loop if so
 //   kiln_opaque(word)            The word. What was computed from it before is not kept for reuse
+//   kiln_converge(group)         By all items of a group of that size. Each warp goes on as one
 //
 // The rest serve the library's own skeletons, and are described in their files:
 //   add_real_atomics  The macros of codegen/float_atomics.cl

@@ -1,7 +1,8 @@
 // The merge path: how many of a merge's first results come from its first input.
 //
 // Follows primitives/compiler.cl and sort/common.cl.
-// Hook: bool less(Key, Key), or with BY_BITS the radix sort's radix_key.
+// Hook: bool less(Key, Key), or with BY_BITS the radix sort's radix_key. With BY_FLOATS too,
+// that orders floats as themselves, and DESCENDING says which way.
 // Constants: GROUP (a power of two), ITEMS (results for each work-item), SORTING: whether this
 // is the merge sort rather than a merge, and SEGMENTED: whether it serves a segmented sort, which has
 // kernels of its own.
@@ -12,7 +13,10 @@
 
 #define TILE (GROUP * ITEMS)
 
-#if BY_BITS
+// A float's radix key costs several times as much as its comparison. Both put NaNs last.
+#if BY_FLOATS && !defined(__FAST_RELAXED_MATH__)
+KILN_INLINE bool less(float a, float b) { return !(DESCENDING ? a <= b : a >= b) & (a == a); }
+#elif BY_BITS
 #define less(a, b) (radix_key(a) < radix_key(b))
 #endif
 

@@ -11,6 +11,7 @@ typedef struct {
   ushort splits[GROUP];
   uint contradicted;
 #if SEGMENTED
+  uint merged;                       // Whether some segment is too long for one item.
   uint starts[GROUP];                // Bit k says whether a segment starts at an item's key k.
   ushort lows[GROUP], highs[GROUP];  // The ends of the segment that holds its first key.
 #endif

@@ -36,20 +36,9 @@ KILN_INLINE void sort_own_keys(KILN_PARAMS local Shared* s, int count) {
   }
 }
 
-// Sorts the `count` keys from `base` on, and leaves them in the spare arrays if `to_spare`.
-KILN_INLINE void sort_tile(KILN_PARAMS Arrays arrays, local Shared* s, long base, int count, bool to_spare) {
-  const MergeIo io = io_between(arrays.home, side_of(arrays, to_spare));
+// Merges the items' sorted keys, among the first `count`, and ends with a barrier.
+KILN_INLINE void merge_own_keys(KILN_PARAMS local Shared* s, int count) {
   const int id = get_local_id(0);
-  const Stretch part = {base, base + count, 0, 0, base};
-  if (id == 0) s->contradicted = 0;
-  load_tile(KILN_ARGS io, s, part, count, count);
-  barrier(CLK_LOCAL_MEM_FENCE);
-  if (KILN_REPEATS_CODE && !SEGMENTED && count == TILE) {  // A second instance, free of bounds checks.
-    sort_own_keys(KILN_ARGS s, TILE);
-  } else {
-    sort_own_keys(KILN_ARGS s, count);
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
   for (int items = 1; items * ITEMS < count; items *= 2) {
     int begin = min((id & -(2 * items)) * ITEMS, count);
     const int middle = min(begin + items * ITEMS, count);
@@ -63,7 +52,11 @@ KILN_INLINE void sort_tile(KILN_PARAMS Arrays arrays, local Shared* s, long base
     merge_in_tile(KILN_ARGS s, begin, middle, end, true);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
+}
 
+// Writes the sorted tile of the `count` keys from `base` on.
+KILN_INLINE void store_tile(KILN_PARAMS MergeIo io, local Shared* s, long base, int count) {
+  const int id = get_local_id(0);
   if (s->contradicted) {
     for (int i = id; i < count; i += GROUP) {
       s->keys[i] = first_key_at(KILN_ARGS io, base + i);
@@ -89,9 +82,24 @@ KILN_INLINE void sort_tile(KILN_PARAMS Arrays arrays, local Shared* s, long base
 }
 
 #if !SEGMENTED
+// Leaves the tiles in the spare arrays if `to_spare`.
 kernel KILN_LIMITED_GROUP(GROUP) void sort_tiles(KILN_PARAMS ARRAY_PARAMS, uint to_spare) {
   local Shared s;
+  const Arrays arrays = arrays_of(ARRAY_ARGS);
+  const MergeIo io = io_between(arrays.home, side_of(arrays, to_spare));
   const long base = get_group_id(0) * TILE;
-  sort_tile(KILN_ARGS arrays_of(ARRAY_ARGS), &s, base, min(n - base, (long)TILE), to_spare);
+  const int count = min(n - base, (long)TILE);
+  const Stretch part = {base, base + count, 0, 0, base};
+  if (get_local_id(0) == 0) s.contradicted = 0;
+  load_tile(KILN_ARGS io, &s, part, count, count);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (KILN_REPEATS_CODE && count == TILE) {  // A second instance, free of bounds checks.
+    sort_own_keys(KILN_ARGS &s, TILE);
+  } else {
+    sort_own_keys(KILN_ARGS &s, count);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  merge_own_keys(KILN_ARGS &s, count);
+  store_tile(KILN_ARGS io, &s, base, count);
 }
 #endif

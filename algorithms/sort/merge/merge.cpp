@@ -69,8 +69,7 @@ Skeleton with_merges(Skeleton skeleton, const Trace& trace, const MergeShape& sh
   const bool sorting = shape.use != MergeUse::merge;
   auto& sources = skeleton.sources;
   auto& constants = skeleton.constants;
-  const bool limited = !has_loops(trace) && shape.use != MergeUse::segments;
-  skeleton.max_registers = limited ? shape.tile.registers : 0;
+  skeleton.max_registers = has_loops(trace) ? 0 : shape.tile.registers;
   constants.insert(constants.end(), {{"GROUP", shape.tile.group},
                                      {"ITEMS", shape.tile.items},
                                      {"VALUES", shape.pair.value != 0},
@@ -169,11 +168,14 @@ Skeleton merge_sort_skeleton(const Trace& trace, const SortJob& job, MergeUse us
                              const DeviceTraits& device) {
   const TuningTable::Sorts& tuning = tuning_for(device).sorts;
   const std::size_t n = job.keys.count;
+  const bool by_floats = job.floats && device.gpu && !device.flushes_subnormals;
   return with_merges({.name = "merge_sort",
                       .sources = {},
                       .hooks = {"less", "radix_key", "ties_with_other"},
                       .types = {{"Key", job.keys.type}, {"Item", item_type(job)}},
-                      .constants = {{"BY_BITS", job.bits != nullptr}},
+                      .constants = {{"BY_BITS", job.bits != nullptr},
+                                    {"BY_FLOATS", by_floats},
+                                    {"DESCENDING", by_floats && job.descending}},
                       .work = n * std::bit_width(n),
                       .site = job.site},
                      trace, {device, tuning, pair_bytes(job), n, use}, device, tuning);

@@ -53,6 +53,9 @@ Call plan_segmented_sort(const Trace& trace, const SortJob& job, std::size_t seg
   skeleton.hooks.emplace_back("offset");
   skeleton.types.push_back({"Piece", &type_of<SortPiece>()});
   skeleton.constants.emplace_back("ON_GPU", device.gpu);
+  // An item holds a short segment's keys in registers.
+  if (device.gpu)
+    skeleton.define({"SHORT", std::clamp<std::size_t>(128 / pair_bytes(job).key, 1, 16)});
   skeleton.sources.insert(skeleton.sources.end(), {embedded::sort_segmented_common,
                                                    device.gpu ? embedded::sort_segmented_gpu
                                                               : embedded::sort_segmented_cpu});

@@ -87,6 +87,7 @@ struct AnyOrder {
   AnyFunction less;
   std::optional<AnyFunction> radix_key = {};  ///< If it is `by_bits`.
   bool plain = false;
+  bool descending = false;
 };
 
 /// Compares elements of type `T`, for the length of one call: it holds references.
@@ -117,7 +118,8 @@ struct Order {
 
   /// It refers to this order.
   operator AnyOrder() const {
-    AnyOrder any = {.less = AnyFunction::of<bool(T, T)>(*this), .plain = plain};
+    AnyOrder any = {
+        .less = AnyFunction::of<bool(T, T)>(*this), .plain = plain, .descending = How::descending};
     if constexpr (by_bits) any.radix_key = AnyFunction::of<Bits(T)>(*this);
     return any;
   }

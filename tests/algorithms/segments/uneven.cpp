@@ -1,4 +1,7 @@
 // Work on uneven segments: views::segments, balanced reductions and segmented sorts.
+#include <cmath>
+#include <cstring>
+
 #include "tests/algorithms/tables/support.hpp"
 
 namespace tables {
@@ -81,7 +84,8 @@ TEST_CASE("segmented_sort_by_key is stable on tiny, huge and mixed segments", "[
     for (const auto& lengths : {std::vector<int>{},
                                 {1, 0},
                                 {longest, 2, longest - 1},
-                                random_vector<int>(count, 1, 0, 7),
+                                random_vector<int>(count, 1, 0, 16),
+                                random_vector<int>(count / 4, 1, 15, 17),
                                 random_vector<int>(count / 20, 2, 150, 230),
                                 mixed_lengths(count, longest, 3)}) {
       const auto offsets = offsets_of(lengths);
@@ -101,20 +105,48 @@ TEST_CASE("segmented_sort_by_key is stable on tiny, huge and mixed segments", "[
   });
 }
 
-TEST_CASE("Under no strict order, each segment keeps its own elements") {
-  const auto offsets = offsets_of(mixed_lengths(300, 20'000, 5));
-  std::vector<int> host(offsets.back());
-  std::iota(host.begin(), host.end(), 0);
-  on_cpu_and_gpu([&](Executor& e) {
-    Buffer<int> values(e, host);
-    kiln::segmented_sort(values, Buffer(e, offsets),
-                         [](auto a, auto b) { return (a ^ b * 5) % 3 == 0; });
-    auto mixed = values.to_vector();
+TEST_CASE("segmented_sort puts NaNs last, and keeps the zeros' order, with fast math too") {
+  const float odd[] = {NAN, -NAN, 0.0F, -0.0F, INFINITY, -INFINITY, 1e-42F, -1e-42F, 1, -1};
+  const auto check = [&](Executor& e, int longest, auto less) {
+    const auto offsets = offsets_of(random_vector<int>(200, 7, 0, longest));
+    std::vector<float> host;
+    for (const int k : random_vector<int>(offsets.back(), 8, 0, 9)) host.push_back(odd[k]);
+    Buffer<float> keys(e, host);
+    kiln::segmented_sort(keys, Buffer(e, offsets), less);
     for (std::size_t s = 0; s + 1 < offsets.size(); ++s) {
-      std::sort(mixed.begin() + offsets[s], mixed.begin() + offsets[s + 1]);
+      std::stable_sort(
+          host.begin() + offsets[s], host.begin() + offsets[s + 1],
+          [&](float a, float b) { return !std::isnan(a) && (std::isnan(b) || less(a, b)); });
     }
-    CHECK(difference(mixed, host) == -1);
+    CHECK(std::memcmp(keys.to_vector().data(), host.data(), sizeof(float) * host.size()) == 0);
+  };
+  on_cpu_and_gpu([&](Executor& e) {
+    for (const int longest : {16, 90}) {
+      check(e, longest, std::less<>{});
+      check(e, longest, std::greater<>{});
+    }
+    e.set_math(Executor::Math::fast);
+    check(e, 90, std::less<>{});
+    e.set_math(Executor::Math::exact);
   });
+}
+
+TEST_CASE("Under no strict order, each segment keeps its own elements") {
+  for (const int longest : {9, 20'000}) {
+    const auto offsets = offsets_of(mixed_lengths(300, longest, 5));
+    std::vector<int> host(offsets.back());
+    std::iota(host.begin(), host.end(), 0);
+    on_cpu_and_gpu([&](Executor& e) {
+      Buffer<int> values(e, host);
+      kiln::segmented_sort(values, Buffer(e, offsets),
+                           [](auto a, auto b) { return (a ^ b * 5) % 3 == 0; });
+      auto mixed = values.to_vector();
+      for (std::size_t s = 0; s + 1 < offsets.size(); ++s) {
+        std::sort(mixed.begin() + offsets[s], mixed.begin() + offsets[s + 1]);
+      }
+      CHECK(difference(mixed, host) == -1);
+    });
+  }
 }
 
 TEST_CASE("segmented_sort refuses bad offsets before it writes") {

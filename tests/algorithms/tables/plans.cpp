@@ -30,7 +30,7 @@ TEST_CASE("Only an operator that folds each scalar by itself becomes counters") 
 
 TEST_CASE("Tables take memory in proportion to the rows, however many cores there are") {
   const detail::KeyCode code(detail::type_of<std::uint64_t>());
-  const detail::GroupTypes types(code.type(), detail::type_of<std::int64_t>());
+  const detail::GroupTypes types(code, detail::type_of<std::int64_t>());
   detail::DeviceTraits device = made_up_cpu();
   device.max_allocation_bytes = SIZE_MAX;
   const detail::GroupMethod method = {detail::GroupMethod::Form::private_tables, 1 << 20};

@@ -19,13 +19,17 @@ struct Place {
 };
 KILN_STRUCT(Place, floor, room, desk);
 
-/// `n` of `distinct` keys from the whole range, zero and all ones among them. With `skewed`, half
-/// the rows have one key, and a quarter another.
+/// `n` of `distinct` keys from the whole range. Among them are zero, all ones, and those that a
+/// GPU's table marks with a word that is zero, or half zero. With `skewed`, half the rows have one
+/// key, and a quarter another.
 inline std::vector<std::uint64_t> random_keys(std::size_t n, std::size_t distinct,
                                               std::uint64_t seed, bool skewed = false) {
-  auto pool = random_vector<std::uint64_t>(std::max<std::size_t>(distinct, 2), 99);
+  auto pool = random_vector<std::uint64_t>(std::max<std::size_t>(distinct, 5), 99);
   pool[0] = 0;
-  pool[1] = UINT64_MAX;
+  pool[1] = 0x9e3779b97f4a7c15;
+  pool[2] = UINT64_MAX;
+  pool[3] = pool[1] + 1;
+  pool[4] = pool[1] + (std::uint64_t{1} << 32);
   std::vector<std::uint64_t> keys = random_vector<std::uint64_t>(n, seed);
   for (std::size_t i = 0; i < n; ++i) {
     const std::size_t popular = std::countr_zero(keys[i]);

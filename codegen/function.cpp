@@ -136,7 +136,7 @@ std::string start_of(const Window& window, const HookCode& hook, Symbols& symbol
 std::string windowed_body(const HookCode& hook, const Frame& frame, Symbols& symbols,
                           const Windows& windows, std::size_t lanes) {
   std::string before = frame.prologue;
-  std::string after;
+  std::string after, last;
   for (const auto& [k, window] : ranges::views::enumerate(windows.list)) {
     const Type& type = *symbols.recording.resources[window.resource].type;
     const std::string name = window_name(windows, k, symbols);
@@ -153,9 +153,11 @@ std::string windowed_body(const HookCode& hook, const Frame& frame, Symbols& sym
                             start);
     }
     for (std::size_t w = 0; window.stored && w < words; ++w) {
-      after += fmt::format("  ((global {2}*)({3}))[{1}] = {0}.words[{1}];\n", name, w, word, start);
+      (window.stored_last ? last : after) +=
+          fmt::format("  ((global {2}*)({3}))[{1}] = {0}.words[{1}];\n", name, w, word, start);
     }
   }
+  after += last;
   std::string body;
   frame.for_each_parameter([&](const std::string& name, const Type* type) {
     if (is_uniform(name, type)) return;

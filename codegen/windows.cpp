@@ -94,6 +94,19 @@ std::vector<bool> find_following(const Code& code, Id index) {
   return follows;
 }
 
+// Whether something that is stored to the resource is computed from a load of it.
+bool stores_own_loads(const Code& code, std::size_t resource) {
+  std::vector<bool> follows(code.nodes.size());
+  for (const Id id : code.order) {
+    const Node& node = code[id];
+    const bool own = touches_memory(node.op) && resource_of(node) == resource;
+    const bool fed = std::ranges::any_of(node.in, [&](Id x) { return follows[x]; });
+    if (own && fed && node.op == Op::store) return true;
+    if (own || fed) follows[node.op == Op::assign ? node.in[0] : id] = true;
+  }
+  return false;
+}
+
 }  // namespace
 
 std::size_t word_bytes(const Type& type, std::size_t lanes) {
@@ -136,6 +149,11 @@ Windows find_windows(const Code& code, const Recording& recording,
     const bool holds = resource.written ? can_hold_stores(code, resource, uses[r], lanes)
                                         : !(resource.changes && uses[r].loaded_after_store);
     if (holds) add_windows(code, r, resource, uses[r].regular, lanes, windows);
+  }
+  for (Window& window : windows.list) {
+    const Resource& resource = recording.resources[window.resource];
+    window.stored_last = window.stored && resource.read && !resource.aliased &&
+                         !stores_own_loads(code, window.resource);
   }
   const std::vector<bool> follows = find_following(code, index);
   windows.leaves_strides = std::ranges::any_of(code.order, [&](Id id) {

@@ -25,6 +25,9 @@ struct Window {
   std::size_t elements;
   std::set<std::size_t> loaded = {};  ///< The words that are loaded before the lanes run.
   bool stored = false;                ///< Whether all words are stored after them.
+  /// Whether it is stored after the others, since its values need not wait for a load of the same
+  /// memory. A store that overtakes such a load halves a kernel's speed on NVIDIA's GPUs.
+  bool stored_last = false;
 };
 
 struct Windows {

@@ -278,6 +278,35 @@ TEST_CASE("neighbouring loads share a window, and load only the words that they 
   CHECK(windows(detail::Alignment::none).leaves_strides);
 }
 
+TEST_CASE("a window is stored last if it overwrites what it loads with something else") {
+  const auto stored_last = [](const auto& body) {
+    const auto a = std::make_shared<int>(), b = std::make_shared<int>();
+    Lowered f(100, [&](const detail::IndexValue& i) {
+      const auto place = [&](const auto& owner) {
+        const detail::Resource resource = {
+            .type = &detail::type_of<int>(), .owner = owner, .count = 100};
+        return locate(detail::use_resource(resource), term(i), {});
+      };
+      const detail::Place first = place(a), second = place(b);
+      detail::Term loaded;
+      load(first, {&loaded, 1});
+      const auto [to_first, to_second] = body(detail::from_term<Value<int>>(loaded));
+      store(first, std::array{detail::term(to_first)});
+      store(second, std::array{detail::term(to_second)});
+      return i;
+    });
+    f.fold();
+    const std::vector aligned(2, detail::Alignment::both_ends);
+    std::vector<bool> last;
+    for (const auto& window : find_windows(f.code, f.recording(), aligned, 4).list) {
+      last.push_back(window.stored_last);
+    }
+    return last;
+  };
+  CHECK(stored_last([](auto v) { return std::pair(0, v); }) == std::vector{true, false});
+  CHECK(stored_last([](auto v) { return std::pair(v + 1, 0); }) == std::vector{false, false});
+}
+
 TEST_CASE("atomics are combined only where nothing can tell") {
   const auto tallies = [](const auto& f) {
     detail::Trace trace;

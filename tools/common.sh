@@ -8,15 +8,16 @@ build=${KILN_BUILD_DIR:-$root/build}
 jobs=${KILN_JOBS:-$(nproc)}
 
 library_packages=(g++ cmake ninja-build opencl-c-headers ocl-icd-libopencl1 pocl-opencl-icd
-  libboost-dev libfmt-dev libxxhash-dev librange-v3-dev nlohmann-json3-dev libstb-dev libexif-dev)
+  libboost-dev libfmt-dev libxxhash-dev librange-v3-dev nlohmann-json3-dev libstb-dev libexif-dev
+  libvkfft-dev)
 # shellcheck disable=SC2034
 test_packages=("${library_packages[@]}" catch2 libeigen3-dev libclblast-dev
-  libsuitesparse-dev libopenmpi-dev openmpi-bin ocl-icd-opencl-dev libvkfft-dev)
+  libsuitesparse-dev libopenmpi-dev openmpi-bin ocl-icd-opencl-dev)
 # Debian 13 has no Oclgrind, and the tests that need it then say that they were skipped.
 grep -qsx VERSION_CODENAME=trixie /etc/os-release || test_packages+=(oclgrind)
 # shellcheck disable=SC2034
 bench_packages=("${library_packages[@]}" libtbb-dev libhwy-dev ocl-icd-opencl-dev)
-bench_packages+=(libvkfft-dev libclblast-dev libopenblas-dev libabsl-dev)
+bench_packages+=(libclblast-dev libopenblas-dev libabsl-dev)
 
 # Where the steps of CI keep drivers and compilers, out of the system's list of drivers.
 ci_cache=${XDG_CACHE_HOME:-$HOME/.cache}/kiln-ci

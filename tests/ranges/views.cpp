@@ -49,6 +49,7 @@ TEST_CASE("take and drop cut buffers, zips and expressions") {
   STATIC_REQUIRE(std::same_as<decltype(a | views::take(2)), kiln::View<int>>);
   CHECK((a | views::take(9)).size() == 5);
   CHECK((a | views::drop(9)).empty());
+  CHECK((a * b).to_vector() == std::vector<float>{10, 40, 90, 160, 250});
   CHECK((a * b | views::drop(1) | views::take(2)).to_vector() == std::vector{40.0f, 90.0f});
   CHECK((views::zip(a, b) | views::drop(4)).to_vector() == std::vector{std::tuple{5, 50.0f}});
 }

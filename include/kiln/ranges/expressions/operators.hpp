@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include <boost/hana/basic_tuple.hpp>
 #include <boost/hana/unpack.hpp>
@@ -71,6 +72,11 @@ class Expression {
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
   explicit operator bool() const = delete;  // Reduce it to one answer with all_of() or any_of().
+
+  /// Computes the elements, and brings them to the host.
+  [[nodiscard]] std::vector<value_type> to_vector(detail::CallSite site = {}) const {
+    return Buffer<value_type>(*this, site).to_vector(site);
+  }
 
   [[nodiscard]] auto detail_load(const detail::IndexValue& i) const {
     return boost::hana::unpack(operands_, [&](const auto&... x) { return function_(i, x...); });

@@ -21,12 +21,15 @@ namespace kiln::detail {
 namespace {
 
 // Traced code keeps a bool as a uchar and a Vec of three lanes as a packed struct, where
-// hand-written code has bool and float3. A bridge is a function that converts between the two.
+// hand-written code has bool and float3. So with a complex number and float2. A bridge is a
+// function that converts between the two.
 class Bridge {
  public:
   enum class Side { traced, written };
 
-  explicit Bridge(const SignatureTypes& types) : types_(types) {}
+  // A complex number is a vector only to a module's `text` that does not name its struct.
+  explicit Bridge(const SignatureTypes& types, const std::string* text = nullptr)
+      : types_(types), text_(text) {}
 
   std::string prototype(std::string_view name, Side side) {
     std::vector<std::string> parameters;
@@ -57,25 +60,35 @@ class Bridge {
   }
 
  private:
-  static bool is_triple(const Type& type) {
-    return type.name == fmt::format("{}3_packed", name_of(type.leaves[0].kind));
+  // Whether it is a struct on the traced side, and a vector on the written one.
+  [[nodiscard]] bool is_bridged(const Type& type) const {
+    const std::string_view lane = name_of(type.leaves[0].kind);
+    if (type.name == fmt::format("{}3_packed", lane)) return true;
+    return type.name == fmt::format("complex_{}", lane) && text_ != nullptr &&
+           text_->find(type.name) == std::string::npos;
   }
 
   std::string type_name(const Type& type, Side side) {
     const Kind kind = type.leaves[0].kind;
-    if (side == Side::written && is_triple(type)) return fmt::format("{}3", name_of(kind));
+    if (side == Side::written && is_bridged(type))
+      return fmt::format("{}{}", name_of(kind), type.leaves.size());
     if (side == Side::written && type.shape == Type::Shape::scalar) return type.name;
     return table_.name(type);
   }
 
   std::string converted(const Type& type, const std::string& value, Side to) {
-    if (!is_triple(type)) return value;
-    const std::string lanes = fmt::format("{0}.x, {0}.y, {0}.z", value);
+    if (!is_bridged(type)) return value;
+    std::string lanes;
+    for (std::size_t k = 0; k < type.leaves.size(); ++k) {
+      const std::string lane = to == Side::written ? type.leaves[k].path : fmt::format(".s{}", k);
+      lanes += fmt::format("{}{}{}", k == 0 ? "" : ", ", value, lane);
+    }
     return to == Side::written ? fmt::format("({})({})", type_name(type, to), lanes)
                                : fmt::format("({}){{{}}}", type_name(type, to), lanes);
   }
 
   const SignatureTypes& types_;
+  const std::string* text_;
   TypeTable table_;
 };
 
@@ -123,7 +136,7 @@ std::shared_ptr<const External> import_function(const ModuleState& module, const
         name, module.name));
   }
 
-  Bridge bridge(types);
+  Bridge bridge(types, &module.text);
   const std::string summary = bridge.summary();
   const std::string entry =
       fmt::format("kiln_{}_{:x}", name, digest_of({module.digest, summary}).high >> 32);

@@ -73,6 +73,17 @@ TEST_CASE("an expression calls functions of two modules, and keeps them alive") 
               says("<source>:1:") && says("redefinition of 'scale'"));
 }
 
+TEST_CASE("a function takes a complex number as a vector, or as the struct that it names") {
+  using Complex = std::complex<float>;
+  const Buffer<Complex> z = {{1, 2}, {3, -4}};
+  const auto turned = Module::from_source("float2 turned(float2 z) { return (float2)(-z.y, z.x); }")
+                          .function<Complex(Complex)>("turned");
+  const auto same = Module::from_source("complex_float same(complex_float z) { return z; }",
+                                        {.types = {kiln::export_type<Complex>()}})
+                        .function<Complex(Complex)>("same");
+  CHECK(same(turned(z)).to_vector() == std::vector<Complex>{{-2, 1}, {4, 3}});
+}
+
 TEST_CASE("a function that the module lacks, or declares otherwise, is a clear error") {
   const Module module = Module::from_source(
       "#define TWICE(v) (2 * (v))\nfloat halved(float v) { return v / 2; } // not: thirded\n");

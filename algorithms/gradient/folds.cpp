@@ -211,6 +211,71 @@ void record_into(const Executor& executor, const Fold& fold, std::size_t count, 
   if (!direct) copy_range(AnyRange(totals), fold.out, fold.site);
 }
 
+// Whether a fold takes the extremes of long lines, whose elements have slopes and are computed from
+// far fewer, as in a table of distances.
+bool picks_among_pairs(const Lines& lines, const Fold& fold) {
+  constexpr std::size_t least_length = 32, least_reuse = 16;
+  const Type& type = fold.accumulator();
+  if (lines.length < least_length || (&type != &type_of<float>() && &type != &type_of<double>()))
+    return false;
+  const std::vector<Join> joins = joins_of(fold.combine);
+  if (joins.empty() || joins[0] == Join::sum || has_wholes(fold.in)) return false;
+  Trace trace;
+  trace_load(trace, "load", fold.in);
+  std::size_t elements = 0;
+  Flow flow = Flow::none;
+  for (const Resource& r : trace.recording().resources) {
+    if (r.space != Resource::Space::global || !r.owner) continue;
+    if (r.written) return false;
+    elements += r.count;
+    flow = flow | Recorder::present().flow_of(*static_cast<Storage*>(r.owner.get()));
+  }
+  return has_slopes(flow) && elements <= fold.in.size() / least_reuse;
+}
+
+// Finds the first extreme of each line unwatched, and then computes only those elements. So going
+// back takes one element for each line.
+void gather_extremes(const Executor& executor, const Lines& lines, const Fold& fold) {
+  const Kind kind = fold.accumulator().leaves[0].kind;
+  const Type& entry = record_of(std::array{kind, Kind::i64});
+  const auto enter = [&](const IndexValue& i, std::span<Term> leaves) {
+    fold.in.load(i, leaves.first(1));
+    leaves[1] = term(lines.coordinate(i));
+  };
+  const auto choose = [&](Leaves two, std::span<Term> best) {
+    const Term extreme = result_of(fold.combine, two.first(1), two.subspan(2, 1))[0];
+    const auto later = from_term<IndexValue>(two[3]) > from_term<IndexValue>(two[1]);
+    const Term first =
+        operate(Op::select, Kind::boolean,
+                {term(is_same_number(kind, extreme, two[2])),
+                 term(both(is_same_number(kind, extreme, two[0]), later)), term(constant(true))});
+    for (std::size_t k = 0; k < best.size(); ++k)
+      best[k] = operate(Op::select, two[k].kind, {first, two[k], two[2 + k]});
+  };
+  const Span winners = allocate_span(executor, type_of<std::int64_t>(), lines.count());
+  const auto keep = [&](const IndexValue& line, Leaves best) {
+    store_to(winners, term(line), best.last(1));
+  };
+  {
+    const Aside aside;
+    const std::array operands = {&entry, &entry};
+    run_axis_reduce(
+        executor, lines,
+        {AnyRange::source(entry, fold.in.size(), enter), AnyRange::sink(entry, winners.count, keep),
+         AnyFunction::on_leaves(&entry, operands, choose), fold.order, nullptr, fold.site});
+  }
+  Shape others(lines.extents.begin(), lines.extents.end());
+  others.erase(others.begin() + static_cast<std::ptrdiff_t>(lines.axis));
+  const auto load = [&](const IndexValue& line, std::span<Term> leaves) {
+    std::vector<Term> at(others.size(), term(line));
+    if (others.size() > 1) coordinates_of(term(line), others, at);
+    at.insert(at.begin() + static_cast<std::ptrdiff_t>(lines.axis),
+              leaves_at(AnyRange(winners), line)[0]);
+    fold.in.load(from_term<IndexValue>(flat_index(at, lines.extents)), leaves);
+  };
+  copy_range(AnyRange::source(fold.accumulator(), winners.count, load), fold.out, fold.site);
+}
+
 }  // namespace
 
 Span watch_reduce(const AnyRange& in, const AnyFunction& combine, const AnyFunction& finish,
@@ -224,6 +289,7 @@ Span watch_reduce(const AnyRange& in, const AnyFunction& combine, const AnyFunct
 }
 
 void watch_axis_reduce(const Executor& executor, const Lines& lines, const Fold& fold) {
+  if (picks_among_pairs(lines, fold)) return gather_extremes(executor, lines, fold);
   record_into(executor, fold, lines.count(), &lines, {lines.axis, std::nullopt},
               [&](const Fold& own) { run_axis_reduce(executor, lines, own); });
 }

@@ -116,6 +116,13 @@ void join_leaves(const std::vector<Join>& joins, Leaves both, std::span<Term> re
   }
 }
 
+Value<bool> is_same_number(Kind kind, const Term& a, const Term& b) {
+  const auto test = [&](Op op, const Term& left, const Term& right) {
+    return from_term<Value<bool>>(operate(op, kind, {left, right}));
+  };
+  return either(test(Op::equal, a, b), both(test(Op::not_equal, a, a), test(Op::not_equal, b, b)));
+}
+
 Contest::Contest(Join join, Kind kind, std::size_t count)
     : join_(join), kind_(gradient_kind(kind)), packed_(kind_ == Kind::f32 && count <= UINT32_MAX) {}
 

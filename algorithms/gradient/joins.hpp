@@ -19,6 +19,9 @@ std::optional<Span> plain_output(const AnyRange& out);
 /// In a trace, joins the first half of `both` with the second.
 void join_leaves(const std::vector<Join>& joins, Leaves both, std::span<Term> result);
 
+/// In a trace, whether two floats are equal, or both NaN.
+Value<bool> is_same_number(Kind kind, const Term& a, const Term& b);
+
 /// A fold that finds the first element with an extreme, or with a NaN. Its functions are for
 /// traces.
 class Contest {

@@ -7,6 +7,8 @@
 #include <kiln/core/error.hpp>
 #include <kiln/engine/holding.hpp>
 
+#include "algorithms/gradient/linear.hpp"
+#include "algorithms/gradient/watched.hpp"
 #include "engine/overlap.hpp"
 #include "fft/plan.hpp"
 #include "fft/shapes.hpp"
@@ -200,6 +202,63 @@ class Transform {
   CallSite site_;
 };
 
+void transform_range(Fourier kind, const Type& complex, const Shapes& shapes, const AnyRange& in,
+                     const AnyRange& out, const Executor& executor, CallSite site) {
+  const NotHolding at_once;
+  const Transform transform(kind, complex, shapes, executor, site);
+  if (kind == Fourier::from_real) return transform.from_real(in, out);
+  if (kind == Fourier::to_real) return transform.to_real(in, out);
+  transform.between_complex(in, out);
+}
+
+Fourier inverse_of(Fourier kind) {
+  using enum Fourier;
+  return std::array{inverse, forward, to_real, from_real}[static_cast<std::size_t>(kind)];
+}
+
+// The transpose of a transform is its inverse, but for a factor on the side of the spectrum: the
+// number of points, and 2 for a frequency that also stands for its opposite.
+gradient::LinearRule rule_of(Fourier kind, const Type& complex, const Shapes& shapes,
+                             CallSite site) {
+  const auto compute = [=, &complex](const Span& in, const Span& out) {
+    transform_range(kind, complex, shapes, AnyRange(in), AnyRange(out), executor_of(in), site);
+  };
+  const auto transpose = [=, &complex](const Span& given, std::size_t, gradient::AddGradient add) {
+    const bool forward = kind == Fourier::forward || kind == Fourier::from_real;
+    const bool real = kind == Fourier::from_real || kind == Fourier::to_real;
+    const Kind precision = complex.leaves[0].kind;
+    const auto scaled = [&](const Span& spectrum) {
+      return [&](const IndexValue& i, std::span<Term> leaves) {
+        const AnyExtents axes = shapes.signal().first(shapes.last + 1).subspan(shapes.first);
+        IndexValue factor = index_value(2 * volume_of(axes));
+        if (real) {
+          SmallVector<Term, 4> at(shapes.spectrum().size());
+          coordinates_of(term(i), shapes.spectrum(), {at.data(), at.size()});
+          const auto k = from_term<IndexValue>(at[shapes.last]);
+          const auto alone = either(k == 0, k + k == index_value(axes.back()));
+          factor = kiln::select(alone, factor, factor / 2);
+        }
+        const Term by = operate(Op::multiply, precision, {term(factor), term(constant(0.5F))});
+        AnyRange(spectrum).load(i, leaves);
+        for (Term& part : leaves)
+          part = operate(forward ? Op::multiply : Op::divide, precision, {part, by});
+      };
+    };
+    const Executor executor = executor_of(given);
+    const Span back =
+        allocate_span(executor, kind == Fourier::from_real ? scalar_type(precision) : complex,
+                      volume_of(forward ? shapes.signal() : shapes.spectrum()));
+    const auto scaled_given = scaled(given);
+    transform_range(
+        inverse_of(kind), complex, shapes,
+        forward ? AnyRange::source(complex, given.count, scaled_given) : AnyRange(given),
+        AnyRange(back), executor, site);
+    if (!forward) return add(scaled(back));
+    add([&](const IndexValue& i, std::span<Term> leaves) { AnyRange(back).load(i, leaves); });
+  };
+  return {transpose, compute};
+}
+
 }  // namespace
 }  // namespace kiln::detail::fourier
 
@@ -214,11 +273,9 @@ void run_fourier(Fourier kind, const Type& complex, const AnyRange& in, const An
     throw UnsupportedError(fmt::format("{} in double needs cl_khr_fp64, and {} has only float.",
                                        fourier::name_of(kind), traits_of(executor).name));
   }
-  const NotHolding at_once;
-  const fourier::Transform transform(kind, complex, shapes, executor, site);
-  if (kind == Fourier::from_real) return transform.from_real(in, out);
-  if (kind == Fourier::to_real) return transform.to_real(in, out);
-  transform.between_complex(in, out);
+  if (gradient::is_followed())
+    return gradient::watch_linear(in, out, fourier::rule_of(kind, complex, shapes, site), site);
+  fourier::transform_range(kind, complex, shapes, in, out, executor, site);
 }
 
 }  // namespace kiln::detail

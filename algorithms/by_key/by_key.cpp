@@ -12,6 +12,7 @@
 #include <kiln/core/error.hpp>
 
 #include "algorithms/fold/operator.hpp"
+#include "algorithms/gradient/watched.hpp"
 #include "dsl/recording.hpp"
 #include "engine/submit.hpp"
 #include "ranges/hooks.hpp"
@@ -94,6 +95,9 @@ std::size_t run_by_key(const ByKey& job) {
   const bool reduces = job.keys_out != nullptr;
   if (!reduces) require_same_size(job.algorithm, fold.in.size(), fold.out.size());
   require_same_size(job.algorithm, n, fold.in.size());
+  if (watcher() != nullptr && n != 0) {
+    if (const std::optional<std::size_t> runs = gradient::watch_by_key(job)) return *runs;
+  }
   Trace trace;
   trace_load(trace, "load_key", job.keys);
   trace_hook(trace, "same_key", job.same);

@@ -6,6 +6,7 @@
 #include <embedded/algorithms/compaction/cpu.hpp>
 #include <embedded/algorithms/compaction/gpu.hpp>
 
+#include "algorithms/gradient/watched.hpp"
 #include "dsl/optimise/cost.hpp"
 #include "engine/chunks.hpp"
 #include "ranges/hooks.hpp"
@@ -51,6 +52,9 @@ SweepCall plan_compaction(const Trace& trace, std::size_t n, const CompactionSha
 
 std::size_t run_compaction(const Compaction& job, CallSite site) {
   const std::size_t n = job.in.size();
+  if (n != 0 && gradient::is_followed()) {
+    if (const std::optional<std::size_t> kept = gradient::watch_compaction(job, site)) return *kept;
+  }
   const AnyRange* const rejected = job.rejected;
   const Type* const item[] = {&job.in.type()};
   const auto itself = [](Leaves element, std::span<Term> stored) { copy_terms(element, stored); };

@@ -8,6 +8,7 @@
 
 #include <kiln/core/error.hpp>
 
+#include "algorithms/gradient/watched.hpp"
 #include "algorithms/histogram/even_bins.hpp"
 #include "algorithms/histogram/plan.hpp"
 #include "engine/submit.hpp"
@@ -24,6 +25,12 @@ constexpr std::uint64_t no_sample = ~std::uint64_t{0};
 // Spreads the values of `sample(element)` that are below `range` over the bins.
 void count_samples(const AnyRange& in, const AnyRange& counts,
                    FunctionRef<Sample(const Term&)> sample, std::uint64_t range, CallSite site) {
+  if (gradient::is_followed()) {
+    const auto count = [&](const AnyRange& samples, const AnyRange& own) {
+      count_samples(samples, own, sample, range, site);
+    };
+    return gradient::watch_counts(in, counts, count, site);
+  }
   const Type* const element[] = {&in.type()};
   const auto body = [&](Leaves x, std::span<Term> result) { result[0] = term(sample(x[0])); };
   Trace trace;

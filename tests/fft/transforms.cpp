@@ -176,6 +176,57 @@ TEST_CASE("irfft ignores the imaginary parts that no real signal has") {
   CHECK(signal.to_vector() == std::vector<float>(24));
 }
 
+TEST_CASE("value_and_grad follows each transform") {
+  // The loss is linear, so its gradient times the input is the loss itself.
+  const auto check = [&]<class In, class Out>(const std::vector<In>& input,
+                                              const std::vector<Out>& weights, const auto& run) {
+    const Buffer<In> x(input);
+    const Buffer<Out> w(weights);
+    const auto [loss, by_x] = value_and_grad(
+        [&] {
+          Buffer<Out> y(w.size());
+          run(x, y);
+          if constexpr (std::same_as<Out, float>)
+            return async::sum(y * w);
+          else
+            return async::sum(kiln::real(y * w));
+        },
+        x);
+    const std::vector<In> slopes = by_x.to_vector();
+    double product = 0;
+    for (std::size_t k = 0; k < input.size(); ++k)
+      product += std::real(slopes[k] * std::conj(input[k]));
+    CHECK(product == Approx(loss.get()).epsilon(1e-3));
+    CHECK(loss.get() != 0);
+  };
+  const auto grid = views::reshape(3, 8);
+  const auto signal = random_vector<float>(24, 1);
+  check(noise<float>(24, 2), noise<float>(24, 3), [&](auto& x, auto& y) { fft(x | grid, y); });
+  check(signal, noise<float>(24, 3), [&](auto& x, auto& y) { ifft(x | grid, y, Axis{1}); });
+  check(signal, noise<float>(15, 4), [&](auto& x, auto& y) { rfft(x | grid, y); });
+  check(noise<float>(15, 5), signal, [&](auto& x, auto& y) { irfft(x, y | grid); });
+  // An odd length has no last frequency that is its own opposite.
+  check(signal, noise<float>(16, 6), [&](auto& x, auto& y) { rfft(x | grid, y, Axis{0}); });
+  check(noise<float>(16, 7), signal, [&](auto& x, auto& y) { irfft(x, y | grid, Axis{0}); });
+}
+
+TEST_CASE("transforms are computed again from a checkpoint", "[slow]") {
+  constexpr std::size_t n = 1 << 14;
+  const Buffer<Complex> start(noise<float>(n, 1));
+  // Each step turns the elements and keeps their energy, whose gradient is twice the start.
+  const auto [energy, slopes] = value_and_grad(
+      [&] {
+        Buffer<Complex> u = start.clone();
+        for (int step = 0; step < 30; ++step) {
+          fft(u, u);
+          u *= kiln::polar(1.0F / 128, 0.01F * kiln::norm(u) / float{n});
+        }
+        return async::sum(kiln::norm(u));
+      },
+      start);
+  CHECK(max_value(kiln::abs(slopes - 2.0F * start)) < 1e-2);
+}
+
 TEST_CASE("a transform says what it cannot do, and writes nothing") {
   Buffer<Complex> z(12, Complex(1, 2));
   Buffer<float> x(12, 1.0f);

@@ -21,6 +21,12 @@ std::pair<Span, Span> run_group_by(const AnyRange& keys, const AnyRange& values,
 void run_reduce_by_index(const AnyRange& indices, const AnyRange& values, const AnyRange& out,
                          const AnyFunction& combine, CallSite site);
 
+// The same two, in a way that `value_and_grad` can follow.
+std::pair<Span, Span> follow_group_by(const AnyRange& keys, const AnyRange& values,
+                                      const AnyFunction& combine, CallSite site);
+void follow_reduce_by_index(const AnyRange& indices, const AnyRange& values, const AnyRange& out,
+                            const AnyFunction& combine, CallSite site);
+
 /// As `Sum`, and member by member for tuples.
 template <class T>
 struct GroupSumTag : SumTag<T> {};
@@ -48,8 +54,9 @@ struct GroupBy {
                                 CallSite site = {}) const {
     using Key = RangeValue<Keys>;
     using Acc = GroupTotal<F, RangeValue<Values>>;
-    const auto [found, totals] = run_group_by(AnyRange::input(keys), AnyRange::input<Acc>(values),
-                                              AnyFunction::of<Acc(Acc, Acc)>(op), site);
+    const auto [found, totals] =
+        follow_group_by(AnyRange::input(keys), AnyRange::input<Acc>(values),
+                        AnyFunction::of<Acc(Acc, Acc)>(op), site);
     return std::pair(Buffer<Key>::detail_of(found), Buffer<Acc>::detail_of(totals));
   }
 
@@ -75,9 +82,9 @@ struct ReduceByIndex {
                   "Indices must be integers. For other keys, use kiln::group_by.");
     using Acc = Accumulator<F, RangeValue<Out>, RangeValue<Values>>;
     check_stores<Acc, Out>();
-    run_reduce_by_index(AnyRange::input<std::uint64_t>(indices), AnyRange::input<Acc>(values),
-                        AnyRange::input_output(out).as(type_of<Acc>()),
-                        AnyFunction::of<Acc(Acc, Acc)>(op), site);
+    follow_reduce_by_index(AnyRange::input<std::uint64_t>(indices), AnyRange::input<Acc>(values),
+                           AnyRange::input_output(out).as(type_of<Acc>()),
+                           AnyFunction::of<Acc(Acc, Acc)>(op), site);
   }
 
   template <KeyedRange R, OutputRange Out, GroupOperator F = std::plus<>>

@@ -12,6 +12,8 @@ namespace detail {
 
 /// Both ranges are loaded in one type, and both results are 64-bit integers.
 std::pair<Span, Span> run_join(const AnyRange& a, const AnyRange& b, CallSite site);
+/// The same, in a way that `value_and_grad` can follow.
+std::pair<Span, Span> follow_join(const AnyRange& a, const AnyRange& b, CallSite site);
 
 struct Join {
   using Positions = Buffer<std::int64_t>;
@@ -20,7 +22,7 @@ struct Join {
   [[nodiscard]] std::pair<Positions, Positions> operator()(const A& a, const B& b,
                                                            CallSite site = {}) const {
     using Key = std::common_type_t<RangeValue<A>, RangeValue<B>>;
-    const auto [left, right] = run_join(AnyRange::input<Key>(a), AnyRange::input<Key>(b), site);
+    const auto [left, right] = follow_join(AnyRange::input<Key>(a), AnyRange::input<Key>(b), site);
     return {Positions::detail_of(left), Positions::detail_of(right)};
   }
 };

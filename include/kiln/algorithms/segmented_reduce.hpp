@@ -13,6 +13,8 @@ namespace detail {
 
 /// `offsets` is loaded as 64-bit integers.
 void run_segmented_reduce(const AnyRange& offsets, const Fold& fold, bool check);
+/// The same, in a way that `value_and_grad` can follow.
+void follow_segmented_reduce(const AnyRange& offsets, const Fold& fold, bool check);
 
 template <class In, class Offsets, class Out, class Init, class F>
 void fold_segments(const In& values, const Offsets& offsets, Out& out, const Init& init,
@@ -20,8 +22,8 @@ void fold_segments(const In& values, const Offsets& offsets, Out& out, const Ini
   static_assert(std::integral<RangeValue<Offsets>>, "The offsets of segments are integers.");
   using Acc = AccumulatorFor<F, Init, RangeValue<In>, RangeValue<Out>>;
   const Acc first = kiln::cast<Acc>(init);
-  run_segmented_reduce(AnyRange::input<std::int64_t>(offsets),
-                       fold_of<Acc>(values, out, op, &first, site), check);
+  follow_segmented_reduce(AnyRange::input<std::int64_t>(offsets),
+                          fold_of<Acc>(values, out, op, &first, site), check);
 }
 
 }  // namespace detail

@@ -65,6 +65,16 @@ class AnyRange {
     return any;
   }
 
+  /// The same with a filter: `load` returns whether its element is kept.
+  template <class F>
+  static AnyRange filtered_source(const Type& type, std::size_t size, const F& load) {
+    AnyRange any(type, size, &load);
+    any.candidate_ = [](const void* f, const IndexValue& i, std::span<Term> leaves) -> Term {
+      return (*static_cast<const F*>(f))(i, leaves);
+    };
+    return any;
+  }
+
   /// The output that hands its element `i` to `store(i, leaves)`, and has no places. It refers to
   /// `store`.
   template <class F>

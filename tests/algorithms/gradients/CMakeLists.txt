@@ -1,2 +1,2 @@
-kiln_add_test(gradients SOURCES adjoints.cpp random_programs.cpp rules.cpp scopes.cpp
+kiln_add_test(gradients SOURCES adjoints.cpp keyed.cpp random_programs.cpp rules.cpp scopes.cpp
               OCLGRIND "[races]")

@@ -188,10 +188,6 @@ TEST_CASE("a call without a derivative is refused only on the way to the result"
   const Team team({default_executor(), default_executor()});
   const auto by_team = [&] { y = sum(team, x); };
   CHECK_ERROR(doubled(by_team), UsageError, says("through the host"));
-  CHECK_ERROR(doubled([&] {
-                reduce_by_index(Buffer<int>{0, 0, 1}, x, y);
-              }),
-              UsageError, says("the call 'reduce_by_index'"));
   const auto nested = [&] { static_cast<void>(value_and_grad([&] { return async::sum(y); }, y)); };
   CHECK_ERROR(doubled(nested), UsageError, says("cannot be called inside another"));
 
@@ -218,8 +214,6 @@ TEST_CASE("each other call without a derivative is refused by name", "[.sweep][r
     CHECK_ERROR(value_and_grad(loss, x), UsageError, says(name) && says("scopes.cpp:"));
   };
   check_refused("sort", [&] { sort(y = x); });
-  check_refused("compaction",
-                [&] { static_cast<void>(copy_if(x, y, [](auto v) { return v > 0; })); });
   check_refused("operator is not +, minimum",
                 [&] { y = async::reduce(x, 1.0F, std::multiplies<>()); });
   check_refused("scan whose operator", [&] { inclusive_scan(x, y, maximum{}); });

@@ -260,6 +260,7 @@ constexpr TuningTable cpu_table = {
     .exact_sums = {.group = 1, .most_rows = 1, .groups_per_unit = 4, .least_chunk = 1 << 14},
 
     .sorts = {.least_radix_segment = 1 << 15,
+              .most_inserted_scalars = 32,
               .cpu_radix = {.cache_bytes = 1 << 20,
                             .insertion_keys = 24,
                             .digit_bits = 12,

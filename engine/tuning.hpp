@@ -366,6 +366,8 @@ struct TuningTable {
     std::size_t merged_tiles = 0;
     /// A segment of this length is worth a radix sort of its own.
     std::size_t least_radix_segment = 0;
+    /// Of the elements that `top_k` keeps of a line, up to which one item holds them all.
+    std::size_t most_inserted_scalars = 0;
 
     struct GpuRadix {
       std::size_t largest_held = 0;     ///< Larger keys or values are not ordered in local memory.

@@ -7,9 +7,11 @@
 
 #include "algorithms/compaction/kept.hpp"
 #include "algorithms/sort/merge/merge.hpp"
+#include "algorithms/sort/segmented/front.hpp"
 #include "algorithms/sort/segmented/plan.hpp"
 #include "engine/submit.hpp"
 #include "ranges/hooks.hpp"
+#include "runtime/exec/watcher.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -155,6 +157,9 @@ Span run_axis_top_k(const Lines& lines, const AnyRange& in, std::size_t k, const
   const std::size_t kept = std::min(k, lines.length);
   const Executor executor = executor_of(in);
   if (kept == 0 || lines.count() == 0) return allocate_span(executor, in.type(), 0);
+  // `value_and_grad` must refuse the same calls on every device.
+  if (watcher() == nullptr && suits_front_of_lines(lines, in.type(), kept, traits_of(executor)))
+    return front_of_lines(lines, in, kept, order, site);
   const Span sorted = turned_copy(in, lines.length, lines.inner, site);
   sort_even_spans(sorted, {}, lines.count(), lines.length, order, site);
   const auto front = [&](const IndexValue& i, std::span<Term> element) {

@@ -157,6 +157,22 @@ TEST_CASE("segmented_sort refuses bad offsets before it writes") {
   CHECK(values.to_vector() == std::vector{4, 3, 2, 1});
 }
 
+TEST_CASE("top_k along an axis keeps the order of ties, for few and for many") {
+  constexpr std::size_t rows = 40, width = 50;
+  const auto host = random_vector<int>(rows * width, 9, 0, 99);
+  const auto tens = [](auto v) { return v / 10; };
+  for (const std::size_t k : {1, 7, 33}) {
+    std::vector<int> top;
+    for (std::size_t row = 0; row < rows; ++row) {
+      std::vector line(host.begin() + row * width, host.begin() + (row + 1) * width);
+      std::ranges::stable_sort(line, std::greater<>{}, tens);
+      top.insert(top.end(), line.begin(), line.begin() + k);
+    }
+    const auto table = Buffer(host) | views::reshape(rows, width);
+    CHECK_HOLDS(kiln::top_k(table, k, kiln::Axis{1}, std::less<>{}, tens), top);
+  }
+}
+
 TEST_CASE("sort, argsort and top_k work along any axis") {
   on_cpu_and_gpu([](Executor& e) {
     for (const auto& [outer, length, inner] : {std::array<std::size_t, 3>{37, 100, 1},

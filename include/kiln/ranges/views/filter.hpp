@@ -40,7 +40,8 @@ struct Filter {
 namespace views {
 
 /// The elements for which `predicate` holds. The view has no size, so it feeds only reductions,
-/// `copy` and `for_each`, through any further `transform` and `filter`.
+/// groups, joins, hash tables, `copy`, `for_each`, and a buffer's constructor and `append`, through
+/// any further `transform` and `filter`.
 template <ReducibleRange R, std::copy_constructible P>
 [[nodiscard]] auto filter(R&& range, P predicate) {
   return detail::Lazy(detail::Filter<detail::Held<R>, P>{detail::hold(std::forward<R>(range)),

@@ -126,9 +126,10 @@ auto operator|(R&& range, const Adaptor<F>& next) {
 
 template <class R>
 constexpr void check_sized() {
-  static_assert(!Filtered<R>,
-                "A filtered view has no size, so only transform, filter, a reduction, copy or "
-                "for_each can follow it. Filter last, or copy it to a buffer first.");
+  static_assert(
+      !Filtered<R>,
+      "A filtered view has no size, so only transform, filter, a reduction, a group, "
+      "a join, copy or for_each can follow it. Filter last, or copy it to a buffer first.");
 }
 
 }  // namespace detail

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "codegen/literal.hpp"
+#include "core/rounding.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -15,8 +16,6 @@ bool is_packed(const Type& type) {
     return field.offset % field.type->align != 0 || field.type->align > type.align;
   });
 }
-
-std::size_t round_up(std::size_t n, std::size_t unit) { return (n + unit - 1) / unit * unit; }
 
 std::string attributes(const Type& type) {
   const bool natural = std::ranges::any_of(

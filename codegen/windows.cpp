@@ -124,7 +124,7 @@ Windows find_windows(const Code& code, const Recording& recording,
   bool stored = false;
   for (const Id id : code.order) {
     const Node& node = code[id];
-    depth += opens_region(node.op) ? 1 : node.op == Op::end ? -1 : 0;
+    depth += depth_change(node.op);
     if (!touches_memory(node.op)) continue;
     const std::size_t r = resource_of(node);
     if (!uses.contains(r)) by_first_use.push_back(r);

@@ -85,6 +85,9 @@ constexpr bool opens_loop(Op op) { return op == Op::begin_for || op == Op::begin
 constexpr bool writes_memory(Op op) { return op == Op::store || op == Op::atomic; }
 constexpr bool touches_memory(Op op) { return op == Op::load || writes_memory(op); }
 
+/// What `op` adds to the number of open regions.
+constexpr int depth_change(Op op) { return opens_region(op) ? 1 : op == Op::end ? -1 : 0; }
+
 /// Whether a node's result is a scalar that could be held in a variable.
 constexpr bool is_value(Op op) { return op != Op::variable && op != Op::list && op != Op::call; }
 

@@ -59,7 +59,7 @@ std::size_t shared_tail(const Code& code, const Sequence& yes, const Sequence& n
       of_no.note(y, x);
       if (of_yes.note(x, y) && !is_value(code[x].op)) ++unmatched_non_values;
     }
-    depth += code[s].op == Op::end ? 1 : opens_region(code[s].op) ? -1 : 0;
+    depth -= depth_change(code[s].op);
     if (depth == 0 && unmatched_non_values == 0) best = k;
   }
   return best;
@@ -160,7 +160,7 @@ std::optional<std::size_t> last_guard(const Code& code, const Sequence& arm) {
   std::size_t at = arm.size() - 1;
   for (int depth = 1; depth != 0;) {
     const Op op = code[arm[--at]].op;
-    depth += op == Op::end ? 1 : opens_region(op) ? -1 : 0;
+    depth -= depth_change(op);
   }
   return at;
 }

@@ -43,7 +43,7 @@ class Simplifier {
     for (int depth = 0;; ++at) {
       const Op next = code_[at[1]].op;
       if (depth == 0 && (next == Op::end || next == Op::begin_else)) return at;
-      depth += opens_region(next) ? 1 : next == Op::end ? -1 : 0;
+      depth += depth_change(next);
     }
   }
 

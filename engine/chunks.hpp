@@ -5,6 +5,7 @@
 #include <bit>
 #include <cstddef>
 
+#include "core/rounding.hpp"
 #include "engine/skeleton.hpp"
 #include "engine/tuning.hpp"
 
@@ -15,8 +16,6 @@ inline constexpr std::size_t max_items_per_launch = std::size_t{1} << 30;
 
 /// The pack of a CPU where a whole register's worth would mostly be taken apart again.
 inline constexpr std::size_t few_lanes = 4;
-
-constexpr std::size_t divide_up(std::size_t n, std::size_t unit) { return (n + unit - 1) / unit; }
 
 /// The largest group, a power of two, that is at most `wanted` and that the device can run.
 inline std::size_t group_for(const DeviceTraits& device, std::size_t wanted) {
@@ -31,7 +30,7 @@ inline std::size_t chunk_for(const Trace& trace, const DeviceTraits& device, std
   const std::size_t least = has_loops(trace) ? 1 : tuning.least_light;
   const std::size_t share =
       std::clamp<std::size_t>(n / (tuning.per_unit * device.compute_units), least, tuning.most);
-  return divide_up(share, pack) * pack;
+  return round_up(share, pack);
 }
 
 }  // namespace kiln::detail

@@ -39,11 +39,11 @@ Type laid_out(std::string_view name, std::span<const MadeField> fields) {
   std::size_t end = 0, align = 1;
   for (const auto& [label, type] : fields) {
     if (type == nullptr) continue;
-    members.push_back({std::string(label), divide_up(end, type->align) * type->align, type});
+    members.push_back({std::string(label), round_up(end, type->align), type});
     end = members.back().offset + type->size;
     align = std::max(align, type->align);
   }
-  return {Type::Shape::record, name, divide_up(end, align) * align, align, members};
+  return {Type::Shape::record, name, round_up(end, align), align, members};
 }
 
 }  // namespace

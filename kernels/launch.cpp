@@ -113,8 +113,7 @@ void lay_out_launch(Call& call, const Built& built, const DeviceTraits& device) 
   check_group(group, limit, device);
   check_local_memory(call.trace.recording(), volume(group), device);
 
-  for (std::size_t d = 0; d < global.size(); ++d)
-    global[d] = divide_up(global[d], group[d]) * group[d];
+  for (std::size_t d = 0; d < global.size(); ++d) global[d] = round_up(global[d], group[d]);
   call.steps.push_back(
       {.kernel = "launch",
        .dimensions = static_cast<unsigned>(call.extents[6]),

@@ -17,7 +17,7 @@ namespace {
 
 // Cuts each line into about `wanted` parts, each a multiple of `unit`.
 void cut_into(LineCut& cut, std::size_t length, std::size_t wanted, std::size_t unit) {
-  cut.span = divide_up(divide_up(length, wanted), unit) * unit;
+  cut.span = round_up(divide_up(length, wanted), unit);
   cut.splits = divide_up(length, cut.span);
 }
 
@@ -44,7 +44,7 @@ LineCut::LineCut(const Lines& lines, const Type& accumulator, FoldOrder order, b
   if (!device.gpu) {
     const std::size_t most = most_columns(accumulator, tuning);
     const std::size_t even = divide_up(lines.inner, divide_up(lines.inner, most));
-    block = std::min({divide_up(even, device.lanes) * device.lanes, most, lines.inner});
+    block = std::min({round_up(even, device.lanes), most, lines.inner});
     bundle = divide_up(tuning.least_chunk, lines.length * block);
     const std::size_t items = divide_up(lines.outer, bundle) * divide_up(lines.inner, block);
     cut_into(*this, lines.length, serial ? 1 : divide_up(wanted_groups, items),

@@ -43,7 +43,7 @@ class Dependence {
         operands_.push_back(axes_[id] | (nesting != 0 ? in_pair : 0));
       if (loads) axes_[id] |= loaded;
       if (nesting != 0 || !(loads || is_pure(node.op)) || !is_value(node.op)) axes_[id] |= in_pair;
-      nesting += opens_region(node.op) ? 1 : node.op == Op::end ? -1 : 0;
+      nesting += depth_change(node.op);
     }
   }
 

@@ -186,7 +186,7 @@ void Captured::share_equal_values() {
     const bool loads = key.op == Op::load && !is_private_access(key, recording());
     if (nesting == 0 && (loads || is_pure(key.op)))
       firsts[id] = by_value.try_emplace(key, id).first->second;
-    nesting += opens_region(key.op) ? 1 : key.op == Op::end ? -1 : 0;
+    nesting += depth_change(key.op);
   }
   std::erase_if(own.order, [&](Id id) { return firsts[id] != id; });
   code_ = std::move(shared);

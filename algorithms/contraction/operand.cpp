@@ -107,7 +107,7 @@ void Operand::align(const Executor& executor) {
   const bool is_long = length * type().size > 4 * cache_line_bytes;
   const std::size_t unit = (is_long ? cache_line_bytes : piece_bytes) / type().size;
   const Extents<3> extents = {volume_of(batches_), deep ? volume_of(own_) : job_.depth,
-                              divide_up(length, unit) * unit};
+                              round_up(length, unit)};
   const auto padded = [&](const IndexValue& i, std::span<Term> value) {
     std::array<Term, 3> at;
     coordinates_of(term(i), extents, at);

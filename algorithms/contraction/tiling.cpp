@@ -29,10 +29,6 @@ constexpr double joined_total_time = 48;
 constexpr double second_launch_time = 1e6;
 constexpr double piped_pair_time = 1.0 / 16;
 
-constexpr std::size_t round_up(std::size_t n, std::size_t unit) {
-  return divide_up(n, unit) * unit;
-}
-
 double real(std::size_t n) { return static_cast<double>(n); }
 
 std::size_t tiles_of(const Problem& problem, const Tiling& t) {

@@ -61,7 +61,7 @@ void note_stores(const Code& code, const Recording& recording,
   int depth = 0;
   for (const Id id : code.order) {
     const Node& node = code[id];
-    depth += opens_region(node.op) ? 1 : node.op == Op::end ? -1 : 0;
+    depth += depth_change(node.op);
     if (node.op != Op::store) continue;
     const std::size_t r = resource_of(node);
     leaves[r].insert(node.leaf);

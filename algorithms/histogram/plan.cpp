@@ -48,8 +48,7 @@ void add_count(Call& call, const HistogramJob& job, std::size_t groups, std::siz
 void count_on_cpu(Call& call, const HistogramJob& job, const DeviceTraits& device) {
   const TuningTable::Histogram tuning = tuning_for(device).histogram;
   const std::size_t copies = job.bins <= tuning.most_copied_bins ? tuning.copies : 1;
-  const std::size_t stride =
-      divide_up(job.bins + 1, tuning.table_alignment) * tuning.table_alignment;
+  const std::size_t stride = round_up(job.bins + 1, tuning.table_alignment);
   const std::size_t least =
       std::max(has_loops(call.trace) ? 1 : tuning.least_chunk, copies * stride);
   const std::size_t items =
@@ -84,7 +83,7 @@ void count_on_gpu(Call& call, const HistogramJob& job, const DeviceTraits& devic
   const std::size_t table_count = job.n / samples_per_table + 1;
   const std::size_t wanted = std::min(job.n / (group * rows * skeleton.pack) + 1,
                                       device.compute_units * tuning.groups_per_unit);
-  const std::size_t groups = divide_up(wanted, table_count) * table_count;
+  const std::size_t groups = round_up(wanted, table_count);
 
   add_device_sync(skeleton);
   skeleton.sources.push_back(embedded::histogram_gpu);

@@ -155,7 +155,7 @@ class Roller {
         least = here;
       }
       const Op op = node_at(second + place).op;
-      here.first += opens_region(op) ? 1 : op == Op::end ? -1 : 0;
+      here.first += depth_change(op);
     }
     return here.first == 0 ? best : std::nullopt;
   }

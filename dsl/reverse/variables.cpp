@@ -36,7 +36,7 @@ class Promoter {
     int depth = 0;
     for (const Id id : code.order) {
       const Node& node = code[id];
-      depth += opens_region(node.op) ? 1 : node.op == Op::end ? -1 : 0;
+      depth += depth_change(node.op);
       nested[id] = depth != 0;
       if (touches_memory(node.op)) note(node, depth == 0, nested[node.in[0]]);
     }

@@ -21,7 +21,7 @@ std::vector<std::size_t> posted_operands(const Group& group) {
   std::size_t bytes = 0;
   for (std::size_t k = 0; k < group.operands.size(); ++k) {
     const Type& type = *group.operands[k].type;
-    const std::size_t end = divide_up(bytes, type.align) * type.align + type.size;
+    const std::size_t end = round_up(bytes, type.align) + type.size;
     if (!group.operands[k].posted || end > 4 * mailbox_words) continue;
     posted.push_back(k);
     bytes = end;

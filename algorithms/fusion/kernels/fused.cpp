@@ -35,12 +35,12 @@ const Type& Fused::record_of(std::span<const Type* const> members,
   std::size_t align = 1;
   for (const Type* type : members) {
     const std::size_t k = fields.size();
-    const std::size_t offset = divide_up(end, type->align) * type->align;
+    const std::size_t offset = round_up(end, type->align);
     fields.push_back({names.empty() ? fmt::format("m{}", k) : std::string(names[k]), offset, type});
     end = offset + type->size;
     align = std::max(align, type->align);
   }
-  return types.emplace_back(Type::Shape::record, "KilnFused", divide_up(end, align) * align, align,
+  return types.emplace_back(Type::Shape::record, "KilnFused", round_up(end, align), align,
                             std::move(fields));
 }
 

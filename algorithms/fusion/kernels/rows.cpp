@@ -154,7 +154,7 @@ void lay_out_cpu_rows(Call& call, const Fused& fused, const WalkShape& shape,
       std::max(divide_up(chunk_for(fused.trace, device, shape.volume(), 1), shape.width),
                shape.lines() / (row_groups_per_unit * device.compute_units));
   const std::size_t groups = divide_up(shape.lines(), bundle);
-  const std::size_t shelf = divide_up(shape.width, shelf_alignment) * shelf_alignment;
+  const std::size_t shelf = round_up(shape.width, shelf_alignment);
   skeleton.define({"IN_ROWS", true});
   for (const std::size_t r : fused.shelves) {
     Resource& resource = fused.trace.recording().resources[r];

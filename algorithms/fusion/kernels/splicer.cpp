@@ -249,7 +249,7 @@ Ids Splicer::call(std::size_t member, std::size_t hook, const Ids& a, const Ids&
   for (const Id id : code.order) {
     Node node = code[id];
     for (Id& operand : node.in) operand = ids[operand];
-    depth += opens_region(node.op) ? 1 : node.op == Op::end ? -1 : 0;
+    depth += depth_change(node.op);
     if (node.op == Op::output) {
       outputs.push_back(node.in[0]);
     } else if (touches_memory(node.op)) {

@@ -36,8 +36,7 @@ class Arena {
       for (const Operand& o : group.operands) {
         if (!o.in_memory || std::ranges::count(run.memories, o.buffer) != 0) continue;
         Room& room = rooms_[o.buffer];
-        room.bytes =
-            std::max(room.bytes, divide_up(o.end(), temporary_alignment) * temporary_alignment);
+        room.bytes = std::max(room.bytes, round_up(o.end(), temporary_alignment));
       }
     }
   }

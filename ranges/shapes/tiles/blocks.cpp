@@ -84,7 +84,7 @@ bool use_blocks(Skeleton& skeleton, LoweredProgram& program, const DeviceTraits&
   if (pack == 1 && depth == 1 && !inside && !is_heavy(cost)) return false;
 
   deep.high -= deep.inner() % depth;
-  column.low = divide_up(column.low, pack) * pack;
+  column.low = round_up(column.low, pack);
   column.high = std::max(column.high / pack * pack, column.low);
   const std::size_t box = outer.inner() * row.inner() * column.inner();
   const std::size_t group = skeleton.constant("GROUP");

@@ -170,7 +170,7 @@ void lay_out_tiles(Call& call, const Built& built, const DeviceTraits& device) {
   std::size_t column_high = size(Size::column_high);
   // In a long row, aligned packs are worth a few more elements at the edge.
   if (!device.gpu && width >= tuning_for(device).tiles.least_aligned_packs * skeleton.pack)
-    column_low = divide_up(column_low, skeleton.pack) * skeleton.pack;
+    column_low = round_up(column_low, skeleton.pack);
   // If nearly every warp holds an edge, it had better run the tested form alone than both.
   if (tiling.span != 0 && tiling.span <= full_warp && column_high < column_low + width)
     column_high = 0;

@@ -8,9 +8,10 @@
 #include <mutex>
 #include <string>
 
+#include <kiln/core/element.hpp>
 #include <kiln/core/function_ref.hpp>
 
-#include "engine/chunks.hpp"
+#include "core/rounding.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -23,7 +24,7 @@ struct TypeRequest {
   friend bool operator==(const TypeRequest&, const TypeRequest&) = default;
 };
 
-const Type& kept_type(TypeRequest request, FunctionRef<Type()> make) {
+const Type& kept_type(const TypeRequest& request, FunctionRef<Type()> make) {
   static std::mutex mutex;
   static auto& made = *new std::multimap<const Type*, std::pair<TypeRequest, Type>>;
   const std::lock_guard lock(mutex);
@@ -31,42 +32,41 @@ const Type& kept_type(TypeRequest request, FunctionRef<Type()> make) {
   for (auto [at, end] = made.equal_range(last); at != end; ++at) {
     if (at->second.first == request) return at->second.second;
   }
-  return made.emplace(last, std::pair(std::move(request), make()))->second.second;
-}
-
-Type laid_out(std::string_view name, std::span<const MadeField> fields) {
-  std::vector<Field> members;
-  std::size_t end = 0, align = 1;
-  for (const auto& [label, type] : fields) {
-    if (type == nullptr) continue;
-    members.push_back({std::string(label), round_up(end, type->align), type});
-    end = members.back().offset + type->size;
-    align = std::max(align, type->align);
-  }
-  return {Type::Shape::record, name, round_up(end, align), align, members};
+  return made.emplace(last, std::pair(request, make()))->second.second;
 }
 
 }  // namespace
 
+Type lay_out_record(std::string_view name, std::span<const Type* const> members,
+                    std::span<const std::string_view> labels) {
+  std::vector<Field> fields;
+  std::size_t end = 0, align = 1;
+  for (std::size_t k = 0; k < members.size(); ++k) {
+    const Type* const type = members[k];
+    if (type == nullptr) continue;
+    fields.push_back({labels.empty() ? fmt::format("m{}", k) : std::string(labels[k]),
+                      round_up(end, type->align), type});
+    end = fields.back().offset + type->size;
+    align = std::max(align, type->align);
+  }
+  return {Type::Shape::record, name, round_up(end, align), align, std::move(fields)};
+}
+
 const Type& record_of(std::string_view name, std::initializer_list<MadeField> fields) {
   TypeRequest request = {std::string(name), {}};
   for (const MadeField& field : fields) request.members.push_back(field.type);
-  return kept_type(std::move(request), [&] { return laid_out(name, fields); });
+  return kept_type(request, [&] {
+    std::vector<std::string_view> labels;
+    for (const MadeField& field : fields) labels.push_back(field.name);
+    return lay_out_record(name, request.members, labels);
+  });
 }
 
 const Type& record_of(std::string_view name, std::span<const Kind> scalars) {
   if (scalars.size() == 1) return scalar_type(scalars[0]);
   TypeRequest request = {std::string(name), {}};
   for (const Kind kind : scalars) request.members.push_back(&scalar_type(kind));
-  return kept_type(std::move(request), [&] {
-    std::vector<std::string> labels(scalars.size());
-    std::vector<MadeField> fields;
-    for (std::size_t k = 0; k < scalars.size(); ++k) {
-      labels[k] = fmt::format("m{}", k);
-      fields.push_back({labels[k], &scalar_type(scalars[k])});
-    }
-    return laid_out(name, fields);
-  });
+  return kept_type(request, [&] { return lay_out_record(name, request.members); });
 }
 
 const Type& array_of(const Type& element, std::size_t count) {

@@ -175,7 +175,7 @@ void Pullback::run_reduction(const Pass& pass) {
   };
   const auto safely = [&](const IndexValue& at, std::span<Term> parts) { load(at, parts, false); };
   const auto quickly = [&](const IndexValue& at, std::span<Term> parts) { load(at, parts, true); };
-  const Type& type = record_of(kinds);
+  const Type& type = type_of_scalars(kinds);
   const std::size_t terms = volume_of(shape.extents);
   std::vector<std::size_t> order(shape.extents.size());
   std::iota(order.begin(), order.end(), 0);

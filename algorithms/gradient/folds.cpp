@@ -237,7 +237,7 @@ bool picks_among_pairs(const Lines& lines, const Fold& fold) {
 // back takes one element for each line.
 void gather_extremes(const Executor& executor, const Lines& lines, const Fold& fold) {
   const Kind kind = fold.accumulator().leaves[0].kind;
-  const Type& entry = record_of(std::array{kind, Kind::i64});
+  const Type& entry = type_of_scalars(std::array{kind, Kind::i64});
   const auto enter = [&](const IndexValue& i, std::span<Term> leaves) {
     fold.in.load(i, leaves.first(1));
     leaves[1] = term(lines.coordinate(i));

@@ -127,7 +127,7 @@ Contest::Contest(Join join, Kind kind, std::size_t count)
     : join_(join), kind_(gradient_kind(kind)), packed_(kind_ == Kind::f32 && count <= UINT32_MAX) {}
 
 const Type& Contest::type() const {
-  return packed_ ? scalar_type(Kind::i64) : record_of(std::array{kind_, Kind::i64});
+  return packed_ ? scalar_type(Kind::i64) : type_of_scalars(std::array{kind_, Kind::i64});
 }
 
 void Contest::enter(const Term& value, const IndexValue& i, std::span<Term> entry) const {

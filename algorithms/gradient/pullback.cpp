@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <deque>
 
-#include "algorithms/contraction/operand.hpp"
 #include "dsl/marks.hpp"
+#include "engine/made_types.hpp"
 
 namespace kiln::detail::gradient {
 namespace {
@@ -15,9 +15,7 @@ constexpr std::size_t most_passed_values = 16;
 
 }  // namespace
 
-const Type& record_of(std::span<const Kind> kinds) {
-  return contraction::type_of_values(kinds, contraction::Role::right);
-}
+const Type& type_of_scalars(std::span<const Kind> kinds) { return record_of("KilnScalars", kinds); }
 
 void add_leaves(Leaves both, std::span<Term> sum) {
   for (std::size_t k = 0; k < sum.size(); ++k) {
@@ -235,7 +233,7 @@ void Pullback::run_main() {
   // Only a hook that loads has an interior, in which a stencil tests no edge.
   const auto load = [&](const IndexValue& i, std::span<Term> values) { trace_main(i, values); };
   const auto store = [&](const IndexValue& i, Leaves values) { store_main(i, values); };
-  const Type& type = record_of(kinds);
+  const Type& type = type_of_scalars(kinds);
   run_shaped(plan_.extents(), AnyRange::source(type, plan_.volume(), load),
              AnyRange::sink(type, plan_.volume(), store), site_);
 }

@@ -60,7 +60,7 @@ class Pullback {
 };
 
 /// The type with these scalars.
-const Type& record_of(std::span<const Kind> kinds);
+const Type& type_of_scalars(std::span<const Kind> kinds);
 /// Adds the floats of two elements, and so gives the first one's other scalars.
 void add_leaves(Leaves both, std::span<Term> sum);
 /// The fold of a range that is not empty, on the device.

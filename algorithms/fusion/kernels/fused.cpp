@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "algorithms/fusion/pattern.hpp"
-#include "engine/chunks.hpp"
+#include "engine/made_types.hpp"
 
 namespace kiln::detail::fusion {
 namespace {
@@ -30,18 +30,7 @@ std::uint64_t Held::value_of(const Group& group, const SlotSource& source) const
 
 const Type& Fused::record_of(std::span<const Type* const> members,
                              std::span<const std::string_view> names) {
-  std::vector<Field> fields;
-  std::size_t end = 0;
-  std::size_t align = 1;
-  for (const Type* type : members) {
-    const std::size_t k = fields.size();
-    const std::size_t offset = round_up(end, type->align);
-    fields.push_back({names.empty() ? fmt::format("m{}", k) : std::string(names[k]), offset, type});
-    end = offset + type->size;
-    align = std::max(align, type->align);
-  }
-  return types.emplace_back(Type::Shape::record, "KilnFused", round_up(end, align), align,
-                            std::move(fields));
+  return types.emplace_back(lay_out_record("KilnFused", members, names));
 }
 
 Fused::Stage& Fused::add_stage(std::string_view suffix, bool folds,

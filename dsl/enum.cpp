@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "dsl/ir.hpp"
+#include "dsl/literals.hpp"
 
 namespace kiln::detail {
 
@@ -22,8 +23,7 @@ std::uint64_t branch_on_enum(const Term& x, std::span<const std::uint64_t> liste
   const Kind kind = std::max(x.kind, Kind::i32);
   const Term value = convert(x, kind);
   for (const std::uint64_t bits : listed.first(listed.size() - (has_other ? 0 : 1))) {
-    if (decide(operate(Op::equal, kind, {value, {.bits = bits, .kind = x.kind, .baked = true}})))
-      return bits;
+    if (decide(operate(Op::equal, kind, {value, literal_of(x.kind, bits)}))) return bits;
   }
   return has_other ? other : listed.back();
 }

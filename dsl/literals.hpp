@@ -1,13 +1,16 @@
-// Short spellings for compiled code that records arithmetic on bits.
+// Short spellings for compiled code that records literals, and arithmetic on bits.
 #pragma once
 
 #include <kiln/dsl/builder.hpp>
 
 namespace kiln::detail {
 
-inline Term literal_of(Kind kind, std::uint64_t bits) {
+constexpr Term literal_of(Kind kind, std::uint64_t bits) {
   return {.bits = bits, .kind = kind, .baked = true};
 }
+
+inline constexpr Term zero_index = literal_of(Kind::i64, 0);
+inline constexpr Term true_term = literal_of(Kind::boolean, 1);
 
 /// `x op number`, in the kind of `x`.
 inline Term with_literal(Op op, const Term& x, std::uint64_t number) {

@@ -15,4 +15,9 @@ bool share_bytes(const Span& a, const Span& b);
 /// The elements of a global resource.
 Span span_of(const Resource& resource);
 
+/// That of a global resource. It is null if the buffer was moved from.
+inline Storage* storage_of(const Resource& resource) {
+  return static_cast<Storage*>(resource.owner.get());
+}
+
 }  // namespace kiln::detail

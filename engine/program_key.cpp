@@ -5,6 +5,8 @@
 #include <cstring>
 #include <utility>
 
+#include "engine/overlap.hpp"
+
 namespace kiln::detail {
 namespace {
 
@@ -104,8 +106,7 @@ void write_resource(KeyWriter& out, const Resource& r, const DeviceTraits& devic
 
 Alignment alignment_of(const Resource& resource) {
   const std::size_t size = resource.type->size;
-  if (!resource.owner || resource.first * size % 16 != 0 ||
-      !is_aligned(*static_cast<const Storage*>(resource.owner.get()))) {
+  if (!resource.owner || resource.first * size % 16 != 0 || !is_aligned(*storage_of(resource))) {
     return Alignment::none;
   }
   return resource.count * size % 16 == 0 ? Alignment::both_ends : Alignment::start;

@@ -49,7 +49,7 @@ const Executor* find_executor(const Trace& trace) {
   const Executor* found = nullptr;
   for (const Resource& resource : trace.recording().resources) {
     if (resource.space != Resource::Space::global || !resource.owner) continue;
-    const Executor& executor = executor_of(*static_cast<Storage*>(resource.owner.get()));
+    const Executor& executor = executor_of(*storage_of(resource));
     if (found != nullptr && executor != *found) {
       throw UsageError(fmt::format(
           "The buffers of one call belong to two executors, on {} and on {}. Bring them to one "
@@ -125,7 +125,7 @@ Argument SkeletonProgram::bind(Binding binding, std::size_t group_items) {
     return {.size = group_items * resource.type->size};
   }
   if (!resource.owner) resource.owner = allocate(executor_, 0);
-  return {.memory = static_cast<Storage*>(resource.owner.get())};
+  return {.memory = storage_of(resource)};
 }
 
 void SkeletonProgram::launch(Launch launch, std::span<const Argument> own) {

@@ -9,6 +9,7 @@
 
 #include <kiln/engine/holding.hpp>
 
+#include "engine/overlap.hpp"
 #include "engine/skeleton_program.hpp"
 #include "runtime/exec/mailbox.hpp"
 #include "runtime/exec/watcher.hpp"
@@ -69,7 +70,7 @@ void queue_launch(const Executor& executor, const Call& call, const Step& step,
   for (const Resource& r : call.trace.recording().resources) {
     leaks = leaks || r.space == Resource::Space::handle;
     if (r.space == Resource::Space::global && r.owner && (r.read || r.written))
-      uses.push_back({static_cast<Storage*>(r.owner.get()), r.written, r.type});
+      uses.push_back({storage_of(r), r.written, r.type});
   }
   for (const CallMemory& m : call.memories) {
     if (m.storage) uses.push_back({m.storage.get(), m.use != CallMemory::Use::read});

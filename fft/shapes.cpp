@@ -7,15 +7,6 @@
 #include <kiln/core/error.hpp>
 
 namespace kiln::detail::fourier {
-namespace {
-
-SmallVector<std::size_t, 4> shape_of(const AnyRange& range) {
-  SmallVector<std::size_t, 4> extents(std::max<std::size_t>(range.rank(), 1), range.size());
-  range.copy_extents(extents.data());
-  return extents;
-}
-
-}  // namespace
 
 const char* name_of(Fourier kind) {
   return std::array{"fft", "ifft", "rfft", "irfft"}[static_cast<std::size_t>(kind)];
@@ -27,7 +18,7 @@ Shapes::Shapes(Fourier kind, const AnyRange& in, const AnyRange& out, std::optio
   const AnyRange& samples = forward ? in : out;
   const AnyRange& frequencies = forward ? out : in;
   const bool by_spectrum = samples.rank() == 0 && frequencies.rank() > 1;
-  signal_ = shape_of(by_spectrum ? frequencies : samples);
+  signal_ = extents_of(by_spectrum ? frequencies : samples);
   last = axis_of(axis ? axis->number : -1, signal());
   first = axis ? last : 0;
   if (by_spectrum && real) {
@@ -39,12 +30,12 @@ Shapes::Shapes(Fourier kind, const AnyRange& in, const AnyRange& out, std::optio
   if (real && signal_[last] != 0) spectrum_[last] = signal_[last] / 2 + 1;
   const bool empty = in.size() == 0 && out.size() == 0;
   if (volume_of(signal()) == samples.size() && volume_of(spectrum()) == frequencies.size() &&
-      (frequencies.rank() == 0 || empty || shape_of(frequencies) == spectrum_)) {
+      (frequencies.rank() == 0 || empty || extents_of(frequencies) == spectrum_)) {
     return;
   }
   throw UsageError(fmt::format(
       "{} cannot transform the shape ({}) into ({}). {}", name_of(kind),
-      fmt::join(shape_of(in), ", "), fmt::join(shape_of(out), ", "),
+      fmt::join(extents_of(in), ", "), fmt::join(extents_of(out), ", "),
       real ? fmt::format("Along the axis {}, n real numbers go with n / 2 + 1 complex ones.", last)
            : "Both must have one shape, or one must be flat and of the other's size."));
 }

@@ -3,7 +3,7 @@
 
 #include <kiln/fft.hpp>
 
-#include "engine/skeleton.hpp"
+#include "ranges/hooks.hpp"
 
 namespace kiln::detail::fourier {
 
@@ -21,7 +21,7 @@ struct Shapes {
   std::size_t first = 0, last = 0;
 
  private:
-  SmallVector<std::size_t, 4> signal_, spectrum_;
+  ExtentList signal_, spectrum_;
 };
 
 }  // namespace kiln::detail::fourier

@@ -5,6 +5,7 @@
 
 #include <kiln/dsl/control.hpp>
 
+#include "dsl/literals.hpp"
 #include "dsl/recording.hpp"
 #include "engine/primitives/primitives.hpp"
 #include "ranges/hooks.hpp"
@@ -47,15 +48,11 @@ Term shuffle_word(const Term& word, const Term& lane) {
 
 Term shuffle_scalar(const Term& x, const Term& lane) {
   if (x.kind == Kind::boolean) return convert(shuffle_word(x, lane), x.kind);
-  const std::size_t size = size_of(x.kind);
-  const Kind kind = size == 1   ? Kind::u8
-                    : size == 2 ? Kind::u16
-                    : size == 4 ? Kind::u32
-                                : Kind::u64;
+  const Kind kind = unsigned_like(x.kind);
   const Term bits = reinterpret(Op::bit_cast, x, kind);
   Term moved = shuffle_word(bits, lane);
-  if (size == 8) {
-    constexpr Term half = {.bits = 32, .kind = Kind::u64, .baked = true};
+  if (kind == Kind::u64) {
+    constexpr Term half = literal_of(Kind::u64, 32);
     const Term high = shuffle_word(operate(Op::shift_right, kind, {bits, half}), lane);
     moved = operate(Op::bit_or, kind, {moved, operate(Op::shift_left, kind, {high, half})});
   }

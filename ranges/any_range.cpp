@@ -117,8 +117,7 @@ void copy_range(const AnyRange& in, const AnyRange& out, CallSite site) {
   if (const Whole* const whole = told == nullptr ? find_whole(in) : nullptr)
     return copy_from_whole(*whole, in, out);
   if (const AnyRange& shaped = in.rank() != 0 ? in : out; shaped.rank() != 0) {
-    SmallVector<std::size_t, 8> extents(shaped.rank());
-    shaped.copy_extents(extents.data());
+    const ExtentList extents = extents_of(shaped);
     return run_shaped({extents.data(), extents.size()}, in, out, site);
   }
   if (told == nullptr) return for_each_index(out.size(), body, site);

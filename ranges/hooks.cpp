@@ -1,7 +1,15 @@
 // Records the hooks of erased ranges.
 #include "ranges/hooks.hpp"
 
+#include <algorithm>
+
 namespace kiln::detail {
+
+ExtentList extents_of(const AnyRange& range) {
+  ExtentList extents(std::max<std::size_t>(range.rank(), 1), range.size());
+  range.copy_extents(extents.data());
+  return extents;
+}
 
 LeafList leaves_at(const AnyRange& range, const IndexValue& i) {
   LeafList leaves(range.type());

@@ -29,6 +29,11 @@ class LeafList {
   boost::container::small_vector<Term, 16> terms_;
 };
 
+using ExtentList = boost::container::small_vector<std::size_t, 6>;
+
+/// A flat range has one axis.
+ExtentList extents_of(const AnyRange& range);
+
 /// The element at `i`.
 LeafList leaves_at(const AnyRange& range, const IndexValue& i);
 /// The host object of that type, whose scalars become arguments of the kernel.

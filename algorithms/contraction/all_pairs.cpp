@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "algorithms/contraction/operand.hpp"
+#include "dsl/literals.hpp"
 
 namespace kiln::detail::contraction {
 namespace {
@@ -142,7 +143,7 @@ std::optional<AllPairs> AllPairs::find(const Lines& lines, const Fold& fold) {
     SmallVector<Term, 6> coordinates(at.begin(), at.end() - 1);
     coordinates.insert(coordinates.begin() + static_cast<std::ptrdiff_t>(lines.axis), at.back());
     for (std::size_t d = 0; d <= rank; ++d) {
-      if (lines.extents[d] == 1) coordinates[d] = zero_coordinate;
+      if (lines.extents[d] == 1) coordinates[d] = zero_index;
     }
     const Term i = flat_index({coordinates.data(), coordinates.size()}, lines.extents);
     fold.in.load(from_term<IndexValue>(i), value);

@@ -7,6 +7,7 @@
 #include "algorithms/contraction/operand.hpp"
 #include "algorithms/contraction/pipeline.hpp"
 #include "algorithms/fold/operator.hpp"
+#include "dsl/literals.hpp"
 #include "engine/chunks.hpp"
 #include "engine/primitives/matrix.hpp"
 #include "engine/submit.hpp"
@@ -79,7 +80,7 @@ class Launcher {
     problem_.best = &best;
     const std::array<const Type*, 4> parameters = {nullptr, nullptr, nullptr, &job_.total()};
     const auto candidate = [&](Leaves arguments, std::span<Term> result) {
-      SmallVector<Term, 6> room(job_.extents.size(), zero_coordinate);
+      SmallVector<Term, 6> room(job_.extents.size(), zero_index);
       const std::span coordinates(room.data(), room.size());
       right_.place(arguments[0], coordinates);
       split_into(arguments[1], job_.extents.first(job_.first_row), coordinates);
@@ -125,7 +126,7 @@ class Launcher {
       return from_term<IndexValue>(flat_index(coordinates, job_.extents));
     const IndexValue line = from_term<IndexValue>(place[1]) * index_value(problem_.shape.columns) +
                             from_term<IndexValue>(place[0]);
-    SmallVector<Term, 6> room(lines.extents.size(), zero_coordinate);
+    SmallVector<Term, 6> room(lines.extents.size(), zero_index);
     const std::span own(room.data(), room.size());
     split_into(swapped_ ? term(line) : place[1], lines.extents.first(lines.axis), own);
     own[lines.axis] = place[2];

@@ -26,8 +26,7 @@ Captured capture_store(const AnyRange& out) {
 void for_each_buffer(const Functions& functions, FunctionRef<void(Storage&, bool written)> visit) {
   for (const Captured* function : functions) {
     for (const Resource& r : function->recording().resources) {
-      if (r.space == Resource::Space::global)
-        visit(*static_cast<Storage*>(r.owner.get()), r.written);
+      if (r.space == Resource::Space::global) visit(*storage_of(r), r.written);
     }
   }
 }

@@ -5,6 +5,7 @@
 
 #include <kiln/core/error.hpp>
 
+#include "dsl/literals.hpp"
 #include "dsl/recording.hpp"
 #include "engine/chunks.hpp"
 #include "engine/made_types.hpp"
@@ -37,7 +38,7 @@ void split_into(const Term& index, AnyExtents extents, std::span<Term> coordinat
   if (!longer.empty()) split = split_index(index, {longer.data(), longer.size()});
   auto next = split.begin();
   for (std::size_t d = 0; d < extents.size(); ++d)
-    coordinates[d] = extents[d] == 1 ? zero_coordinate : next++->value;
+    coordinates[d] = extents[d] == 1 ? zero_index : next++->value;
 }
 
 Operand::Operand(const Contraction& job, Role side)
@@ -87,7 +88,7 @@ void Operand::place(const Term& x, std::span<Term> coordinates) const {
 }
 
 void Operand::load(const Term& batch, const Term& x, const Term& k, std::span<Term> value) const {
-  Coordinates room(job_.extents.size() + 1, zero_coordinate);
+  Coordinates room(job_.extents.size() + 1, zero_index);
   const std::span coordinates(room.data(), room.size());
   split_into(batch, batches_, coordinates);
   place(x, coordinates);

@@ -58,6 +58,4 @@ const Type& type_of_values(std::span<const Kind> scalars, Role role);
 /// Writes the coordinates of `index` in `extents`, which may be none. An extent of 1 costs nothing.
 void split_into(const Term& index, AnyExtents extents, std::span<Term> coordinates);
 
-inline constexpr Term zero_coordinate = {.kind = Kind::i64, .baked = true};
-
 }  // namespace kiln::detail::contraction

@@ -10,6 +10,7 @@
 
 #include "algorithms/contraction/operand.hpp"
 #include "algorithms/gradient/watched.hpp"
+#include "dsl/literals.hpp"
 
 namespace kiln::detail::contraction {
 namespace {
@@ -18,12 +19,6 @@ namespace {
 constexpr std::size_t least_tiled_totals = 64;
 
 AnyExtents all_of(const ExtentList& list) { return {list.data(), list.size()}; }
-
-ExtentList extents_of(const AnyRange& range) {
-  ExtentList extents(std::max<std::size_t>(range.rank(), 1), range.size());
-  range.copy_extents(extents.data());
-  return extents;
-}
 
 AnyExtents batches_of(const ExtentList& matrices) {
   return all_of(matrices).first(matrices.size() - std::min<std::size_t>(matrices.size(), 2));
@@ -105,7 +100,7 @@ IndexValue Product::index_in(bool left, Leaves coordinates) const {
   const Leaves last = coordinates.last(3);
   SmallVector<Term, 6> place;
   for (const Term& c : coordinates.last(batches.size() + 3).first(batches.size()))
-    place.push_back(batches[place.size()] == 1 ? zero_coordinate : c);
+    place.push_back(batches[place.size()] == 1 ? zero_index : c);
   if (left && own.size() > 1) place.push_back(last[0]);
   place.push_back(last[2]);
   if (!left && own.size() > 1) place.push_back(last[1]);
@@ -176,7 +171,7 @@ void Product::reduce_lines(const Executor& executor, const Contraction& job,
   if (smaller.size() == shape_.depth)
     vector = contiguous_span(smaller, all_of(is_column ? shape_.right : shape_.left));
   const auto load = [&](const IndexValue& i, std::span<Term> product) {
-    SmallVector<Term, 6> room(rank + 1, zero_coordinate);
+    SmallVector<Term, 6> room(rank + 1, zero_index);
     const CoordinateList split = split_index(term(i), all_of(walked));
     for (std::size_t d = 0; d < axes.size(); ++d) room[axes[d]] = split[d].value;
     const Leaves at(room.data(), room.size());
@@ -196,7 +191,7 @@ void Product::reduce_lines(const Executor& executor, const Contraction& job,
 }
 
 void Product::note_buffers() const {
-  const auto first = from_term<IndexValue>(convert(zero_coordinate, Kind::i64));
+  const auto first = from_term<IndexValue>(convert(zero_index, Kind::i64));
   for (const AnyRange* operand : {&left_, &right_}) leaves_at(*operand, first);
 }
 
@@ -216,7 +211,7 @@ void Product::store_to(const Executor& executor, const AnyRange& out) const {
 
 void Product::load_on_host(const IndexValue& i, std::span<Term> leaves) const {
   host_index(term(i), size());
-  SmallVector<Term, 6> room(extents().size() + 1, zero_coordinate);
+  SmallVector<Term, 6> room(extents().size() + 1, zero_index);
   const std::span at(room.data(), room.size());
   split_into(term(i), extents(), at);
   std::ranges::fill(leaves, zero_term);
@@ -238,7 +233,7 @@ std::shared_ptr<const Whole> make_product(std::shared_ptr<const void> owner, con
   auto product =
       std::make_shared<const contraction::Product>(std::move(owner), left, right, type, site);
   const contraction::ProductShape& shape = product->shape();
-  contraction::ExtentList kept = shape.result;
+  ExtentList kept = shape.result;
   if (shape.left.size() == 1) kept.erase(kept.end() - 2);
   if (shape.right.size() == 1 && kept.size() > 1) kept.pop_back();
   std::ranges::copy(kept, extents.begin());

@@ -2,11 +2,10 @@
 #pragma once
 
 #include "algorithms/contraction/contraction.hpp"
+#include "ranges/hooks.hpp"
 #include "ranges/whole.hpp"
 
 namespace kiln::detail::contraction {
-
-using ExtentList = SmallVector<std::size_t, 6>;
 
 /// The extents of a product and its operands. A vector counts as one row on the left, and as one
 /// column on the right.

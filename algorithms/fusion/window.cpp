@@ -4,6 +4,7 @@
 #include <kiln/engine/holding.hpp>
 
 #include "dsl/elements.hpp"
+#include "engine/overlap.hpp"
 #include "runtime/exec/storage_state.hpp"
 
 namespace kiln::detail::fusion {
@@ -15,10 +16,6 @@ constexpr std::size_t most_large_calls = 8;
 // Of the memory that only held calls keep from going back to the pool.
 constexpr std::size_t most_orphaned_bytes = std::size_t{64} << 20;
 constexpr std::size_t most_remembered = 2048;
-
-Storage& storage_of(const Resource& resource) {
-  return *static_cast<Storage*>(resource.owner.get());
-}
 
 bool can_hold(const Executor& executor, const Recording& recording, const Offer& offer) {
   return !executor.checked() && !executor.detail_state().adopted_queue && may_join(recording) &&
@@ -61,7 +58,7 @@ bool Window::hold_buffers(Statement& s, const Recording& recording, const Offer&
   for (Touch& touch : s.touches) {
     Storage& storage = touch.resource == Touch::result
                            ? *offer.result->storage
-                           : storage_of(recording.resources[touch.resource]);
+                           : *storage_of(recording.resources[touch.resource]);
     if (storage.holder() != this) {
       calls_.buffers.push_back(share(storage));
       if (!storage.hold_for(*this)) {
@@ -98,7 +95,7 @@ bool Window::hold(const Trace& trace, const Offer& offer) {
   if (offer.work == Work::map) require_effect(recording);
   // Before this is locked, since that other thread may be doing the same.
   for (const Resource& resource : recording.resources) {
-    HeldWork* const other = resource.owner ? storage_of(resource).holder() : nullptr;
+    HeldWork* const other = resource.owner ? storage_of(resource)->holder() : nullptr;
     if (other != nullptr && other != this) other->run(true);
   }
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "algorithms/gradient/tape.hpp"
+#include "dsl/literals.hpp"
 
 namespace kiln::detail::gradient {
 
@@ -116,7 +117,7 @@ void Tape::run_backward(const Span& result) {
   Tracked& buffer = track(*result.storage);
   shape_gradient(buffer, *result.type, origin);
   const auto one = [](const IndexValue&, std::span<Term> leaves) {
-    leaves[0] = {.bits = 1, .kind = Kind::i32, .baked = true};
+    leaves[0] = literal_of(Kind::i32, 1);
   };
   buffer.gradient.add({{1}, {0}, static_cast<std::int64_t>(result.first)}, one, false, origin.site);
   for (; !entries_.empty(); entries_.pop_back()) pull_back(entries_.back());

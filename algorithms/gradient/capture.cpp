@@ -4,14 +4,15 @@
 
 #include "algorithms/gradient/recorder.hpp"
 #include "core/thread_owned.hpp"
+#include "engine/overlap.hpp"
 #include "runtime/exec/storage_state.hpp"
 
 namespace kiln::detail::gradient {
 namespace {
 
-Storage* storage_of(const Resource& r) {
+Storage* used_storage(const Resource& r) {
   const bool used = r.space == Resource::Space::global && (r.read || r.written);
-  return used ? static_cast<Storage*>(r.owner.get()) : nullptr;
+  return used ? storage_of(r) : nullptr;
 }
 
 std::string_view obstacle_in(const Recording& recording) {
@@ -125,7 +126,7 @@ void Elements::pull_back(std::span<const StorageHandle> values,
 std::vector<Watcher::Use> Captured::uses() const {
   std::vector<Watcher::Use> all;
   for (const Resource& r : trace.recording().resources) {
-    if (Storage* const storage = storage_of(r)) all.push_back({storage, r.written, r.type});
+    if (Storage* const storage = used_storage(r)) all.push_back({storage, r.written, r.type});
   }
   return all;
 }
@@ -149,7 +150,7 @@ void Recorder::analyse(Captured& call, Observed observed, AnyExtents extents, bo
   std::vector<std::uint64_t> key = {fixed, extents.size()};
   key.insert(key.end(), extents.begin(), extents.end());
   for (const Resource& r : recording.resources) {
-    Storage* const storage = storage_of(r);
+    Storage* const storage = used_storage(r);
     observed.flows.push_back(storage != nullptr && r.read ? flow_of(*storage) : Flow::none);
     numbers.push_back(std::ranges::find(storages, storage) - storages.begin());
     if (storage == nullptr) continue;

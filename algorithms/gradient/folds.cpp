@@ -150,9 +150,8 @@ Span record_fold(const AnyRange& in, const AnyFunction& combine, const Lines* li
                  CallSite site, FunctionRef<Span()> run) {
   Recorder& recorder = Recorder::present();
   const SharedWholes for_both_traces;
-  Shape extents(std::max<std::size_t>(in.rank(), 1), in.size());
-  in.copy_extents(extents.data());
-  if (lines != nullptr) extents.assign(lines->extents.begin(), lines->extents.end());
+  const ExtentList own = extents_of(in);
+  const AnyExtents extents = lines != nullptr ? lines->extents : AnyExtents(own.data(), own.size());
   const auto load = [&](Leaves i, std::span<Term> leaves) {
     in.load(from_term<IndexValue>(i[0]), leaves);
   };

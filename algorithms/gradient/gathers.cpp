@@ -6,11 +6,10 @@
 #include <kiln/dsl/control.hpp>
 
 #include "algorithms/gradient/pullback.hpp"
+#include "dsl/literals.hpp"
 
 namespace kiln::detail::gradient {
 namespace {
-
-constexpr Term surely = {.bits = 1, .baked = true};
 
 Term both_hold(const Term& a, const Term& b) {
   return a.node == 0 ? b : b.node == 0 ? a : operate(Op::bit_and, Kind::boolean, {a, b});
@@ -54,7 +53,7 @@ void Pullback::step_back(const Tap& tap, Id point, const IndexValue& at, const T
   };
   const Neighbour back = moved(-1);
   if (step.rule != EdgeRule::clamp || (back.inside.node == 0 && moved(1).inside.node == 0)) {
-    const Term inside = step.rule == EdgeRule::wrap ? surely : back.inside;
+    const Term inside = step.rule == EdgeRule::wrap ? true_term : back.inside;
     return step_back(tap, step.from, from_term<IndexValue>(back.index), both_hold(valid, inside),
                      counters, found);
   }
@@ -144,7 +143,8 @@ void Pullback::run_gather(const Pass& pass) {
       };
       Counters counters;
       if (is_stencil) {
-        each_pass(tap, counters, [&] { step_back(tap, tap.form.point, j, surely, counters, add); });
+        each_pass(tap, counters,
+                  [&] { step_back(tap, tap.form.point, j, true_term, counters, add); });
       } else {
         solve(tap, j + lattice.offset, add);
       }

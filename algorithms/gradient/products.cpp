@@ -55,7 +55,7 @@ Matrices dense_matrices(const Span& span, const Shape& extents) {
 void multiply(const Matrices& a, const Matrices& b, const Span& out, CallSite site) {
   const Shape &left = a.lattice.extents, &right = b.lattice.extents;
   const contraction::Product product(
-      {{left.begin(), left.end()}, contraction::ExtentList(right.begin(), right.end())}, nullptr,
+      {{left.begin(), left.end()}, ExtentList(right.begin(), right.end())}, nullptr,
       AnyRange::source(*a.all.type, volume_of(left), a),
       AnyRange::source(*b.all.type, volume_of(right), b), *out.type, site);
   product.store_to(executor_of(out), AnyRange(out));
@@ -164,7 +164,7 @@ void watch_product(const contraction::Product& product, const Executor& executor
   const bool shared = product.right().size() == shape.depth * columns;
   const std::size_t count = shared ? 1 : volume_of(batches);
   const auto operand = [&](bool left) {
-    const contraction::ExtentList& given = left ? shape.left : shape.right;
+    const ExtentList& given = left ? shape.left : shape.right;
     Shape own(given.begin(), given.end());
     if (!left && own.size() == 1) own.push_back(1);
     if (left && own.size() == 1) own.insert(own.begin(), 1);

@@ -8,6 +8,7 @@
 #include <kiln/ranges/shapes/reshape.hpp>
 #include <kiln/ranges/shapes/stencil.hpp>
 
+#include "dsl/literals.hpp"
 #include "dsl/optimise/ranges.hpp"
 #include "dsl/wide.hpp"
 #include "engine/walk_shape.hpp"
@@ -16,7 +17,7 @@
 namespace kiln::detail {
 namespace {
 
-constexpr Term zero_index = {.kind = Kind::i64, .baked = true};
+constexpr Term one_index = literal_of(Kind::i64, 1);
 
 Term host_long(std::uint64_t bits) { return {.bits = bits, .kind = Kind::i64}; }
 Term size_term(const std::size_t& extent) {
@@ -95,7 +96,7 @@ Term step_tested(const Term& coordinate, const Term& offset, const std::size_t& 
   const Term outside = operate(Op::bit_or, Kind::boolean, {below, above});
   inside = operate(Op::bit_and, Kind::boolean,
                    {inside, operate(Op::complement, Kind::boolean, {outside})});
-  const Term last = on_longs(Op::subtract, size, {.bits = 1, .kind = Kind::i64, .baked = true});
+  const Term last = on_longs(Op::subtract, size, one_index);
   return choose_long(below, zero_index, choose_long(above, last, moved));
 }
 
@@ -112,8 +113,8 @@ Term step_one_way(const Term& coordinate, std::int64_t step, const std::size_t& 
   inside = inside.node == 0 ? within : operate(Op::bit_and, Kind::boolean, {inside, within});
   // Under a constant edge, any element will do.
   if (rule == EdgeRule::constant) return choose_long(within, moved, coordinate);
-  constexpr Term one = {.bits = 1, .kind = Kind::i64, .baked = true};
-  return choose_long(within, moved, step < 0 ? end : on_longs(Op::subtract, end, one));
+
+  return choose_long(within, moved, step < 0 ? end : on_longs(Op::subtract, end, one_index));
 }
 
 // Moves a coordinate with no test, and narrows the interior to where that stays within `extent`.
@@ -211,7 +212,7 @@ Neighbour neighbour_of(const Term& index, AnyExtents extents, std::span<const Te
   if (ShapeMarks* const marks = ShapeMarks::present())
     return marks->neighbour(index, extents, offsets, rule);
   CoordinateList coordinates = split_index(index, extents);
-  Term inside = {.bits = 1, .baked = true};
+  Term inside = true_term;
   bool tested = false;
   std::uint64_t distance = 0;
   SmallVector<std::pair<Term, std::uint64_t>, 4> traced_steps;

@@ -5,6 +5,8 @@
 #include <bit>
 #include <utility>
 
+#include "dsl/literals.hpp"
+
 namespace kiln::detail {
 
 constinit thread_local ShapeMarks* ShapeMarks::innermost_ = nullptr;
@@ -46,7 +48,7 @@ void ShapeMarks::split(const Term& index, AnyExtents extents, CoordinateList& co
 Neighbour ShapeMarks::neighbour(const Term& index, AnyExtents extents,
                                 std::span<const Term> offsets, EdgeRule rule) {
   Recording& r = *active_recording;
-  Neighbour found = {index, {.bits = 1, .baked = true}};
+  Neighbour found = {index, true_term};
   for (std::size_t d = 0; d < extents.size(); ++d) {
     Term offset = offsets[d];
     if (offset.node == 0 && host_bits(offset, Kind::i64) == 0) continue;

@@ -285,14 +285,8 @@ void record_hook(Recording& r, const Hook& hook, std::span<Term> results, Body b
 
 void record_last_hook(Recording& r, std::span<Term> results, Body body) {
   // A lambda may call an algorithm, whose trace then interrupts the lambda's own.
-  struct Activation {
-    Recording* outer;
-    bool outer_carries;
-    ~Activation() {
-      active_recording = outer;
-      carries_cells() = outer_carries;
-    }
-  } const activation{std::exchange(active_recording, &r), std::exchange(carries_cells(), false)};
+  const ScopedValue active(active_recording, &r);
+  const ScopedValue carries(carries_cells(), false);
   explore(r, results, body);
 }
 

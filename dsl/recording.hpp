@@ -13,6 +13,7 @@
 
 #include <kiln/dsl/memory.hpp>
 
+#include "core/scoped_value.hpp"
 #include "dsl/carry.hpp"
 #include "dsl/elements.hpp"
 #include "dsl/ir.hpp"
@@ -226,6 +227,13 @@ inline bool is_private_access(const Node& node, const Recording& recording) {
 
 /// The recording of the hook that this thread is tracing, or null.
 extern constinit thread_local Recording* active_recording;
+
+/// While it lasts, this thread traces nothing, so that it may run calls of its own.
+class NotTracing {
+  ScopedValue<Recording*> recording_{active_recording, nullptr};
+  ScopedValue<std::uint32_t> activation_{current_activation(), 0};
+  ScopedValue<bool> carries_{carries_cells(), false};
+};
 
 [[noreturn, gnu::cold]] void refuse_on_host(std::string_view what);
 

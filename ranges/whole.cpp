@@ -11,6 +11,7 @@
 
 #include <kiln/engine/holding.hpp>
 
+#include "core/scoped_value.hpp"
 #include "dsl/recording.hpp"
 
 namespace kiln::detail {
@@ -143,17 +144,6 @@ OnlyLooking::OnlyLooking(const Trace& trace)
 
 OnlyLooking::~OnlyLooking() { only_looking = outer_; }
 
-NotTracing::NotTracing()
-    : recording_(std::exchange(active_recording, nullptr)),
-      activation_(std::exchange(current_activation(), 0)),
-      carries_(std::exchange(carries_cells(), false)) {}
-
-NotTracing::~NotTracing() {
-  active_recording = recording_;
-  current_activation() = activation_;
-  carries_cells() = carries_;
-}
-
 void load_from_whole(const Whole& whole, const IndexValue& i, std::span<Term> leaves) {
   if (!tracing()) return whole.load_on_host(i, leaves);
   const Recording* const recording = active_recording;
@@ -188,10 +178,7 @@ const Whole* find_whole(const AnyRange& range) {
 LeafList leaves_given(const AnyRange& range, const IndexValue& i, const Whole& whole,
                       Leaves element) {
   const Given given = {&whole, element, active_recording};
-  struct Restore {
-    const Given* outer;
-    ~Restore() { given_element = outer; }
-  } const restore{std::exchange(given_element, &given)};
+  const ScopedValue offered(given_element, &given);
   return leaves_at(range, i);
 }
 

@@ -78,20 +78,6 @@ class OnlyLooking {
   OnlyLooking* outer_;
 };
 
-/// While it lasts, this thread traces nothing, so that it may run calls of its own.
-class NotTracing {
- public:
-  NotTracing();
-  NotTracing(const NotTracing&) = delete;
-  NotTracing& operator=(const NotTracing&) = delete;
-  ~NotTracing();
-
- private:
-  Recording* recording_;
-  std::uint32_t activation_;
-  bool carries_;
-};
-
 /// Whether a load from `range` reads any whole.
 bool has_wholes(const AnyRange& range);
 /// A whole of the size of `range` that it reads only at each element's own index, or null.

@@ -6,6 +6,8 @@
 #include "algorithms/contraction/all_pairs.hpp"
 #include "algorithms/contraction/operand.hpp"
 #include "algorithms/fusion/thread_work.hpp"
+#include "core/scoped_value.hpp"
+#include "dsl/recording.hpp"
 #include "engine/overlap.hpp"
 #include "runtime/exec/best_effort.hpp"
 #include "runtime/exec/storage_state.hpp"
@@ -189,16 +191,15 @@ class HeldTable final : public fusion::ThreadWork {
 
   void flush_all() override {
     if (!table_) return;
+    const ScopedValue running(running_work, this);
     struct Flushing {
       HeldTable& work;
-      HeldWork* outer;
       ~Flushing() {
         work.release_from(0);
         work.executor_state_ = nullptr;
         work.table_.reset();
-        running_work = outer;
       }
-    } const flushing{*this, std::exchange(running_work, this)};
+    } const flushing{*this};
     const NotHolding at_once;
     const NotTracing outside;
     try {

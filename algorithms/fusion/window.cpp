@@ -3,6 +3,7 @@
 
 #include <kiln/engine/holding.hpp>
 
+#include "core/scoped_value.hpp"
 #include "dsl/elements.hpp"
 #include "engine/overlap.hpp"
 #include "runtime/exec/storage_state.hpp"
@@ -125,10 +126,7 @@ bool Window::hold(const Trace& trace, const Offer& offer) {
 void Window::flush(bool all) {
   large_calls_ = 0;
   if (calls_.buffers.empty() && calls_.statements.empty()) return;
-  struct Running {
-    HeldWork* outer;
-    ~Running() { running_work = outer; }
-  } const running{std::exchange(running_work, this)};
+  const ScopedValue running(running_work, this);
   const NotHolding at_once;
   const bool full = calls_.statements.size() >= most_statements;
   flush_calls(*executor_, launcher_, calls_,

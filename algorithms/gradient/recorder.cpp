@@ -7,6 +7,7 @@
 
 #include <kiln/core/error.hpp>
 
+#include "dsl/recording.hpp"
 #include "runtime/exec/storage_state.hpp"
 
 namespace kiln::detail::gradient {

@@ -3,6 +3,7 @@
 
 #include "algorithms/gradient/pullback.hpp"
 #include "algorithms/gradient/tape.hpp"
+#include "dsl/recording.hpp"
 #include "engine/work_watcher.hpp"
 #include "ranges/shapes/marks.hpp"
 #include "ranges/whole.hpp"

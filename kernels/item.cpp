@@ -22,22 +22,21 @@ Value<int> asked(ItemQuery query, int d) { return from_term<Value<int>>(query_it
 // By GroupFold.
 using GroupFunctions = std::array<std::shared_ptr<const External>, 2>;
 
-// The group primitives for an operator. They come before the kernel's own KILN_PARAMS.
+// The group primitives for an operator.
 GroupFunctions print_group_functions(const Recording& op, const std::string& digest) {
   const Type& type = *op.hooks.front().result;
   const std::string suffix = "_" + digest.substr(0, 8);
   const std::string name = TypeTable().name(type);
   const std::string source = fmt::format(
-      "{2}{3}#define KILN_PARAMS\n#define KILN_ARGS\ntypedef {1} kiln_value{0};\n{4}#undef "
-      "KILN_PARAMS\n#undef KILN_ARGS\n\n"
+      "{2}typedef {1} kiln_value{0};\n{3}\n"
       "KILN_INLINE {1} kiln_total{0}(local {1}* scratch, {1} x) {{\n"
       "  x = kiln_group_reduce{0}(x, KILN_GROUP_SIZE, scratch);\n"
       "  return kiln_group_broadcast{0}(x, 0, scratch);\n}}\n\n"
       "KILN_INLINE {1} kiln_before{0}(local {1}* scratch, {1} x) {{\n"
       "  {1} total = x;\n"
       "  return kiln_group_scan{0}(x, KILN_GROUP_SIZE, &total, scratch);\n}}\n",
-      suffix, name, print_function(op, "kiln_operator" + suffix), warps_text(),
-      collectives_text(
+      suffix, name, print_function(op, "kiln_operator" + suffix),
+      standalone_collectives_text(
           {"kiln_value" + suffix, fmt::format("kiln_operator{}(a, b)", suffix), suffix}));
   const auto function = [&](const std::string& stem) {
     return std::make_shared<const External>(

@@ -17,12 +17,12 @@ static_assert(sub_group_items == full_warp);
 
 std::shared_ptr<const External> word_function(const std::string& name, std::size_t parameters) {
   static const std::string source = fmt::format(
-      "{}#define KILN_PARAMS\n#define KILN_ARGS\n{}#undef KILN_PARAMS\n#undef KILN_ARGS\n\n"
+      "{}\n"
       "KILN_INLINE uint kiln_item_shuffle(local uint* scratch, uint word, uint lane) {{\n"
       "  return kiln_shuffle_word(word, min(lane, kiln_warp_lanes() - 1), scratch);\n}}\n\n"
       "KILN_INLINE uint kiln_item_ballot(local uint* scratch, uint holds) {{\n"
       "  return kiln_ballot(holds != 0, scratch);\n}}\n",
-      warps_text(), collectives_text({"uint", "a | b", "_word"}));
+      standalone_collectives_text({"uint", "a | b", "_word"}));
   const Type* const word = &scalar_type(Kind::u32);
   return std::make_shared<const External>(
       External{name, source, "", std::vector(parameters, word), word, "sub-groups"});

@@ -98,4 +98,10 @@ std::string collectives_text(const Operator& op) {
   return fmt::format("{}\n{}", op.source(), embedded::primitives_collectives);
 }
 
+std::string standalone_collectives_text(const Operator& op) {
+  return fmt::format(
+      "{}#define KILN_PARAMS\n#define KILN_ARGS\n{}#undef KILN_PARAMS\n#undef KILN_ARGS\n",
+      warps_text(), collectives_text(op));
+}
+
 }  // namespace kiln::detail

@@ -174,5 +174,7 @@ void add_stretch(Skeleton& skeleton);
 /// together elsewhere. A program may hold the first several times.
 std::string warps_text();
 std::string collectives_text(const Operator& op);
+/// Both, for an operator that calls no hook. It may come before a kernel's own `KILN_PARAMS`.
+std::string standalone_collectives_text(const Operator& op);
 
 }  // namespace kiln::detail

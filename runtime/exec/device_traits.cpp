@@ -1,8 +1,6 @@
 // Reads a device's limits, and holds what is known about particular drivers.
 #include "runtime/exec/device_traits.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "core/system.hpp"
@@ -102,9 +100,8 @@ void apply_quirks(const ocl::Device& device, DeviceTraits& traits) {
 
 DeviceTraits read_traits(const ocl::Device& device) {
   if (!device) throw UsageError("An executor needs a device. Take one from kiln::devices().");
-  if (const std::string refusal = refusal_of(device); !refusal.empty()) {
-    throw UnsupportedError(fmt::format("Kiln cannot use {}: {}.", device.name(), refusal));
-  }
+  if (const std::string refusal = refusal_message(device); !refusal.empty())
+    throw UnsupportedError(refusal);
   const ocl::Capability capabilities = device.capabilities();
   DeviceTraits traits;
   traits.name = device.name();

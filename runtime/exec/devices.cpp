@@ -50,9 +50,8 @@ std::string refused_devices() {
   std::string lines;
   for (const ocl::Device& device : ocl::devices()) {
     detail::best_effort([&] {
-      const std::string refusal = detail::refusal_of(device);
-      if (!refusal.empty())
-        lines += fmt::format("\nKiln cannot use {}: {}.", device.name(), refusal);
+      const std::string refusal = detail::refusal_message(device);
+      if (!refusal.empty()) lines += "\n" + refusal;
     });
   }
   return lines;

@@ -52,4 +52,9 @@ std::string refusal_of(const ocl::Device& device) {
   return {};
 }
 
+std::string refusal_message(const ocl::Device& device) {
+  const std::string refusal = refusal_of(device);
+  return refusal.empty() ? "" : fmt::format("Kiln cannot use {}: {}.", device.name(), refusal);
+}
+
 }  // namespace kiln::detail

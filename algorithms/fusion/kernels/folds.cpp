@@ -30,8 +30,7 @@ std::vector<std::size_t> posted_operands(const Group& group) {
 }
 
 void add_finish_hook(Fused& fused, Splicer& splicer, Pass& pass, const Group& group) {
-  pass.finish(splicer.open("finish", Splicer::Given::nothing, {pass.accumulator()})[0]);
-  splicer.store(splicer.unstored(is_stored));
+  pass.open_finish_hook("finish");
   Types types;
   Ids leaves;
   for (const std::size_t k : posted_operands(group)) {

@@ -79,6 +79,11 @@ void Pass::finish(const Ids& total) {
   }
 }
 
+void Pass::open_finish_hook(std::string name) {
+  finish(splicer_.open(std::move(name), Splicer::Given::nothing, {accumulator_})[0]);
+  splicer_.store(splicer_.unstored(is_stored));
+}
+
 void Pass::name_types(std::string_view suffix) {
   if (accumulator_ == nullptr) return;
   fused_.named_types.push_back({fused_.keep(fmt::format("Acc{}", suffix)), accumulator_});

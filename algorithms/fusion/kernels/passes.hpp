@@ -23,6 +23,8 @@ class Pass {
   void add_combine_hook(std::string name, bool packed);
   /// In the open hook, takes the total and runs the members that follow the folds.
   void finish(const Ids& total);
+  /// Opens the hook `name(Acc total)`, which does that and stores what is needed afterwards.
+  void open_finish_hook(std::string name);
   /// Names the accumulator for a stage.
   void name_types(std::string_view suffix);
 

@@ -196,9 +196,7 @@ void splice_steps(Fused& fused, std::span<const Group* const> stages, const Held
     all += fmt::format(" visit({})", suffix);
     if (pass.accumulator() != nullptr) {
       folding += fmt::format(" visit({})", suffix);
-      pass.finish(
-          splicer.open("finish" + suffix, Splicer::Given::nothing, {pass.accumulator()})[0]);
-      splicer.store(splicer.unstored(is_stored));
+      pass.open_finish_hook("finish" + suffix);
       splicer.close();
     }
     fused.add_stage(suffix, pass.accumulator() != nullptr,

@@ -181,6 +181,12 @@ void Recording::clear() {
   shared_slots.clear();
 }
 
+Id record_copy(Recording& r, Node node, std::span<const ExternalCall> calls) {
+  r.has_loops = r.has_loops || opens_loop(node.op);
+  if (node.op == Op::call) node.imm = call_number(r, calls[node.imm]);
+  return r.record(node);
+}
+
 Term kept_number(const void* origin, std::uint64_t value) {
   // A few views at a time use their extents over and over, so the search is short.
   constexpr std::size_t most_kept = 32;

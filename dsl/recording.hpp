@@ -252,6 +252,10 @@ std::uint16_t site_number(Recording& recording, CallSite site);
 /// Its place in `Recording::calls`.
 std::size_t call_number(Recording& recording, const ExternalCall& call);
 
+/// Records a node of another recording, whose `calls` those are. It touches no memory, and its
+/// operands are this recording's already.
+Id record_copy(Recording& recording, Node node, std::span<const ExternalCall> calls);
+
 /// The host number `value`, which follows from the object at `origin` and from nothing else. Unlike
 /// a user's scalar, it is one argument however often it is used.
 Term kept_number(const void* origin, std::uint64_t value);

@@ -1,37 +1,18 @@
-// Keeps lowered code, and records it again.
+// Records the lowered code of a function again.
 #include "algorithms/contraction/captured.hpp"
 
 #include <range/v3/view/reverse.hpp>
 
 #include <algorithm>
-#include <map>
-#include <mutex>
 #include <unordered_map>
 
-#include "dsl/passes.hpp"
+#include "engine/lowered_code.hpp"
 #include "engine/overlap.hpp"
-#include "engine/program_key.hpp"
 
 namespace kiln::detail::contraction {
 namespace {
 
 constexpr std::size_t most_captured_nodes = 1 << 13;
-constexpr std::size_t most_remembered_codes = 256;
-
-std::shared_ptr<const Code> lowered(const Recording& recording) {
-  struct Codes {
-    std::mutex mutex;
-    std::map<Digest, std::shared_ptr<const Code>> by_digest;
-  };
-  static Codes& codes = *new Codes;
-  const Digest digest = digest_of_code(recording);
-  const std::lock_guard lock(codes.mutex);
-  if (const auto known = codes.by_digest.find(digest); known != codes.by_digest.end())
-    return known->second;
-  if (codes.by_digest.size() == most_remembered_codes) codes.by_digest.clear();
-  auto code = std::make_shared<const Code>(lower(recording, recording.hooks[0], {}));
-  return codes.by_digest[digest] = std::move(code);
-}
 
 // Records the nodes of some code one by one in the present trace.
 class Replay {
@@ -61,7 +42,7 @@ class Replay {
       if (node.op == Op::output) {
         results[node.leaf] = term_of(node.in[0], node.kind);
       } else {
-        ids_[id] = touches_memory(node.op) ? access(node) : operation(node);
+        ids_[id] = touches_memory(node.op) ? access(node) : record_copy(to_, node, from_.calls);
       }
     }
     for (std::size_t k = 0; k < changes_.wanted.size(); ++k)
@@ -121,12 +102,6 @@ class Replay {
     return value.node;
   }
 
-  Id operation(Node node) {
-    to_.has_loops = to_.has_loops || opens_loop(node.op);
-    if (node.op == Op::call) node.imm = call_number(to_, from_.calls[node.imm]);
-    return to_.record(node);
-  }
-
   const Recording& from_;
   Recording& to_;
   const Code& code_;
@@ -161,7 +136,7 @@ bool Captured::is_plain() const {
 }
 
 const Code& Captured::code() const {
-  if (!code_) code_ = lowered(recording());
+  if (!code_) code_ = lowered_code(recording());
   return *code_;
 }
 

@@ -7,6 +7,7 @@
 #include "core/thread_owned.hpp"
 #include "dsl/evaluate.hpp"
 #include "dsl/passes.hpp"
+#include "engine/lowered_code.hpp"
 #include "engine/overlap.hpp"
 #include "engine/program_key.hpp"
 #include "ranges/hooks.hpp"
@@ -92,9 +93,7 @@ std::optional<Span> plain_output(const AnyRange& out) {
       !span.storage->is_blank()) {
     return std::nullopt;
   }
-  const Digest digest = digest_of_code(recording);
-  const std::shared_ptr<const Code> lowered = thread_owned<Memo<Code>>().find(
-      {digest.high, digest.low}, [&] { return lower(recording, recording.hooks[0], {}); });
+  const std::shared_ptr<const Code> lowered = lowered_code(recording);
   const Code& code = *lowered;
   const auto is_plain = [&](Id id) {
     const Node& node = code[id];

@@ -60,10 +60,8 @@ Id Replay::record(Id id, Special special) {
   if (touches_memory(node.op)) return access(node);
   if (node.op == Op::table) return table(node);
   if (node.op == Op::begin_else || node.op == Op::end) splits_.clear();
-  if (node.op == Op::call) node.imm = call_number(recording_, program_.calls[node.imm]);
-  recording_.has_loops = recording_.has_loops || opens_loop(node.op);
   for (Id& operand : node.in) operand = id_of(operand);
-  return recording_.record(node);
+  return record_copy(recording_, node, program_.calls);
 }
 
 Id Replay::access(const Node& node) {

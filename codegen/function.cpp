@@ -224,7 +224,7 @@ PrintedFunction print_scalar(const HookCode& hook, const std::string& name, Symb
   const Type* type = hook.hook.result;
   const std::string result = type != nullptr ? symbols.types.name(*type) : "void";
   std::string body =
-      print_body(hook.code, hook.hook, symbols, {.single_loads = hook.obstacle == linked_obstacle});
+      print_body(hook.code, hook.hook, symbols, {.single_loads = hook.obstacle.follows_links});
   if (type != nullptr && type->shape != Type::Shape::scalar) {
     body = fmt::format("  {} result;\n{}  return result;\n", result, body);
   }
@@ -267,7 +267,7 @@ PrintedFunction print_pack(const HookCode& hook, const std::string& scalar_name,
   } else if (!windows.list.empty()) {
     body = windowed_body(hook, frame, symbols, windows, form.lanes);
   } else {
-    if (!hook.obstacle.empty()) body = "  // Not widened: " + hook.obstacle + ".\n";
+    if (!hook.obstacle.empty()) body = "  // Not widened: " + hook.obstacle.reason + ".\n";
     body += over_lanes(form.lanes, !form.widen,
                        fmt::format("    {}{}({});\n", result != nullptr ? "results[lane] = " : "",
                                    scalar_name, fmt::join(lane_arguments, ", ")));

@@ -17,7 +17,7 @@ namespace kiln::detail {
 struct HookCode {
   const Hook& hook;
   const Code& code;
-  const std::string& obstacle;
+  const Obstacle& obstacle;
   std::vector<Binding> bindings;  ///< What it needs from the host, in the order of first use.
   std::vector<std::size_t> private_arrays;
   bool inlined = true;

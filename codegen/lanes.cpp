@@ -234,17 +234,17 @@ Widening plan_lanes(const Code& code, const Recording& recording, std::vector<bo
 
 }  // namespace
 
-std::string find_obstacle(const Code& code, const Recording& recording) {
-  if (code.order.size() > max_widened_nodes) return "it is too long";
+Obstacle find_obstacle(const Code& code, const Recording& recording) {
+  if (code.order.size() > max_widened_nodes) return {"it is too long"};
   for (const Node& node : code.nodes) {
-    if (std::string obstacle = obstacle_in(node, recording); !obstacle.empty()) return obstacle;
+    if (std::string obstacle = obstacle_in(node, recording); !obstacle.empty()) return {obstacle};
   }
   const Widening plan = plan_widening(code, recording);
   if (std::string obstacle = obstacle_in_arrays(code, recording, plan); !obstacle.empty())
-    return obstacle;
-  if (follows_links(code, plan)) return std::string(linked_obstacle);
+    return {obstacle};
+  if (follows_links(code, plan)) return {"each element follows links of its own", true};
   const bool apart = std::ranges::none_of(code.nodes, is_slow_math) && walks_apart(code, plan);
-  return apart ? "each element loops over memory of its own" : "";
+  return {apart ? "each element loops over memory of its own" : ""};
 }
 
 Widening plan_ungrouped(const Code& code, const Recording& recording) {

@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "dsl/ir.hpp"
@@ -27,10 +26,15 @@ struct Widening {
   std::vector<bool> grouped;
 };
 
-inline constexpr std::string_view linked_obstacle = "each element follows links of its own";
+/// Why a function cannot be widened, or is faster without.
+struct Obstacle {
+  [[nodiscard]] bool empty() const { return reason.empty(); }
 
-/// Why a function cannot be widened, or is faster without; empty if there is no such reason.
-std::string find_obstacle(const Code& code, const Recording& recording);
+  std::string reason;          ///< Empty if there is none.
+  bool follows_links = false;  ///< Whether it is that each element does, as down a tree.
+};
+
+Obstacle find_obstacle(const Code& code, const Recording& recording);
 
 /// For a function without an obstacle.
 Widening plan_widening(const Code& code, const Recording& recording);

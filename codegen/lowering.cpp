@@ -48,7 +48,7 @@ LoweredProgram lower_program(const Recording& recording, const Target& target,
       hide_constants(code, recording);
       code = schedule(code, recording);
     }
-    std::string obstacle = target.widen ? find_obstacle(code, recording) : "";
+    Obstacle obstacle = target.widen ? find_obstacle(code, recording) : Obstacle{};
     if (target.widen && obstacle.empty()) keep_math_on_lanes(code, plan_ungrouped(code, recording));
     program.hooks.push_back({hook, std::move(code), std::move(obstacle)});
   }

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <span>
-#include <string>
 #include <vector>
 
+#include "codegen/lanes.hpp"
 #include "codegen/target.hpp"
 #include "dsl/optimise/cost.hpp"
 #include "dsl/recording.hpp"
@@ -15,7 +15,7 @@ struct LoweredHook {
   Hook hook;
   Code code;
   /// Why it is not widened, if it is not. Specialising keeps this, and so the bits of its math.
-  std::string obstacle;
+  Obstacle obstacle;
   /// Whether it is better called than inlined, whatever its size.
   bool own_frame = false;
 };

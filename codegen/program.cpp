@@ -282,7 +282,7 @@ std::string print_function(const Recording& recording, const std::string& name) 
   const Target any_device;
   Symbols symbols(recording, any_device);
   const Hook& traced = recording.hooks.front();
-  const LoweredHook lowered = {traced, lower(recording, traced, {}), ""};
+  const LoweredHook lowered = {traced, lower(recording, traced, {}), {}};
   const HookCode hook = bind_hook(lowered, symbols);
   if (std::ranges::any_of(hook.bindings, [](Binding b) { return b.what != Binding::What::slot; })) {
     throw UsageError(fmt::format(

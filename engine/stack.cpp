@@ -118,7 +118,7 @@ void spare_stack(LoweredProgram& program, const DeviceTraits& device) {
     hook.own_frame = bytes * std::max(copies * most_call_sites, device.max_group_size) >
                      device.group_stack_bytes;
     if (widened && bytes * copies > device.group_stack_bytes / 2) {
-      hook.obstacle = "a vector for each element of its arrays would not fit the stack";
+      hook.obstacle.reason = "a vector for each element of its arrays would not fit the stack";
     }
   }
 }

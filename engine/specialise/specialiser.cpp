@@ -60,7 +60,7 @@ CachedProgram make_special(const Specialiser::Request& call, const BuiltProgram&
   const LoweredProgram general = lower_for(dialect_of(call.executor), call.recording);
   // A CPU's walk along links waits for its loads, and literals only lead LLVM to pack it worse.
   const bool walks =
-      std::ranges::count(general.hooks, linked_obstacle, &LoweredHook::obstacle) != 0;
+      std::ranges::any_of(general.hooks, &Obstacle::follows_links, &LoweredHook::obstacle);
   if (wanted == Wanted::if_faster && walks) return {};
   const Target target = target_of(dialect_of(call.executor));
   LoweredProgram special = specialise_program(general, target, facts);

@@ -23,20 +23,4 @@ MemoryId Call::workspace(std::string_view name) {
   return add({.use = CallMemory::Use::workspace, .bytes = workspace_bytes, .name = name});
 }
 
-SmallVector<Touched, 8> touched_by(const Call& call) {
-  SmallVector<Touched, 8> touched;
-  for (const Resource& r : call.trace.recording().resources) {
-    if (r.space != Resource::Space::global || !(r.read || r.written)) continue;
-    touched.push_back({static_cast<const Storage*>(r.owner.get()), r.first * r.type->size,
-                       r.count * r.type->size, r.read, r.written});
-  }
-  for (const CallMemory& m : call.memories) {
-    const bool written = m.use == CallMemory::Use::written;
-    if (written || m.use == CallMemory::Use::read) {
-      touched.push_back({m.storage.get(), m.offset, m.bytes, true, written});
-    }
-  }
-  return touched;
-}
-
 }  // namespace kiln::detail

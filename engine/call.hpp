@@ -143,14 +143,4 @@ struct Call {
   MemoryId add(CallMemory&& memory);
 };
 
-/// Some bytes of a storage that a call touches.
-struct Touched {
-  const Storage* storage;
-  std::size_t offset, bytes;
-  bool read, written;
-};
-
-/// All that the hooks and the kernels touch, but for the call's own scratch.
-SmallVector<Touched, 8> touched_by(const Call& call);
-
 }  // namespace kiln::detail

@@ -98,8 +98,6 @@ bool Mailbox::collect(const Message& message, void* target, std::size_t bytes) {
   return false;
 }
 
-Mailbox& mailbox_of(const Executor& executor) { return executor.detail_state().mailbox; }
-
 Message reserve_copy(Storage& storage, std::size_t bytes, bool awaits_kernel) {
   storage.message = storage.state().mailbox.reserve(bytes);
   storage.message.awaits_kernel = awaits_kernel;

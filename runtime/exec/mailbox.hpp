@@ -58,8 +58,6 @@ class Mailbox {
   std::atomic<std::uint64_t> last_sequence_ = 0;
 };
 
-Mailbox& mailbox_of(const Executor& executor);
-
 /// Reserves a message that repeats the first `bytes` which the next kernel leaves in `storage`, and
 /// has `read_bytes` look for it. Nothing else may write to the storage afterwards.
 Message reserve_copy(Storage& storage, std::size_t bytes, bool awaits_kernel = false);

@@ -19,9 +19,9 @@ TEST_CASE("a reduction with a device fence is one launch, whose partials lie in 
   CHECK(call.steps[0].bytes_moved == std::size_t{4} << 26);
   CHECK(scratch_bytes_in(call) == sizeof(int));
   CHECK(call.steps[0].arguments.back().memory.number == detail::reduce_result.number);
-  const auto touched = touched_by(call);
-  REQUIRE(touched.size() == 1);
-  CHECK((touched[0].read && !touched[0].written));
+  const auto& resources = call.trace.recording().resources;
+  REQUIRE(resources.size() == 1);
+  CHECK((resources[0].read && !resources[0].written));
 }
 
 TEST_CASE("without a fence, a second launch joins the partials, if there are several") {

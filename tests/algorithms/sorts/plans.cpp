@@ -151,12 +151,12 @@ TEST_CASE("a sort says which part of a buffer it writes") {
   Buffer<Word> keys(100);
   SortJob job = by_bits<Word>(0);
   job.keys = keys.slice(10, 50).detail_span();
-  const auto touched = touched_by(plan(job, made_up_cpu()));
-  REQUIRE(touched.size() == 1);
-  CHECK(touched[0].storage == job.keys.storage.get());
-  CHECK(touched[0].offset == 40);
-  CHECK(touched[0].bytes == 200);
-  CHECK(touched[0].written);
+  const Call call = plan(job, made_up_cpu());
+  const auto written = std::ranges::find(call.memories, CallMemory::Use::written, &CallMemory::use);
+  REQUIRE(written != call.memories.end());
+  CHECK(written->storage == job.keys.storage);
+  CHECK(written->offset == 40);
+  CHECK(written->bytes == 200);
 }
 
 }  // namespace

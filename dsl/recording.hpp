@@ -1,7 +1,6 @@
 // What a trace records: a tape of nodes, and the host values and resources that they refer to.
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>

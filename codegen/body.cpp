@@ -1,4 +1,4 @@
-// Prints statements. When lanes part ways, both arms run, and a mask says which lanes take part.
+// Prints the values and the statements of a function.
 #include "codegen/body.hpp"
 
 #include <fmt/core.h>
@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <optional>
 #include <utility>
 
 #include "codegen/access.hpp"
@@ -16,6 +15,7 @@
 #include "codegen/literal.hpp"
 #include "codegen/tally.hpp"
 #include "codegen/uses.hpp"
+#include "codegen/writer.hpp"
 
 namespace kiln::detail {
 namespace {
@@ -37,6 +37,7 @@ class Printer {
         symbols_(symbols),
         recording_(symbols.recording),
         form_(form),
+        out_(code, symbols.target, form),
         inlinable_(find_inlinable(code)),
         texts_(code.nodes.size()),
         ramps_(code.nodes.size()),
@@ -50,58 +51,31 @@ class Printer {
       if (is_leaf(code_[id].op)) texts_[id] = leaf(id);
     }
     for (const Id id : code_.order) visit(id);
-    return std::move(out_);
+    return std::move(out_).text();
   }
 
  private:
-  struct Region {
-    Id opener;
-    std::optional<Text> mask;  // Of the lanes that take part, if not all.
-    Text condition = {};
-    std::optional<Text> live = {};  // The lanes still in its loop, if some may have left it here.
-    bool narrows = false;  // Whether it is the rest of the region around it, after a break.
-  };
-
   // A linear index: its value in the first lane, and what each further lane adds.
   struct Ramp {
     Text first;
     Text step;
   };
 
-  void line(std::string_view text) {
-    const std::string indent(2 * (form_.indent + regions_.size()), ' ');
-    out_ += indent;
-    for (const char c : text) out_ += c == '\n' ? "\n    " + indent : std::string(1, c);
-    out_ += '\n';
-  }
-
   [[nodiscard]] bool varying(Id id) const { return form_.widening && form_.widening->varying[id]; }
-  [[nodiscard]] bool divergent(Id region) const {
-    return form_.widening && form_.widening->divergent[region];
-  }
   [[nodiscard]] std::size_t lanes(Id id) const { return varying(id) ? form_.lanes : 1; }
-  [[nodiscard]] const Text* mask() const {
-    return regions_.empty() || !regions_.back().mask ? nullptr : &*regions_.back().mask;
-  }
-  std::string fresh(char letter) { return fmt::format("{}{}", letter, names_[letter]++); }
-
-  Text named(const Text& x, char letter = 't') {
-    const std::string name = fresh(letter);
-    line(fmt::format("const {} {} = {};", value_type(x.kind, x.lanes), name, x.source));
-    return {name, x.kind, x.lanes};
-  }
 
   // `x` as a name or a literal, which is cheap to repeat.
   Text repeatable(const Text& x) {
-    return x.level == Text::atom && x.source.find_first_of("([") == std::string::npos ? x
-                                                                                      : named(x);
+    return x.level == Text::atom && x.source.find_first_of("([") == std::string::npos
+               ? x
+               : out_.named(x);
   }
 
   void define(Id id, const Text& x) {
     // A driver fuses a product only within its expression, so the length of names must not decide.
     const bool fuses = symbols_.target.contract && code_[id].op == Op::multiply && is_float(x.kind);
     const bool fits = x.source.size() <= max_inlined_length * (fuses ? 16 : 1);
-    texts_[id] = inlinable_[id] && fits ? x : named(x);
+    texts_[id] = inlinable_[id] && fits ? x : out_.named(x);
   }
 
   Text leaf(Id id) {
@@ -116,7 +90,7 @@ class Printer {
       default: break;
     }
     const std::string name = fmt::format("{}{}", item_queries[node.imm], node.leaf);
-    line(fmt::format("const long {} = {};", name, item_call(node)));
+    out_.line(fmt::format("const long {} = {};", name, item_call(node)));
     return {name, Kind::i64};
   }
 
@@ -138,12 +112,12 @@ class Printer {
     const Type& type = *recording_.parameters_of(hook_)[node.imm];
     const Leaf& leaf = type.leaves[node.leaf];
     if (!form_.widening) return from_memory(name + leaf.path, node.kind, 1);
-    return named(load_text(in_pack(name, type, leaf), form_.lanes));
+    return out_.named(load_text(in_pack(name, type, leaf), form_.lanes));
   }
 
   void visit(Id id) {
     const Node& node = code_[id];
-    depths_[id] = regions_.size();
+    depths_[id] = out_.depth();
     switch (node.op) {
       case Op::list: return;
       case Op::member: return member(id);
@@ -157,17 +131,20 @@ class Printer {
                                      : store(elements(id), texts_[node.in[1]]);
       case Op::atomic: return atomic(id);
       case Op::call: return call(id);
-      case Op::barrier: return line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
+      case Op::barrier: return out_.line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
       case Op::report:
-        return line(fmt::format("kiln_report(kiln_fault, {}, {}, {});", texts_[node.in[0]].source,
-                                texts_[node.in[1]].source, node.leaf));
-      case Op::break_loop: return break_loop();
+        return out_.line(fmt::format("kiln_report(kiln_fault, {}, {}, {});",
+                                     texts_[node.in[0]].source, texts_[node.in[1]].source,
+                                     node.leaf));
+      case Op::break_loop: return out_.break_loop();
       case Op::output: return output(node);
-      case Op::begin_if: return begin_if(id);
+      case Op::begin_if: return out_.begin_if(id, texts_[node.in[0]]);
       case Op::begin_for:
-      case Op::begin_loop: return begin_loop(id);
-      case Op::begin_else: return begin_else();
-      case Op::end: return end(id);
+      case Op::begin_loop:
+        texts_[id] = out_.begin_loop(id, texts_[node.in[0]], texts_[node.in[1]]);
+        return;
+      case Op::begin_else: return out_.begin_else();
+      case Op::end: return out_.end(id);
       default: return operation(id);
     }
   }
@@ -179,12 +156,12 @@ class Printer {
     };
     if (!varying(id))
       return define(id, from_memory(entry(texts_[node.in[0]].at(Text::product)), node.kind, 1));
-    const Text positions = named(texts_[node.in[0]]);
+    const Text positions = out_.named(texts_[node.in[0]]);
     std::string all;
     for (std::size_t k = 0; k < lanes(id); ++k)
       all += (k == 0 ? "" : ", ") + entry(lane_of(positions, k).source);
     const std::string type = memory_type(node.kind, lanes(id));
-    texts_[id] = named(from_memory(fmt::format("({})({})", type, all), node.kind, lanes(id)));
+    texts_[id] = out_.named(from_memory(fmt::format("({})({})", type, all), node.kind, lanes(id)));
   }
 
   // A ramp is a long, whatever the kind of its lanes.
@@ -202,7 +179,7 @@ class Printer {
         steps[k] = ramps_[node.in[k]].step;
       } else {
         // It is named, since this may be used after a variable in it changes.
-        if (!is_leaf(code_[node.in[k]].op)) operands[k] = named(operands[k]);
+        if (!is_leaf(code_[node.in[k]].op)) operands[k] = out_.named(operands[k]);
         firsts[k] = operands[k];
         if (firsts[k].kind != Kind::i64) {
           firsts[k] = operation_text({.op = Op::cast, .kind = Kind::i64}, {{operands[k]}});
@@ -212,9 +189,9 @@ class Printer {
     }
     const bool shifted = node.op != Op::multiply && !varying(node.in[1]);
     const bool shifts = node.op == Op::add && !varying(node.in[0]);
-    ramps_[id].first = named(operation_text(node, firsts));
+    ramps_[id].first = out_.named(operation_text(node, firsts));
     ramps_[id].step =
-        shifted || shifts ? steps[shifts ? 1 : 0] : named(operation_text(node, steps));
+        shifted || shifts ? steps[shifts ? 1 : 0] : out_.named(operation_text(node, steps));
   }
 
   void operation(Id id) {
@@ -230,9 +207,9 @@ class Printer {
       const Text dividend = repeatable(operands[0]);
       return define(id, shared_division_text(node, dividend, repeatable(operands[1])));
     }
-    if (can_fault(node) && varying(id) && mask() != nullptr &&
+    if (can_fault(node) && varying(id) && out_.mask() != nullptr &&
         !is_safe_divisor(code_[node.in[1]])) {
-      operands[1] = select_text(*mask(), operands[1], constant_text(node.kind, 1));
+      operands[1] = select_text(*out_.mask(), operands[1], constant_text(node.kind, 1));
     }
     if (node.op == Op::builtin) operands[0] = widened(operands[0], lanes(id));
     if (symbols_.target.clang_extensions) {
@@ -282,8 +259,9 @@ class Printer {
   void store_in_vector_array(const Node& node) {
     const Text element = vector_array_element(node);
     const Text value = widened(texts_[node.in[1]], form_.lanes);
-    line(fmt::format("{} = {};", element.source,
-                     (mask() != nullptr ? select_text(*mask(), value, element) : value).source));
+    out_.line(fmt::format(
+        "{} = {};", element.source,
+        (out_.mask() != nullptr ? select_text(*out_.mask(), value, element) : value).source));
   }
 
   void load_from_word(Id id, WordLoad word) {
@@ -295,7 +273,7 @@ class Printer {
                                       symbols_.resource(resource_of(node)),
                                       texts_[node.in[0]].at(Text::product), offset / word.bytes),
                           Kind::u32, word.bytes / 4};
-      words_[id] = named(words, 'w').source;
+      words_[id] = out_.named(words, 'w').source;
     }
     const std::size_t lane = offset % word.bytes / 4;
     const std::string lanes =
@@ -314,18 +292,20 @@ class Printer {
       from.array = fmt::format("((volatile global const {}*){})",
                                symbols_.types.name(*resource.type), from.array);
     }
-    if (!varying(id) || (mask() == nullptr && !from.may_be_vector()))
+    if (!varying(id) || (out_.mask() == nullptr && !from.may_be_vector()))
       return define(id, load_text(from, lanes(id)));
-    const Text into = {fresh('t'), from.kind == Kind::boolean ? Kind::u8 : from.kind, form_.lanes};
-    line(fmt::format("{} {} = 0;", value_type(into.kind, into.lanes), into.source));
-    for (const auto& text : load_lines(from, into, mask())) line(text);
+    const Text into = {out_.fresh('t'), from.kind == Kind::boolean ? Kind::u8 : from.kind,
+                       form_.lanes};
+    out_.line(fmt::format("{} {} = 0;", value_type(into.kind, into.lanes), into.source));
+    for (const auto& text : load_lines(from, into, out_.mask())) out_.line(text);
     texts_[id] = from_memory(into.source, from.kind, into.lanes);
   }
 
   void store(const Elements& to, const Text& value) {
-    const bool once = !form_.widening || (to.is_vector() && mask() == nullptr);
-    for (const auto& text : store_lines(to, once ? value : repeatable(value), form_.lanes, mask()))
-      line(text);
+    const bool once = !form_.widening || (to.is_vector() && out_.mask() == nullptr);
+    for (const auto& text :
+         store_lines(to, once ? value : repeatable(value), form_.lanes, out_.mask()))
+      out_.line(text);
   }
 
   void output(const Node& node) {
@@ -333,34 +313,32 @@ class Printer {
     const Text& value = texts_[node.in[0]];
     if (form_.widening) return store(in_pack("result", *hook_.result, leaf), value);
     const bool returns = leaf.path.empty() && !form_.windows;
-    line(fmt::format("{} {};", returns ? "return" : "result" + leaf.path + " =", value.source));
+    out_.line(
+        fmt::format("{} {};", returns ? "return" : "result" + leaf.path + " =", value.source));
   }
 
   void declare(Id id) {
     const Node& node = code_[id];
-    texts_[id] = {fresh('v'), node.kind, lanes(id)};
+    texts_[id] = {out_.fresh('v'), node.kind, lanes(id)};
     // A masked assignment reads the old value, so a vector always starts with one.
     const std::string first = node.in[0] != 0
                                   ? " = " + widened(texts_[node.in[0]], lanes(id)).source
                               : varying(id) ? " = 0"
                                             : "";
-    line(fmt::format("{} {}{};", value_type(node.kind, lanes(id)), texts_[id].source, first));
+    out_.line(fmt::format("{} {}{};", value_type(node.kind, lanes(id)), texts_[id].source, first));
   }
 
   void assign(const Node& node) {
     const Text& variable = texts_[node.in[0]];
     Text value = widened(texts_[node.in[1]], variable.lanes);
-    const bool diverged = std::any_of(
-        regions_.begin() + depths_[node.in[0]], regions_.end(),
-        [&](const Region& region) { return divergent(region.opener) && !region.narrows; });
-    if (diverged) value = select_text(*mask(), value, variable);
-    line(fmt::format("{} = {};", variable.source, value.source));
+    if (out_.diverges_from(depths_[node.in[0]])) value = select_text(*out_.mask(), value, variable);
+    out_.line(fmt::format("{} = {};", variable.source, value.source));
   }
 
   void atomic(Id id) {
     const Node& node = code_[id];
     if (symbols_.tallied.contains(resource_of(node))) {
-      return line(tally_update(node, texts_[node.in[0]], texts_[node.in[1]], symbols_));
+      return out_.line(tally_update(node, texts_[node.in[0]], texts_[node.in[1]], symbols_));
     }
     const Resource& resource = recording_.resources[resource_of(node)];
     const auto* space = resource.space == Resource::Space::local ? "local" : "global";
@@ -373,8 +351,8 @@ class Printer {
     }
     const Text call = {atomic_text(node, space, address, texts_[node.in[1]], texts_[node.in[2]]),
                        node.kind};
-    if (inlinable_[id]) return line(call.source + ";");
-    texts_[id] = named(call);
+    if (inlinable_[id]) return out_.line(call.source + ";");
+    texts_[id] = out_.named(call);
   }
 
   void call(Id id) {
@@ -394,17 +372,18 @@ class Printer {
         add(next().source);
         continue;
       }
-      const std::string name = fresh('t');
-      line(fmt::format("{} {};", symbols_.types.name(*type), name));
+      const std::string name = out_.fresh('t');
+      out_.line(fmt::format("{} {};", symbols_.types.name(*type), name));
       for (const Leaf& leaf : type->leaves) {
-        line(fmt::format("{}{} = {};", name, leaf.path, next().source));
+        out_.line(fmt::format("{}{} = {};", name, leaf.path, next().source));
       }
       add(name);
     }
-    if (function.result == nullptr) return line(fmt::format("{}({});", function.name, arguments));
-    texts_[id] = {fresh('t')};
-    line(fmt::format("const {} {} = {}({});", symbols_.types.name(*function.result),
-                     texts_[id].source, function.name, arguments));
+    if (function.result == nullptr)
+      return out_.line(fmt::format("{}({});", function.name, arguments));
+    texts_[id] = {out_.fresh('t')};
+    out_.line(fmt::format("const {} {} = {}({});", symbols_.types.name(*function.result),
+                          texts_[id].source, function.name, arguments));
   }
 
   void member(Id id) {
@@ -413,140 +392,18 @@ class Printer {
     texts_[id] = from_memory(texts_[call].source + leaf.path, leaf.kind, 1);
   }
 
-  // An arm that no lane takes is skipped, so its uniform loads and divisions stay guarded.
-  void begin_arm(Id opener, const Text& condition, bool taken) {
-    Text arm = taken ? condition : operation_text({.op = Op::complement}, {{condition}});
-    if (mask() != nullptr) arm = operation_text({.op = Op::bit_and}, {{*mask(), arm}});
-    if (arm.level != Text::atom) arm = named(arm, 'm');
-    line(fmt::format("if ({}) {{", any_text(arm)));
-    regions_.push_back({opener, arm, condition});
-  }
-
-  void begin_if(Id id) {
-    const Text& condition = texts_[code_[id].in[0]];
-    if (divergent(id)) return begin_arm(id, named(condition, 'm'), true);
-    line(fmt::format("if ({}) {{", condition.source));
-    regions_.push_back({id, mask() != nullptr ? std::optional(*mask()) : std::nullopt});
-  }
-
-  void begin_else() {
-    const Region region = close_region();
-    line(divergent(region.opener) ? "}" : "} else {");
-    if (!divergent(region.opener)) return regions_.push_back(region);
-    begin_arm(region.opener, region.condition, false);
-    regions_.back().live = region.live;
-  }
-
-  // Also closes the guards that narrowed its mask.
-  Region close_region() {
-    while (regions_.back().narrows) {
-      regions_.pop_back();
-      line("}");
-    }
-    Region region = std::move(regions_.back());
-    regions_.pop_back();
-    return region;
-  }
-
-  // Lanes that have left a loop must not run what follows in the arms around the break.
-  void end(Id id) {
-    const Region closed = close_region();
-    line("}");
-    if (form_.widening && form_.widening->grouped[closed.opener]) {
-      regions_.pop_back();
-      line("}");
-    }
-    const std::optional<Text>& live = closed.live;
-    if (!live || code_[regions_.back().opener].op != Op::begin_if) return;
-    const Op next = code_[std::ranges::find(code_.order, id)[1]].op;
-    if (next == Op::end || next == Op::begin_else) return;
-    const Text rest = named(operation_text({.op = Op::bit_and}, {{*mask(), *live}}), 'm');
-    line(fmt::format("if ({}) {{", any_text(rest)));
-    regions_.push_back({.opener = regions_.back().opener, .mask = rest, .narrows = true});
-  }
-
-  // Opens a loop over the different starts of `loop`, and returns the present one.
-  Text begin_group(Id loop) {
-    const Kind kind = code_[loop].kind;
-    const Text starts = named(texts_[code_[loop].in[0]]);
-    const Text waiting = {fresh('m'), Kind::boolean, form_.lanes};
-    line(fmt::format("for (int{} {} = {}; {};) {{", form_.lanes, waiting.source,
-                     mask() != nullptr ? mask()->source : "-1", any_text(waiting)));
-    regions_.push_back({loop, std::nullopt});
-    line(fmt::format("const long lane = kiln_first{}({});", form_.lanes, waiting.source));
-    Text start =
-        named({fmt::format("KILN_LANE({}, {})", value_type(kind, 1), starts.source), kind});
-    const Text alike = operation_text({.op = Op::equal}, {{starts, start}});
-    regions_.back().mask = named(operation_text({.op = Op::bit_and}, {{waiting, alike}}), 'm');
-    line(fmt::format("{} &= ~{};", waiting.source, mask()->source));
-    return start;
-  }
-
-  void begin_loop(Id id) {
-    const Node& node = code_[id];
-    const bool grouped = form_.widening && form_.widening->grouped[id];
-    const Text first = grouped ? begin_group(id) : texts_[node.in[0]];
-    std::optional<Text> live = mask() != nullptr ? std::optional(*mask()) : std::nullopt;
-    if (divergent(id)) {
-      const std::string name = fresh('m');
-      line(fmt::format("int{} {} = {};", form_.lanes, name, live ? live->source : "-1"));
-      live = Text{name, Kind::boolean, form_.lanes};
-    }
-    const auto carries_float = [&](const Node& other) {
-      return other.op == Op::assign && is_float(code_[other.in[0]].kind);
-    };
-    if (symbols_.target.reorders_loops && !symbols_.target.relaxed &&
-        std::ranges::any_of(code_.nodes, carries_float)) {
-      line("#pragma clang loop vectorize(disable) interleave(disable) unroll(disable)");
-    }
-    if (node.op == Op::begin_loop) {
-      line("for (;;) {");
-      regions_.push_back({id, live});
-      return;
-    }
-    if (symbols_.target.unroll_in_groups && is_inner_loop_of_group(code_, id)) {
-      const std::uint64_t passes = code_[node.in[1]].imm - code_[node.in[0]].imm;
-      // Unrolled whole, it would leave PoCL nothing to turn inside out.
-      if (passes >= 8)
-        line(fmt::format("#pragma unroll {}", std::min<std::uint64_t>(passes / 4, 16)));
-    }
-    const Text counter = {fresh('k'), node.kind, grouped ? 1 : lanes(node.in[0])};
-    const Text goes_on = operation_text({.op = Op::less}, {{counter, texts_[node.in[1]]}});
-    const std::string test =
-        goes_on.lanes == 1
-            ? goes_on.source
-            : any_text({live->source + " &= " + goes_on.source, Kind::boolean, form_.lanes});
-    line(fmt::format("for ({} {} = {}; {}; ++{}) {{", value_type(node.kind, counter.lanes),
-                     counter.source, first.source, test, counter.source));
-    regions_.push_back({id, live});
-    texts_[id] = counter;
-  }
-
-  void break_loop() {
-    const auto loop = std::find_if(regions_.rbegin(), regions_.rend(), [&](const Region& region) {
-      return code_[region.opener].op != Op::begin_if;
-    });
-    if (!divergent(loop->opener)) return line("break;");
-    const std::string live = loop->mask->source;
-    line(fmt::format("{} &= ~{};", live, mask()->source));
-    line(fmt::format("if (!{}) break;", any_text(*loop->mask)));
-    for (auto arm = regions_.rbegin(); arm != loop; ++arm) arm->live = loop->mask;
-  }
-
   const Code& code_;
   const Hook& hook_;
   Symbols& symbols_;
   const Recording& recording_;
   const BodyForm& form_;
+  Writer out_;
   std::vector<bool> inlinable_;
   std::vector<Text> texts_;
   std::vector<Ramp> ramps_;
   std::vector<std::size_t> depths_;
-  std::vector<Region> regions_;
   std::map<Id, WordLoad> word_loads_;
   std::map<Id, std::string> words_;  // By the load that fetched each.
-  std::map<char, std::size_t> names_;
-  std::string out_;
 };
 
 }  // namespace

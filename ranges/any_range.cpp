@@ -14,7 +14,7 @@ namespace {
 
 // Makes each buffer of `range` a resource of `trace`.
 void note_buffers(Trace& trace, const AnyRange& range) {
-  const OnlyLooking looking(trace);
+  const DryRun dry(trace);
   trace_hook<void(Index)>(trace, "buffers", [&](const IndexValue& i) {
     LeafList leaves(range.type());
     if (range.filtered()) {

@@ -28,7 +28,7 @@ struct Given {
 };
 
 constinit thread_local SharedWholes* shared_wholes = nullptr;
-constinit thread_local OnlyLooking* only_looking = nullptr;
+constinit thread_local DryRun* dry_run = nullptr;
 constinit thread_local const Given* given_element = nullptr;
 
 // The wholes that were computed outside any `SharedWholes`. Each is up to date only for the trace
@@ -84,10 +84,10 @@ Span compute_whole(const Whole& whole) {
   return elements;
 }
 
-void look_at(const Whole& whole, const IndexValue& i, std::span<Term> leaves) {
+void note_load(const Whole& whole, const IndexValue& i, std::span<Term> leaves) {
   // A probe leaves out some of the code, and adds none.
   const bool own = active_recording->tape[term(i).node].op == Op::index;
-  if (active_recording->probe == nullptr) only_looking->loads.push_back({&whole, own});
+  if (active_recording->probe == nullptr) dry_run->loads.push_back({&whole, own});
   whole.note_buffers();
   for (std::size_t k = 0; k < leaves.size(); ++k) {
     // Like a loaded value, it is one that the host does not know.
@@ -95,13 +95,13 @@ void look_at(const Whole& whole, const IndexValue& i, std::span<Term> leaves) {
   }
 }
 
-std::vector<OnlyLooking::Load> loads_of_wholes(const AnyRange& range) {
+std::vector<DryRun::Load> loads_of_wholes(const AnyRange& range) {
   if (living_wholes == 0 || range.span() != nullptr || !range.readable() || range.size() == 0)
     return {};
   Trace trace;
-  OnlyLooking looking(trace);
+  DryRun dry(trace);
   trace_load(trace, "load", range);
-  return std::move(looking.loads);
+  return std::move(dry.loads);
 }
 
 }  // namespace
@@ -139,10 +139,10 @@ Span SharedWholes::elements_of(const Whole& whole) {
   return elements;
 }
 
-OnlyLooking::OnlyLooking(const Trace& trace)
-    : recording(&trace.recording()), outer_(std::exchange(only_looking, this)) {}
+DryRun::DryRun(const Trace& trace)
+    : recording(&trace.recording()), outer_(std::exchange(dry_run, this)) {}
 
-OnlyLooking::~OnlyLooking() { only_looking = outer_; }
+DryRun::~DryRun() { dry_run = outer_; }
 
 void load_from_whole(const Whole& whole, const IndexValue& i, std::span<Term> leaves) {
   if (!tracing()) return whole.load_on_host(i, leaves);
@@ -154,17 +154,17 @@ void load_from_whole(const Whole& whole, const IndexValue& i, std::span<Term> le
       is_for_this_trace(given_element->recording)) {
     return copy_terms(given_element->element, leaves);
   }
-  if (only_looking != nullptr && is_for_this_trace(only_looking->recording))
-    return look_at(whole, i, leaves);
+  if (dry_run != nullptr && is_for_this_trace(dry_run->recording))
+    return note_load(whole, i, leaves);
   load_from(SharedWholes::elements_of(whole), read_write, term(i), leaves);
 }
 
 bool has_wholes(const AnyRange& range) { return !loads_of_wholes(range).empty(); }
 
 const Whole* find_whole(const AnyRange& range) {
-  const std::vector<OnlyLooking::Load> loads = loads_of_wholes(range);
-  for (const OnlyLooking::Load& load : loads) {
-    const auto is_elsewhere = [&](const OnlyLooking::Load& other) {
+  const std::vector<DryRun::Load> loads = loads_of_wholes(range);
+  for (const DryRun::Load& load : loads) {
+    const auto is_elsewhere = [&](const DryRun::Load& other) {
       return other.whole == load.whole && !other.at_own_index;
     };
     if (load.whole->size() == range.size() && std::ranges::none_of(loads, is_elsewhere) &&

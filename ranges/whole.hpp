@@ -60,12 +60,12 @@ class SharedWholes {
 };
 
 /// While it lasts, a trace computes no whole, and only notes its buffers.
-class OnlyLooking {
+class DryRun {
  public:
-  explicit OnlyLooking(const Trace& trace);
-  OnlyLooking(const OnlyLooking&) = delete;
-  OnlyLooking& operator=(const OnlyLooking&) = delete;
-  ~OnlyLooking();
+  explicit DryRun(const Trace& trace);
+  DryRun(const DryRun&) = delete;
+  DryRun& operator=(const DryRun&) = delete;
+  ~DryRun();
 
   struct Load {
     const Whole* whole;
@@ -75,7 +75,7 @@ class OnlyLooking {
   std::vector<Load> loads;
 
  private:
-  OnlyLooking* outer_;
+  DryRun* outer_;
 };
 
 /// Whether a load from `range` reads any whole.

@@ -75,8 +75,8 @@ class Launcher {
     launch_for(fold, tiling, problem_.shape.rows);
   }
 
-  void fold_rows(Form form, const Sequel& sequel) {
-    const Type& best = sequel.fold.accumulator();
+  void fold_rows(Form form, const FusedReduction& reduction) {
+    const Type& best = reduction.fold.accumulator();
     problem_.best = &best;
     const std::array<const Type*, 4> parameters = {nullptr, nullptr, nullptr, &job_.total()};
     const auto candidate = [&](Leaves arguments, std::span<Term> result) {
@@ -85,12 +85,12 @@ class Launcher {
       right_.place(arguments[0], coordinates);
       split_into(arguments[1], job_.extents.first(job_.first_row), coordinates);
       left_.place(arguments[2], coordinates);
-      sequel.candidate(index_in_lines(sequel.lines, coordinates, arguments), arguments.subspan(3),
-                       result);
+      reduction.candidate(index_in_lines(reduction.lines, coordinates, arguments),
+                          arguments.subspan(3), result);
     };
     trace_hook(trace_, "candidate", AnyFunction::on_leaves(&best, parameters, candidate));
-    trace_hook(trace_, "choose", sequel.fold.combine);
-    launch_for(sequel.fold, choose_tiling(problem_, form, device_), 1);
+    trace_hook(trace_, "choose", reduction.fold.combine);
+    launch_for(reduction.fold, choose_tiling(problem_, form, device_), 1);
   }
 
  private:
@@ -219,11 +219,11 @@ bool joins(const Executor& executor, const Contraction& job, const Lines& lines,
          lines.count() * lines.length == shape.totals() && form_for(executor, job) != Form::warps;
 }
 
-void run(const Executor& executor, const Contraction& job, const Sequel& sequel) {
+void run(const Executor& executor, const Contraction& job, const FusedReduction& reduction) {
   const NotHolding at_once;
   fit_to_kernels(traits_of(executor), [&](const DeviceTraits& device) {
-    Launcher(executor, device, job, runs_along_columns(sequel.lines, job.geometry()))
-        .fold_rows(form_for(executor, job), sequel);
+    Launcher(executor, device, job, runs_along_columns(reduction.lines, job.geometry()))
+        .fold_rows(form_for(executor, job), reduction);
   });
 }
 

@@ -54,7 +54,7 @@ bool has_matrix_units_for(const Executor& executor, const Type& operand);
 void run(const Executor& executor, const Contraction& job, const AnyRange& out);
 
 /// A reduction along an axis, of something that is computed from each total of a contraction.
-struct Sequel {
+struct FusedReduction {
   const Lines& lines;
   /// What is folded at an index, given the total there.
   FunctionRef<void(const IndexValue& i, Leaves total, std::span<Term> result)> candidate;
@@ -63,6 +63,6 @@ struct Sequel {
 
 /// Whether one kernel should do both, and so store no totals.
 bool joins(const Executor& executor, const Contraction& job, const Lines& lines, const Fold& fold);
-void run(const Executor& executor, const Contraction& job, const Sequel& sequel);
+void run(const Executor& executor, const Contraction& job, const FusedReduction& reduction);
 
 }  // namespace kiln::detail::contraction

@@ -53,7 +53,7 @@ bool keeps_to_element(const Captured& function, const Span& table, Id index) {
 }
 
 // A reduction along an axis of the table. Its load takes the coordinates of its lines.
-struct HeldSequel {
+struct HeldReduction {
   [[nodiscard]] Functions functions() const { return {&load, &combine, &store}; }
 
   ExtentList extents;
@@ -64,7 +64,7 @@ struct HeldSequel {
 
 struct Table {
   [[nodiscard]] Functions functions() const {
-    Functions all = sequel ? sequel->functions() : Functions{};
+    Functions all = reduction ? reduction->functions() : Functions{};
     all.insert(all.end(), {pairs.functions()[0], pairs.functions()[1], &store});
     return all;
   }
@@ -82,13 +82,14 @@ struct Table {
     };
     const bool stored = is_seen_elsewhere();
     if (stored) run(executor, job, AnyRange::sink(job.total(), span.count, store_total));
-    if (!sequel) return;
-    const Lines lines({sequel->extents.data(), sequel->extents.size()}, Axis(sequel->axis));
+    if (!reduction) return;
+    const Lines lines({reduction->extents.data(), reduction->extents.size()},
+                      Axis(reduction->axis));
     const auto load_with = [&](const IndexValue& i, std::span<Term> result,
                                const Captured::Changes& changes) {
       SmallVector<Term, 6> at(lines.extents.size());
       coordinates_of(term(i), lines.extents, {at.data(), at.size()});
-      sequel->load({at.data(), at.size()}, result, changes);
+      reduction->load({at.data(), at.size()}, result, changes);
     };
     const auto load = [&](const IndexValue& i, std::span<Term> result) {
       load_with(i, result, {});
@@ -100,24 +101,24 @@ struct Table {
       load_with(i, result, in_passing);
     };
     const auto store_line = [&](const IndexValue& i, Leaves best) {
-      sequel->store(LeafList(std::array{term(i)}, best), {});
+      reduction->store(LeafList(std::array{term(i)}, best), {});
     };
-    const Type& best = *sequel->load.result();
+    const Type& best = *reduction->load.result();
     const Fold fold = {AnyRange::source(best, span.count, load),
                        AnyRange::sink(best, lines.count(), store_line),
-                       sequel->combine.function(),
+                       reduction->combine.function(),
                        FoldOrder::any,
                        nullptr,
-                       sequel->site};
+                       reduction->site};
     stored ? run_axis_reduce(executor, lines, fold)
-           : run(executor, job, Sequel{lines, candidate, fold});
+           : run(executor, job, FusedReduction{lines, candidate, fold});
   }
 
   Executor executor;
   AllPairs pairs;
   Captured store;
   Span span;
-  std::optional<HeldSequel> sequel = {};
+  std::optional<HeldReduction> reduction = {};
 };
 
 // A thread borrows one for the length of a scope.
@@ -146,18 +147,18 @@ class HeldTable final : public fusion::ThreadWork {
   // The table, if a reduction over these lines can join it.
   std::optional<Span> offer(const Executor& executor, const Lines& lines, const Fold& fold) {
     const std::lock_guard lock(mutex_);
-    if (!table_ || table_->sequel || table_->executor != executor) return std::nullopt;
+    if (!table_ || table_->reduction || table_->executor != executor) return std::nullopt;
     bool suits = false;
     table_->pairs.as_contraction(
         [&](const Contraction& job) { suits = joins(executor, job, lines, fold); });
     return suits ? std::optional(table_->span) : std::nullopt;
   }
 
-  bool join(HeldSequel&& sequel) {
-    settle(sequel.functions());
+  bool join(HeldReduction&& reduction) {
+    settle(reduction.functions());
     const std::lock_guard lock(mutex_);
-    if (!table_ || !take(sequel.functions())) return false;
-    table_->sequel.emplace(std::move(sequel));
+    if (!table_ || !take(reduction.functions())) return false;
+    table_->reduction.emplace(std::move(reduction));
     return true;
   }
 
@@ -252,7 +253,7 @@ bool try_to_join_held_table(const Executor& executor, const Lines& lines, const 
     fold.in.load(from_term<IndexValue>(i), value);
   };
   const SmallVector<const Type*, 6> indices(lines.extents.size());
-  HeldSequel sequel = {
+  HeldReduction reduction = {
       {lines.extents.begin(), lines.extents.end()},
       lines.axis,
       Captured(AnyFunction::on_leaves(&fold.accumulator(), {indices.data(), indices.size()}, load)),
@@ -260,11 +261,11 @@ bool try_to_join_held_table(const Executor& executor, const Lines& lines, const 
       capture_store(fold.out),
       fold.site};
   bool uses_table_elsewhere = false;
-  for_each_buffer({&sequel.combine, &sequel.store}, [&](Storage& storage, bool) {
+  for_each_buffer({&reduction.combine, &reduction.store}, [&](Storage& storage, bool) {
     uses_table_elsewhere = uses_table_elsewhere || &storage == table->storage.get();
   });
-  return !uses_table_elsewhere && std::ranges::all_of(sequel.functions(), &Captured::is_plain) &&
-         keeps_to_element(sequel.load, *table, index) && open_table->join(std::move(sequel));
+  return !uses_table_elsewhere && std::ranges::all_of(reduction.functions(), &Captured::is_plain) &&
+         keeps_to_element(reduction.load, *table, index) && open_table->join(std::move(reduction));
 }
 
 std::exception_ptr close_held_table() noexcept {

@@ -17,7 +17,7 @@ bool try_to_join_product(const Executor& executor, const Lines& lines, const Fol
   bool joined = false;
   product->as_contraction(executor, [&](const Contraction& job) {
     joined = joins(executor, job, lines, fold);
-    if (joined) run(executor, job, Sequel{lines, candidate, fold});
+    if (joined) run(executor, job, FusedReduction{lines, candidate, fold});
   });
   return joined;
 }

@@ -186,7 +186,7 @@ void Recorder::analyse(Captured& call, Observed observed, AnyExtents extents, bo
 
 void Recorder::add_map(const Captured& call, CallSite site, FunctionRef<void()> run) {
   if (call.obstacle.empty()) {
-    const Aside aside;
+    const Unrecorded unrecorded;
     tape.add(std::make_unique<Map>(call.elements), call.touches, site);
   } else {
     const auto is_handle = [](const Resource& r) { return r.space == Resource::Space::handle; };

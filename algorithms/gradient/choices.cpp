@@ -35,7 +35,7 @@ std::optional<std::size_t> watch_compaction(const Compaction& job, CallSite site
   const Span kept = room_for(&job.out), rejected = room_for(job.rejected);
   std::size_t count = 0;
   {
-    const Aside aside;
+    const Unrecorded unrecorded;
     const bool alone = job.kept_by == KeptBy::element;
     const auto itself = [](const IndexValue& i, std::span<Term> leaves) { leaves[0] = term(i); };
     const auto test = [&](Leaves at, std::span<Term> holds) {
@@ -72,7 +72,7 @@ void watch_counts(const AnyRange& in, const AnyRange& counts,
   const Span samples = copy_of(in, executor, site);
   const Span own = allocate_span(executor, counts.type(), counts.size());
   {
-    const Aside aside;
+    const Unrecorded unrecorded;
     count(AnyRange(samples), AnyRange(own));
   }
   copy_range(AnyRange(own), counts, site);
@@ -87,7 +87,7 @@ std::pair<Span, Span> follow_join(const AnyRange& a, const AnyRange& b, CallSite
   const Executor executor = executor_of(a, b);
   const gradient::StoredRows left("join", a, nullptr, executor, site);
   const gradient::StoredRows right("join", b, nullptr, executor, site);
-  const gradient::Aside aside;
+  const gradient::Unrecorded unrecorded;
   return run_join(left.kept_keys(), right.kept_keys(), site);
 }
 

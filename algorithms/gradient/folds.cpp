@@ -53,7 +53,7 @@ class Folding final : public Operation {
       const Term total = kind_.scan ? term(mirrored(i)) : line_of(i);
       const Term part = load_scalar(place_in(given, total, leaf));
       if (joins_[leaf] == Join::sum) return part;
-      const IndexValue winner = contest_for(leaf).winner(
+      const IndexValue winner = arg_extreme_for(leaf).winner(
           leaves_at(AnyRange(winners[leaf]), from_term<IndexValue>(total)));
       return operate(Op::select, part.kind, {term(winner == i), part, zero_term});
     };
@@ -124,17 +124,17 @@ class Folding final : public Operation {
   // the total instead would fail where two kernels round a math function differently.
   [[nodiscard]] Span find_winners(const Executor& executor, std::span<const StorageHandle> values,
                                   std::size_t leaf, CallSite site) const {
-    const Contest contest = contest_for(leaf);
+    const ArgExtreme search = arg_extreme_for(leaf);
     const auto load = [&](const IndexValue& i, std::span<Term> entry) {
       LeafList leaves(type_);
       element(values, i, leaves);
-      contest.enter(leaves[leaf], i, entry);
+      search.enter(leaves[leaf], i, entry);
     };
-    const auto join = [&](Leaves both, std::span<Term> best) { contest.join(both, best); };
-    return fold(executor, contest.type(), load, join, nullptr, site);
+    const auto join = [&](Leaves both, std::span<Term> best) { search.join(both, best); };
+    return fold(executor, search.type(), load, join, nullptr, site);
   }
 
-  [[nodiscard]] Contest contest_for(std::size_t leaf) const {
+  [[nodiscard]] ArgExtreme arg_extreme_for(std::size_t leaf) const {
     return {joins_[leaf], type_.leaves[leaf].kind, plan_.volume()};
   }
 
@@ -189,7 +189,7 @@ Span record_fold(const AnyRange& in, const AnyFunction& combine, const Lines* li
     touch.needed = touch.needed || (touch.read && !all_sums && has_slopes(given));
   call.touches.push_back(
       {totals.storage.get(), totals.type, false, false, Touch::Writes::all, given});
-  const Aside aside;
+  const Unrecorded unrecorded;
   recorder.tape.add(std::make_unique<Folding>(call.elements, std::move(kind), std::move(joins)),
                     call.touches, site);
   return totals;
@@ -256,7 +256,7 @@ void gather_extremes(const Executor& executor, const Lines& lines, const Fold& f
     store_to(winners, term(line), best.last(1));
   };
   {
-    const Aside aside;
+    const Unrecorded unrecorded;
     const std::array operands = {&entry, &entry};
     run_axis_reduce(
         executor, lines,

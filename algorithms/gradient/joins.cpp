@@ -122,14 +122,14 @@ Value<bool> is_same_number(Kind kind, const Term& a, const Term& b) {
   return either(test(Op::equal, a, b), both(test(Op::not_equal, a, a), test(Op::not_equal, b, b)));
 }
 
-Contest::Contest(Join join, Kind kind, std::size_t count)
+ArgExtreme::ArgExtreme(Join join, Kind kind, std::size_t count)
     : join_(join), kind_(gradient_kind(kind)), packed_(kind_ == Kind::f32 && count <= UINT32_MAX) {}
 
-const Type& Contest::type() const {
+const Type& ArgExtreme::type() const {
   return packed_ ? scalar_type(Kind::i64) : type_of_scalars(std::array{kind_, Kind::i64});
 }
 
-void Contest::enter(const Term& value, const IndexValue& i, std::span<Term> entry) const {
+void ArgExtreme::enter(const Term& value, const IndexValue& i, std::span<Term> entry) const {
   if (!packed_) return copy_terms(std::array{value, term(i)}, entry);
   const auto number = from_term<Value<float>>(convert(value, kind_));
   // The sum turns -0 into +0.
@@ -142,7 +142,7 @@ void Contest::enter(const Term& value, const IndexValue& i, std::span<Term> entr
                   (kiln::constant(UINT32_MAX) - i));
 }
 
-void Contest::join(Leaves both, std::span<Term> best) const {
+void ArgExtreme::join(Leaves both, std::span<Term> best) const {
   if (packed_) return join_leaves({Join::greatest}, both, best);
   const Term earlier = operate(Op::less, Kind::i64, {both[3], both[1]});
   const Term holds = operate(Op::complement, Kind::boolean, {beats(join_, both[0], both[2])});
@@ -152,7 +152,7 @@ void Contest::join(Leaves both, std::span<Term> best) const {
     best[k] = operate(Op::select, both[k].kind, {second, both[2 + k], both[k]});
 }
 
-IndexValue Contest::winner(Leaves best) const {
+IndexValue ArgExtreme::winner(Leaves best) const {
   const auto last = from_term<IndexValue>(best.back());
   return packed_ ? ~last & kiln::constant(UINT32_MAX) : last;
 }

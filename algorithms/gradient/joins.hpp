@@ -24,10 +24,10 @@ Value<bool> is_same_number(Kind kind, const Term& a, const Term& b);
 
 /// A fold that finds the first element with an extreme, or with a NaN. Its functions are for
 /// traces.
-class Contest {
+class ArgExtreme {
  public:
   /// Among `count` elements of that kind.
-  Contest(Join join, Kind kind, std::size_t count);
+  ArgExtreme(Join join, Kind kind, std::size_t count);
 
   [[nodiscard]] const Type& type() const;
   void enter(const Term& value, const IndexValue& i, std::span<Term> entry) const;

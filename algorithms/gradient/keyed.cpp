@@ -180,7 +180,7 @@ std::optional<std::size_t> watch_by_key(const ByKey& job) {
   const AnyRange firsts_out(firsts);
   std::size_t runs = 0;
   {
-    const Aside aside;
+    const Unrecorded unrecorded;
     const Fold own = {AnyRange(values), AnyRange(totals), fold.combine,
                       fold.order,       fold.initial,     site};
     runs =
@@ -221,7 +221,7 @@ void follow_segmented_reduce(const AnyRange& offsets, const Fold& fold, bool che
   };
   const Span starts = copy_of(AnyRange::source(type, totals.count, initial), executor, site);
   {
-    const gradient::Aside aside;
+    const gradient::Unrecorded unrecorded;
     run_segmented_reduce(
         offsets, {AnyRange(values), AnyRange(totals), fold.combine, fold.order, fold.initial, site},
         check);
@@ -243,7 +243,7 @@ void follow_reduce_by_index(const AnyRange& indices, const AnyRange& values, con
   const Span starts = copy_of(out, executor, site);
   Span totals;
   {
-    const gradient::Aside aside;
+    const gradient::Unrecorded unrecorded;
     totals = copy_of(AnyRange(starts), executor, site);
     run_reduce_by_index(rows.kept_keys(), AnyRange(rows.values), AnyRange(totals), combine, site);
   }
@@ -266,7 +266,7 @@ std::pair<Span, Span> follow_group_by(const AnyRange& keys, const AnyRange& valu
   const gradient::StoredRows rows("group_by", keys, &values, executor, site);
   std::pair<Span, Span> groups;
   {
-    const gradient::Aside aside;
+    const gradient::Unrecorded unrecorded;
     groups = run_group_by(rows.kept_keys(), AnyRange(rows.values), combine, site);
   }
   const auto places = [&] {

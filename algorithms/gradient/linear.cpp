@@ -63,7 +63,7 @@ void note_linear(std::span<const Span> operands, const Span& result, FunctionRef
     given = given | flow;
   }
   touches.push_back({result.storage.get(), result.type, false, false, Touch::Writes::all, given});
-  const Aside aside;
+  const Unrecorded unrecorded;
   recorder.tape.add(
       std::make_unique<ByRule>(std::move(kept), result, has_slopes(given) ? rule() : LinearRule()),
       touches, site);
@@ -74,7 +74,7 @@ void watch_linear(const AnyRange& in, const AnyRange& out, const LinearRule& rul
   const Span operand = copy_of(in, executor, site);
   const Span result = allocate_span(executor, out.type(), out.size());
   {
-    const Aside aside;
+    const Unrecorded unrecorded;
     rule.compute(operand, result);
   }
   const auto same_rule = [&] { return rule; };

@@ -62,7 +62,7 @@ std::optional<Span> elements_in(const Watcher::Part& part, const Type* type) {
 }  // namespace
 
 void Recorder::run_noted(FunctionRef<void()> run) {
-  const Aside aside;
+  const Unrecorded unrecorded;
   const bool failed_before = std::exchange(failed_, true);
   run();
   failed_ = failed_before;
@@ -80,7 +80,7 @@ void Recorder::add_unknown(std::string what, CallSite site, std::span<const Use>
     if (!use.written || std::ranges::count(touches, whole, &Touch::storage) != 0) continue;
     touches.push_back({whole, use.type, false, false, Touch::Writes::part, flow});
   }
-  const Aside aside;
+  const Unrecorded unrecorded;
   tape.add(std::make_unique<Unknown>(std::move(what)), touches, site);
 }
 
@@ -100,7 +100,7 @@ void Recorder::will_upload(const Part& to) {
   const Span part = elements.value_or(Span{});
   const Touch touch = {&to.storage.whole(), part.type, false, false,
                        all ? Touch::Writes::all : Touch::Writes::part};
-  const Aside aside;
+  const Unrecorded unrecorded;
   tape.add(std::make_unique<Upload>(part.first, part.count), {&touch, 1}, CallSite::unknown());
 }
 

@@ -38,7 +38,7 @@ struct Captured {
 };
 
 /// While it lasts, nothing that this thread does is watched, marked or part of a trace.
-class Aside {
+class Unrecorded {
   Watching unwatched_{nullptr};
   ShapeMarks unmarked_{nullptr};
   NotTracing outside_;

@@ -7,20 +7,21 @@
 //   KILN_BLOCK_ITEMS                 The items that share a block. Each has KILN_BLOCK_ROWS_EACH x
 //                                    KILN_BLOCK_COLUMNS_EACH neighbouring totals
 //   kiln_block_row(), kiln_block_column()    Where those start
-//   kiln_load_fragment(corner, pitch)        An operand, from KILN_BLOCK_DEPTH lines of local
-//   memory kiln_zero_fragment()                     One of zeros kiln_multiply_fragments(a, b,
-//   upper, lower)  Adds a product to the item's two rows
+//   kiln_load_fragment(corner, pitch)        An operand, from KILN_BLOCK_DEPTH local lines
+//   kiln_zero_fragment()                     One of zeros
+//   kiln_multiply_fragments(a, b, upper, lower)  Adds a product to the item's two rows
 //
 // add_matrix_teams, for halves and `MatrixUnits::teams`. The program needs the wider target
 //   KILN_TEAM, kiln_team()           The items of a team, and the number of an item's team
 //   kiln_wide_memory()               The address of local memory beyond the device's stated limit.
 //                                    Call it once. It is used in lines of KILN_LINE halves
 //   kiln_piece_offset(line, piece)   Where the 16 bytes number `piece` of a line belong
-//   kiln_copy_piece(to, from)        Starts to copy them. kiln_copy_part_of_piece fills up with
-//   zeros kiln_await_copies()              Waits for this item's kiln_open_gate(gate, arrivals)   A
-//   gate opens each time that it has had so many arrivals kiln_arrive_at_gate(gate),
-//   kiln_arrive_after_copies(gate) kiln_await_gate(gate, parity)    Waits for an opening whose
-//   number, from 0, has that parity kiln_start_team_product(totals, left, right, adds)
+//   kiln_copy_piece(to, from)        Starts to copy them. kiln_copy_part_of_piece adds zeros
+//   kiln_await_copies()              Waits for this item's
+//   kiln_open_gate(gate, arrivals)   A gate opens each time that it has had so many arrivals
+//   kiln_arrive_at_gate(gate), kiln_arrive_after_copies(gate)
+//   kiln_await_gate(gate, parity)    Waits for an opening whose number, from 0, has that parity
+//   kiln_start_team_product(totals, left, right, adds)
 //       Starts a product of KILN_TEAM_ROWS rows over a depth of KILN_LINE. The lines of a deep side
 //       run in depth. Those of another come in blocks of KILN_LINE, one line for each depth
 //   kiln_await_earlier_team_products()       Waits for all but the last

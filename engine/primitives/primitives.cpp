@@ -8,8 +8,8 @@
 #include <embedded/engine/primitives/collectives.hpp>
 #include <embedded/engine/primitives/compiler.hpp>
 #include <embedded/engine/primitives/counters.hpp>
-#include <embedded/engine/primitives/crew.hpp>
 #include <embedded/engine/primitives/device.hpp>
+#include <embedded/engine/primitives/grid_barrier.hpp>
 #include <embedded/engine/primitives/mailbox.hpp>
 #include <embedded/engine/primitives/prefetch.hpp>
 #include <embedded/engine/primitives/stretch.hpp>
@@ -52,9 +52,9 @@ void add_counters(Skeleton& skeleton) {
 
 void add_device_sync(Skeleton& skeleton) { add_once(skeleton, embedded::primitives_device); }
 
-void add_crew(Skeleton& skeleton, bool waits) {
+void add_grid_barrier(Skeleton& skeleton, bool waits) {
   add_device_sync(skeleton);
-  add_once(skeleton, embedded::primitives_crew, {{"CREW_WAITS", waits}});
+  add_once(skeleton, embedded::primitives_grid_barrier, {{"GRID_WAITS", waits}});
 }
 
 void add_prefetch(Skeleton& skeleton, const DeviceTraits& device) {

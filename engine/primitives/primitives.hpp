@@ -51,16 +51,16 @@
 //                                That one needs a fence before it touches the others' data
 //   kiln_publish(status, word)   Stores a status word that other groups read at the same time
 //   kiln_poll(status)            Loads one. kiln_publish64 and kiln_poll64 need 64-bit atomics
-//   kiln_peek(status)            A cheaper load of such a word, which may give an older value for
-//   ever kiln_pause(nanoseconds)      May sleep
+//   kiln_peek(status)            A cheaper load of such a word, which may stay stale for ever
+//   kiln_pause(nanoseconds)      May sleep
 //
-// add_crew: a barrier across groups. With CREW_WAITS, which needs both traits, it has several
-//   kiln_muster(words, note)     The groups that run now. One whose rank is not below the crew's
-//                                size must return. `words` are two zeros, and `note` is local
-//   kiln_arrive(&crew)           By all items. True in the item of local id 0 of the last group,
+// add_grid_barrier: for the resident groups if GRID_WAITS, which needs both traits, or else for one
+//   kiln_join_grid(words, note)  The groups that run now. One whose rank is not below their number
+//                                must return. `words` are two zeros, and `note` is local
+//   kiln_arrive(&grid)           By all items. True in the item of local id 0 of the last group,
 //                                which sees all stores
-//   kiln_release(&crew)          By one item of that group, if the others are to await its stores
-//   kiln_await(&crew, released)  By all items, which then see the stores of all that arrived
+//   kiln_release(&grid)          By one item of that group, if the others are to await its stores
+//   kiln_await(&grid, released)  By all items, which then see the stores of all that arrived
 //
 // add_prefetch
 //   kiln_prefetch(at)            Asks a GPU's shared cache for KILN_PREFETCH_BYTES
@@ -158,7 +158,7 @@ void add_warps(Skeleton& skeleton, GroupSize size = GroupSize::fixed);
 void add_collectives(Skeleton& skeleton, const Operator& op = combine_hook);
 void add_counters(Skeleton& skeleton);
 void add_device_sync(Skeleton& skeleton);
-void add_crew(Skeleton& skeleton, bool waits);
+void add_grid_barrier(Skeleton& skeleton, bool waits);
 void add_prefetch(Skeleton& skeleton, const DeviceTraits& device);
 void add_compiler_hints(Skeleton& skeleton, const DeviceTraits& device);
 void add_real_atomics(Skeleton& skeleton);

@@ -59,36 +59,36 @@ void Splicer::store(const std::vector<Carried>& carried, Id condition) {
   if (condition != 0) add({.op = Op::end});
 }
 
-Id Splicer::shelf_index() { return on_longs(Op::add, frame_.index, uniform(place_parameters)); }
+Id Splicer::spill_index() { return on_longs(Op::add, frame_.index, uniform(place_parameters)); }
 
-void Splicer::shelve_slow_math() {
+void Splicer::spill_slow_math() {
   for (const auto& [number, value] : slow_math_) {
-    if (shelves_.contains(number)) continue;
+    if (spills_.contains(number)) continue;
     const Kind kind = recording_.tape[value].kind;
-    shelves_[number] = {add({.op = Op::store,
-                             .kind = kind,
-                             .in = {shelf_index(), value},
-                             .imm = fused_.operands.size()})};
+    spills_[number] = {add({.op = Op::store,
+                            .kind = kind,
+                            .in = {spill_index(), value},
+                            .imm = fused_.operands.size()})};
     fused_.operands.push_back(Fused::no_operand);
     recording_.resources.push_back(
         {.type = &scalar_type(kind), .read = true, .written = true, .irregular = true});
   }
 }
 
-void Splicer::unshelve_slow_math() {
-  for (const auto& [number, shelf] : shelves_) {
-    const Node stored = recording_.tape[shelf.store];
+void Splicer::reload_slow_math() {
+  for (const auto& [number, spill] : spills_) {
+    const Node stored = recording_.tape[spill.store];
     slow_math_[number] =
-        add({.op = Op::load, .kind = stored.kind, .in = {shelf_index()}, .imm = stored.imm});
+        add({.op = Op::load, .kind = stored.kind, .in = {spill_index()}, .imm = stored.imm});
     number_of_[slow_math_[number]] = number;
   }
 }
 
-void Splicer::drop_unused_shelves() {
-  for (const auto& [number, shelf] : shelves_) {
-    Node& stored = recording_.tape[shelf.store];
-    if (shelf.used) {
-      fused_.shelves.push_back(stored.imm);
+void Splicer::drop_unused_spills() {
+  for (const auto& [number, spill] : spills_) {
+    Node& stored = recording_.tape[spill.store];
+    if (spill.used) {
+      fused_.spills.push_back(stored.imm);
     } else {
       stored = {.op = Op::constant};
     }

@@ -10,18 +10,18 @@
 typedef struct {
   long start, outer, row, low, high;
   // IN_ROWS: from an index to its place in scratch memory, and a pack of the stage's Line.
-  long to_shelf;
+  long to_spill;
   private const void* values;
 } StageLine;
 
 #ifdef IN_ROWS
 #define LINE_VALUES ((private const STAGE(Line)*)line.values)
 #define AT_COLUMN(hook) \
-  hook(line.start + column, line.start, 0, line.row, 0, line.to_shelf, *LINE_VALUES)
+  hook(line.start + column, line.start, 0, line.row, 0, line.to_spill, *LINE_VALUES)
 #define FROM_COLUMN(hook, to) \
-  hook(line.start + column, line.start, 0, line.row, 0, line.to_shelf, LINE_VALUES, to)
+  hook(line.start + column, line.start, 0, line.row, 0, line.to_spill, LINE_VALUES, to)
 #define PACK_AT_COLUMN(hook) \
-  hook(line.start + column, line.start, 0, line.row, 0, line.to_shelf, LINE_VALUES)
+  hook(line.start + column, line.start, 0, line.row, 0, line.to_spill, LINE_VALUES)
 #else
 #define AT_COLUMN(hook) hook(line.start + column, line.start, line.outer, line.row, 0)
 #define FROM_COLUMN(hook, to) hook(line.start + column, line.start, line.outer, line.row, 0, to)

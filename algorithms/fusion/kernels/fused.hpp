@@ -76,7 +76,7 @@ struct Fused {
   Trace trace;
   std::vector<SlotSource> slots;
   std::vector<std::size_t> operands;  ///< By resource. An array of the kernel's has `no_operand`.
-  std::vector<std::size_t> shelves;   ///< The resources that hold values from pass to pass.
+  std::vector<std::size_t> spills;    ///< The resources that hold values from pass to pass.
   SmallVector<DeclaredHook, 8> hooks;
   SmallVector<NamedType, 8> named_types;
   SmallVector<NamedType, 1> planar;

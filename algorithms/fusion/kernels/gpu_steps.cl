@@ -8,8 +8,8 @@ kernel KILN_GROUP(GROUP) void steps(global ulong* table, uint count,
   local ulong both[2 * STEP_WORDS];
   local Total scratch[KILN_GROUP_SCRATCH];
   local uint note[2];
-  KilnCrew crew = kiln_muster((global uint*)table, note);
-  if (crew.rank >= crew.size) return;
+  KilnGrid grid = kiln_join_grid((global uint*)table, note);
+  if (grid.rank >= grid.size) return;
   if (get_local_id(0) == 0) {
     EACH_MEMORY(LIST_MEMORY)
   }
@@ -22,7 +22,7 @@ kernel KILN_GROUP(GROUP) void steps(global ulong* table, uint count,
     const uint n = words[1];
     const uint size = (n + GROUP * TILES - 1) / (GROUP * TILES) * GROUP;
     const uint tiles = (n + size - 1) / size;
-    for (uint tile = crew.rank; tile < tiles; tile += crew.size) {
+    for (uint tile = grid.rank; tile < tiles; tile += grid.size) {
       const uint first = tile * size;
       Total total = run_share(STEP_ARGS, first + kiln_rank(), min(first + size, n));
 #if ANY_FOLDS
@@ -34,7 +34,7 @@ kernel KILN_GROUP(GROUP) void steps(global ulong* table, uint count,
 
     // The next step's words arrive while the other groups do. If their row is found earlier and
     // read without this test, PoCL 3.1 writes outside its memory.
-    const bool last = kiln_arrive(&crew);
+    const bool last = kiln_arrive(&grid);
     if (number + 1 < count) read_row(row_of(table, number + 1), both + (number + 1) % 2 * STEP_WORDS);
 #if ANY_FOLDS
     if (get_local_id(0) == 0) note[0] = folds && last;
@@ -45,9 +45,9 @@ kernel KILN_GROUP(GROUP) void steps(global ulong* table, uint count,
     if (TILES > 1) total = kiln_group_reduce(KILN_ARGS total, finishes ? tiles : 1, scratch);
     if (finishes && kiln_rank() == 0) {
       finish_total(STEP_ARGS, total);
-      kiln_release(&crew);
+      kiln_release(&grid);
     }
 #endif
-    kiln_await(&crew, folds);
+    kiln_await(&grid, folds);
   }
 }

@@ -19,9 +19,9 @@ using Carried = std::vector<Splicer::Carried>;
 
 // The most packs that an item takes in code without a loop.
 constexpr std::size_t most_unrolled_packs = 16;
-// On a CPU. Each group has a shelf as long as a line, which shares no cache line with another.
+// On a CPU. Each group spills to a line of scratch, which shares no cache line with another.
 constexpr std::size_t row_groups_per_unit = 8;
-constexpr std::size_t shelf_alignment = 32;
+constexpr std::size_t spill_alignment = 32;
 // The chains of cpu_stage.cl need no cascade in a line up to this long.
 constexpr std::size_t longest_plain_row = 2048;
 
@@ -46,7 +46,7 @@ class RowSplicer {
     add_finish(pass, suffix, line_type);
     pass.add_combine_hook("combine" + suffix, true);
     const bool last = number + 1 == group_.passes();
-    if (last) splicer_.drop_unused_shelves();
+    if (last) splicer_.drop_unused_spills();
     Fused::Stage& stage =
         fused_.add_stage(suffix, pass.accumulator() != nullptr,
                          {{"EDGES", false}, {"REPEATABLE", false}, {"LAST", last}});
@@ -80,10 +80,10 @@ class RowSplicer {
     const std::vector<Ids> given = splicer_.open("load_inner" + suffix, Splicer::Given::row,
                                                  {nullptr, &line_type}, DeclaredHook::packed);
     splicer_.restore(line_, given[1]);
-    splicer_.unshelve_slow_math();
+    splicer_.reload_slow_math();
     const Ids total = pass.run();
     splicer_.store(splicer_.unstored([&](const Operand& o) { return o.stored || passes_on(o); }));
-    splicer_.shelve_slow_math();
+    splicer_.spill_slow_math();
     splicer_.close(pass.accumulator(), total);
   }
 
@@ -154,14 +154,14 @@ void lay_out_cpu_rows(Call& call, const Fused& fused, const WalkShape& shape,
       std::max(divide_up(chunk_for(fused.trace, device, shape.volume(), 1), shape.width),
                shape.lines() / (row_groups_per_unit * device.compute_units));
   const std::size_t groups = divide_up(shape.lines(), bundle);
-  const std::size_t shelf = round_up(shape.width, shelf_alignment);
+  const std::size_t spill = round_up(shape.width, spill_alignment);
   skeleton.define({"IN_ROWS", true});
-  for (const std::size_t r : fused.shelves) {
+  for (const std::size_t r : fused.spills) {
     Resource& resource = fused.trace.recording().resources[r];
-    resource.count = groups * shelf;
+    resource.count = groups * spill;
     resource.owner = allocate(executor, resource.count * resource.type->size);
   }
-  call.launch("rows", groups, 1, shape.lines(), shape.width, bundle, shelf);
+  call.launch("rows", groups, 1, shape.lines(), shape.width, bundle, spill);
 }
 
 // The items that share a line: a power of two, of which each has a pack at least.

@@ -215,7 +215,7 @@ Id Splicer::copy_operation(const Recording& from, Node node, bool always) {
   const auto number = number_of_.find(id);
   if (!is_slow_math(node) || number == number_of_.end()) return id;
   if (const auto known = slow_math_.find(number->second); known != slow_math_.end()) {
-    if (shelves_.contains(known->first)) shelves_.at(known->first).used = true;
+    if (spills_.contains(known->first)) spills_.at(known->first).used = true;
     return known->second;
   }
   if (always) slow_math_[number->second] = id;

@@ -63,9 +63,9 @@ class Splicer {
 
   /// Passes slow math on through memory, at the hook's index plus the one that follows its place.
   /// Whatever no later hook has used in the end is not stored.
-  void shelve_slow_math();
-  void unshelve_slow_math();
-  void drop_unused_shelves();
+  void spill_slow_math();
+  void reload_slow_math();
+  void drop_unused_spills();
 
   /// Adds the hook `Extents name()`, and returns its type.
   const Type& add_extents_hook(std::string name);
@@ -78,7 +78,7 @@ class Splicer {
     Id value = 0;
     bool unstored = false;
   };
-  struct Shelf {
+  struct Spill {
     Id store;
     bool used = false;
   };
@@ -91,7 +91,7 @@ class Splicer {
   Frame frame_for(std::size_t member);
   Id own_index(Reach reach);
   Id uniform(std::uint64_t position);
-  Id shelf_index();
+  Id spill_index();
   std::size_t resource_for(std::size_t operand, bool stores);
   Id access(Op op, const Scalar& scalar, Id index, Id value = 0);
   void remember(const Scalar& scalar, Id value, bool unstored);
@@ -110,7 +110,7 @@ class Splicer {
   std::unordered_map<Id, Id> number_of_;
   std::map<Scalar, Id> number_in_;  // Of what an operand last held.
   Id last_number_ = 0;
-  std::map<Id, Shelf> shelves_;  // By number.
+  std::map<Id, Spill> spills_;  // By number.
 
   // The rest is of the open hook.
   Given given_ = Given::nothing;

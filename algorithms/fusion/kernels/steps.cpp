@@ -153,7 +153,7 @@ void add_step_sources(Skeleton& skeleton, const Fused& fused, const DeviceTraits
     return;
   }
   add_warps(skeleton);
-  add_crew(skeleton, has_grid_barrier(device));
+  add_grid_barrier(skeleton, has_grid_barrier(device));
   for (const Fused::Stage& stage : fused.stages)
     sources.insert(sources.end(),
                    {stage.prologue, embedded::fusion_kernels_gpu_step, stage.epilogue});

@@ -5,7 +5,6 @@
 
 #include <kiln/core/error.hpp>
 
-#include "dsl/evaluate.hpp"
 #include "dsl/passes.hpp"
 #include "dsl/recording.hpp"
 

@@ -8,11 +8,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include <kiln/dsl/builder.hpp>
 
-#include "dsl/decision.hpp"
 #include "dsl/ir.hpp"
 
 namespace kiln::detail {

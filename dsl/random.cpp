@@ -9,7 +9,6 @@
 #include <kiln/dsl/control.hpp>
 #include <kiln/dsl/function.hpp>
 
-#include "dsl/evaluate.hpp"
 #include "dsl/wide.hpp"
 
 namespace kiln::detail {

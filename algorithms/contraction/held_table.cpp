@@ -4,11 +4,11 @@
 #include <kiln/engine/holding.hpp>
 
 #include "algorithms/contraction/all_pairs.hpp"
-#include "algorithms/contraction/operand.hpp"
 #include "algorithms/fusion/thread_work.hpp"
 #include "core/scoped_value.hpp"
 #include "dsl/recording.hpp"
 #include "engine/overlap.hpp"
+#include "ranges/hooks.hpp"
 #include "runtime/exec/best_effort.hpp"
 #include "runtime/exec/storage_state.hpp"
 

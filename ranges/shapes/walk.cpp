@@ -2,7 +2,6 @@
 #include "ranges/shapes/walk.hpp"
 
 #include <algorithm>
-#include <vector>
 
 #include <kiln/ranges/shapes/reshape.hpp>
 

@@ -10,7 +10,6 @@
 #include "engine/chunks.hpp"
 #include "engine/elementwise/forms.hpp"
 #include "engine/primitives/primitives.hpp"
-#include "engine/program_key.hpp"
 #include "engine/tuning.hpp"
 #include "ranges/shapes/tiles/blocks.hpp"
 

@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(kiln VERSION 0.1.0 DESCRIPTION "C++ lambdas on any OpenCL device" LANGUAGES CXX)
+project(kiln VERSION 0.2.0 DESCRIPTION "C++ lambdas on any OpenCL device" LANGUAGES CXX)
 
 option(KILN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})

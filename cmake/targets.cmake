@@ -39,6 +39,8 @@ function(kiln_add_library target alias)
   endif()
   add_library(${target} ${sources})
   add_library(kiln::${alias} ALIAS ${target})
+  # Sources stay compatible, but inline code reaches into `detail`, so each minor version has an ABI
+  # of its own.
   set_target_properties(${target} PROPERTIES
     EXPORT_NAME ${alias} POSITION_INDEPENDENT_CODE ON DEFINE_SYMBOL ""
     WINDOWS_EXPORT_ALL_SYMBOLS ON INSTALL_RPATH ${KILN_ORIGIN}

@@ -9,7 +9,8 @@ if(KILN_GIT_URL)
 elseif(KILN_FOLDER)
   add_subdirectory(${KILN_FOLDER} _deps/kiln-build)
 else()
-  find_package(kiln 0.1 REQUIRED OPTIONAL_COMPONENTS fft)
+  # It asks for the first release, which every later one must satisfy.
+  find_package(kiln 0.1 REQUIRED OPTIONAL_COMPONENTS fft mpi)
 endif()
 
 foreach(target kiln_test_main example_01_photo kiln-bench)

@@ -36,3 +36,8 @@ if(TARGET kiln::fft)
   add_executable(spectrum spectrum.cpp)
   target_link_libraries(spectrum PRIVATE kiln::fft)
 endif()
+
+if(TARGET kiln::mpi)
+  add_executable(ranks ranks.cpp)
+  target_link_libraries(ranks PRIVATE kiln::mpi)
+endif()

@@ -18,7 +18,7 @@ struct FoldKind {
 // Its last touch is that of the totals.
 class Folding final : public Operation {
  public:
-  Folding(Elements elements, FoldKind kind, std::vector<Join> joins)
+  Folding(Elements elements, FoldKind kind, std::vector<ScalarFold> joins)
       : elements_(std::move(elements)),
         plan_(*elements_.plan),
         type_(*plan_.program->result),
@@ -46,13 +46,13 @@ class Folding final : public Operation {
     if (kind_.scan) given = sums_from_end(executor, given, site);
     std::vector<Span> winners(joins_.size());
     for (std::size_t k = 0; k < joins_.size(); ++k) {
-      if (joins_[k] != Join::sum && is_float(type_.leaves[k].kind))
+      if (joins_[k] != ScalarFold::sum && is_float(type_.leaves[k].kind))
         winners[k] = find_winners(executor, before, k, site);
     }
     const auto of_element = [&](const IndexValue& i, std::size_t leaf) {
       const Term total = kind_.scan ? term(mirrored(i)) : line_of(i);
       const Term part = load_scalar(place_in(given, total, leaf));
-      if (joins_[leaf] == Join::sum) return part;
+      if (joins_[leaf] == ScalarFold::sum) return part;
       const IndexValue winner = arg_extreme_for(leaf).winner(
           leaves_at(AnyRange(winners[leaf]), from_term<IndexValue>(total)));
       return operate(Op::select, part.kind, {term(winner == i), part, zero_term});
@@ -142,7 +142,7 @@ class Folding final : public Operation {
   const Plan& plan_;
   const Type& type_;
   FoldKind kind_;
-  std::vector<Join> joins_;
+  std::vector<ScalarFold> joins_;
 };
 
 // `run` folds `in`, and returns the new buffer of its totals.
@@ -159,8 +159,8 @@ Span record_fold(const AnyRange& in, const AnyFunction& combine, const Lines* li
   Captured call =
       recorder.capture(AnyFunction::on_leaves(&in.type(), index, load), extents, lines != nullptr);
   std::vector<Watcher::Use> uses = call.uses();
-  std::vector<Join> joins = joins_of(combine);
-  const bool all_sums = std::ranges::count(joins, Join::sum) == std::ssize(joins);
+  std::vector<ScalarFold> joins = joins_of(combine);
+  const bool all_sums = std::ranges::count(joins, ScalarFold::sum) == std::ssize(joins);
   if (std::ranges::any_of(uses, &Watcher::Use::written)) {
     call.obstacle = "a fold whose lambda also stores";
     recorder.add_unknown(std::string(call.obstacle), site, uses, false);
@@ -217,8 +217,8 @@ bool picks_among_pairs(const Lines& lines, const Fold& fold) {
   const Type& type = fold.accumulator();
   if (lines.length < least_length || (&type != &type_of<float>() && &type != &type_of<double>()))
     return false;
-  const std::vector<Join> joins = joins_of(fold.combine);
-  if (joins.empty() || joins[0] == Join::sum || has_wholes(fold.in)) return false;
+  const std::vector<ScalarFold> joins = joins_of(fold.combine);
+  if (joins.empty() || joins[0] == ScalarFold::sum || has_wholes(fold.in)) return false;
   Trace trace;
   trace_load(trace, "load", fold.in);
   std::size_t elements = 0;

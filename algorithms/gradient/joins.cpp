@@ -4,83 +4,32 @@
 #include <kiln/dsl/trace.hpp>
 
 #include "algorithms/gradient/pullback.hpp"
-#include "core/thread_owned.hpp"
-#include "dsl/evaluate.hpp"
-#include "dsl/passes.hpp"
 #include "engine/lowered_code.hpp"
 #include "engine/overlap.hpp"
-#include "engine/program_key.hpp"
 #include "ranges/hooks.hpp"
 #include "runtime/exec/storage_state.hpp"
 
 namespace kiln::detail::gradient {
 namespace {
 
-bool is_operand(const Node& node, std::size_t leaf) {
-  return node.op == Op::parameter && node.leaf == leaf;
-}
-
-// The value of a node at these operands, if it only compares and picks that scalar of them.
-std::optional<std::uint64_t> pick(const Code& code, Id id, std::size_t leaf,
-                                  std::array<std::uint64_t, 2> operands) {
-  const Node& node = code[id];
-  if (is_operand(node, leaf)) return convert_bits(operands[node.imm], Kind::i64, node.kind);
-  const bool is_logic = node.kind == Kind::boolean && is_pure(node.op) && node.op < Op::select;
-  const bool widens =
-      node.op == Op::cast && (code[node.in[0]].kind == Kind::f16 || node.kind == Kind::f16);
-  const bool is_extreme = node.op == Op::builtin &&
-                          (builtin_of(node) == Builtin::fmin || builtin_of(node) == Builtin::fmax);
-  if (!is_logic && !widens && !is_extreme && node.op != Op::select) return std::nullopt;
-  Bits bits = {};
-  for (std::size_t k = 0; k < bits.size() && node.in[k] != 0; ++k) {
-    const std::optional<std::uint64_t> operand = pick(code, node.in[k], leaf, operands);
-    if (!operand) return std::nullopt;
-    bits[k] = *operand;
-  }
-  return evaluate(node, operand_type(code, node), bits);
-}
-
-std::optional<Join> join_of(const Code& code, const Node& output) {
-  const Node& node = code[output.in[0]];
-  const Node &a = code[node.in[0]], &b = code[node.in[1]];
-  if (node.op == Op::add && is_operand(a, output.leaf) && is_operand(b, output.leaf) &&
-      a.imm != b.imm)
-    return Join::sum;
-  const std::optional<std::uint64_t> picked = pick(code, output.in[0], output.leaf, {1, 2});
-  if (!picked || picked != pick(code, output.in[0], output.leaf, {2, 1})) return std::nullopt;
-  return *picked == convert_bits(1, Kind::i64, output.kind) ? Join::least : Join::greatest;
-}
-
-// Whether an extreme takes `b` rather than `a`. A NaN beats any number.
-Term beats(Join join, const Term& b, const Term& a) {
+// Whether an extreme takes `b` rather than `a`. A NaN beats any number, unless it is skipped.
+Term beats(ScalarFold join, const Term& b, const Term& a) {
   const Kind kind = gradient_kind(a.kind);
-  const Term better = operate(join == Join::least ? Op::less : Op::greater, kind, {b, a});
+  const Term better = operate(takes_least(join) ? Op::less : Op::greater, kind, {b, a});
   if (!is_float(kind)) return better;
-  const Term only_nan =
-      operate(Op::bit_and, Kind::boolean,
-              {operate(Op::not_equal, kind, {b, b}), operate(Op::equal, kind, {a, a})});
+  const Term &nan = skips_nans(join) ? a : b, &number = skips_nans(join) ? b : a;
+  const Term only_nan = operate(
+      Op::bit_and, Kind::boolean,
+      {operate(Op::not_equal, kind, {nan, nan}), operate(Op::equal, kind, {number, number})});
   return operate(Op::bit_or, Kind::boolean, {better, only_nan});
 }
 
 }  // namespace
 
-std::vector<Join> joins_of(const AnyFunction& combine) {
+std::vector<ScalarFold> joins_of(const AnyFunction& combine) {
   Trace trace;
   trace_hook(trace, "combine", combine);
-  const Recording& recording = trace.recording();
-  if (!recording.resources.empty()) return {};
-  const Digest digest = digest_of_code(recording);
-  return *thread_owned<Memo<std::vector<Join>>>().find({digest.high, digest.low}, [&] {
-    const Code code = lower(recording, recording.hooks[0], {});
-    std::vector<Join> joins;
-    for (const Id id : code.order) {
-      if (code[id].op != Op::output) continue;
-      const std::optional<Join> join = join_of(code, code[id]);
-      if (!join) return std::vector<Join>();
-      joins.push_back(*join);
-    }
-    return joins;
-  });
+  return scalar_folds_of(trace);
 }
 
 std::optional<Span> plain_output(const AnyRange& out) {
@@ -101,17 +50,24 @@ std::optional<Span> plain_output(const AnyRange& out) {
     const Node &value = code[node.in[1]], &start = code[value.in[0]];
     const bool adds_zero =
         value.op == Op::add && start.op == Op::slot && recording.slots[start.imm].bits == 0;
-    return code[node.in[0]].op == Op::index &&
-           is_operand(adds_zero ? code[value.in[1]] : value, node.leaf);
+    const Node& stored = adds_zero ? code[value.in[1]] : value;
+    return code[node.in[0]].op == Op::index && stored.op == Op::parameter &&
+           stored.leaf == node.leaf;
   };
   return std::ranges::all_of(code.order, is_plain) ? std::optional(span) : std::nullopt;
 }
 
-void join_leaves(const std::vector<Join>& joins, Leaves both, std::span<Term> result) {
+void join_leaves(const std::vector<ScalarFold>& joins, Leaves both, std::span<Term> result) {
   for (std::size_t k = 0; k < joins.size(); ++k) {
     const Term &a = both[k], &b = both[joins.size() + k];
-    result[k] = joins[k] == Join::sum ? operate(Op::add, a.kind, {a, b})
-                                      : operate(Op::select, a.kind, {beats(joins[k], b, a), b, a});
+    const auto apply = [&](Op op) { return operate(op, a.kind, {a, b}); };
+    switch (joins[k]) {
+      case ScalarFold::sum: result[k] = apply(Op::add); break;
+      case ScalarFold::bit_and: result[k] = apply(Op::bit_and); break;
+      case ScalarFold::bit_or: result[k] = apply(Op::bit_or); break;
+      case ScalarFold::bit_xor: result[k] = apply(Op::bit_xor); break;
+      default: result[k] = operate(Op::select, a.kind, {beats(joins[k], b, a), b, a});
+    }
   }
 }
 
@@ -122,7 +78,7 @@ Value<bool> is_same_number(Kind kind, const Term& a, const Term& b) {
   return either(test(Op::equal, a, b), both(test(Op::not_equal, a, a), test(Op::not_equal, b, b)));
 }
 
-ArgExtreme::ArgExtreme(Join join, Kind kind, std::size_t count)
+ArgExtreme::ArgExtreme(ScalarFold join, Kind kind, std::size_t count)
     : join_(join), kind_(gradient_kind(kind)), packed_(kind_ == Kind::f32 && count <= UINT32_MAX) {}
 
 const Type& ArgExtreme::type() const {
@@ -134,16 +90,17 @@ void ArgExtreme::enter(const Term& value, const IndexValue& i, std::span<Term> e
   const auto number = from_term<Value<float>>(convert(value, kind_));
   // The sum turns -0 into +0.
   const auto bits =
-      kiln::bit_cast<int>((join_ == Join::least ? -number : number) + kiln::constant(0.0F));
+      kiln::bit_cast<int>((takes_least(join_) ? -number : number) + kiln::constant(0.0F));
   const auto most = kiln::constant(INT32_MAX);
   const auto rank =
-      kiln::select(number != number, most, bits ^ ((bits >> kiln::constant(31)) & most));
+      kiln::select(number != number, kiln::constant(skips_nans(join_) ? INT32_MIN : INT32_MAX),
+                   bits ^ ((bits >> kiln::constant(31)) & most));
   entry[0] = term(kiln::cast<std::int64_t>(rank) * kiln::constant(std::int64_t{1} << 32) +
                   (kiln::constant(UINT32_MAX) - i));
 }
 
 void ArgExtreme::join(Leaves both, std::span<Term> best) const {
-  if (packed_) return join_leaves({Join::greatest}, both, best);
+  if (packed_) return join_leaves({ScalarFold::greatest}, both, best);
   const Term earlier = operate(Op::less, Kind::i64, {both[3], both[1]});
   const Term holds = operate(Op::complement, Kind::boolean, {beats(join_, both[0], both[2])});
   const Term second =

@@ -32,13 +32,13 @@ Value<bool> lies_below(const IndexValue& i, std::size_t count) {
 
 // Empty unless the fold is followed, and its operator has a derivative. One of integers counts too:
 // the tape then knows that they encode no float, so that a sum may be divided by a count.
-std::vector<Join> joins_to_follow(const AnyFunction& combine) {
-  return is_followed() ? joins_of(combine) : std::vector<Join>();
+std::vector<ScalarFold> joins_to_follow(const AnyFunction& combine) {
+  return is_followed() ? joins_of(combine) : std::vector<ScalarFold>();
 }
 
 // A fold of `values` that has run.
 struct FoldedByPlace {
-  std::vector<Join> joins;
+  std::vector<ScalarFold> joins;
   Span values;
   Span totals;
   Span starts = {};  // What each total was before its first value, if there is such a thing.
@@ -75,7 +75,7 @@ void note_fold_by_place(const FoldedByPlace& fold, FunctionRef<Span()> find_plac
     const Span places = find_places();
     std::vector<Span> winners(fold.joins.size());
     for (std::size_t k = 0; k < winners.size(); ++k) {
-      if (fold.joins[k] != Join::sum && is_float(fold.totals.type->leaves[k].kind))
+      if (fold.joins[k] != ScalarFold::sum && is_float(fold.totals.type->leaves[k].kind))
         winners[k] = first_winners(fold, places, k, site);
     }
     return {[=](const Span& given, std::size_t operand, AddGradient add) {
@@ -168,8 +168,9 @@ std::optional<std::size_t> watch_by_key(const ByKey& job) {
   const Fold& fold = job.fold;
   const CallSite site = fold.site;
   const bool reduces = job.keys_out != nullptr;
-  const std::vector<Join> joins = joins_to_follow(fold.combine);
-  if (joins.empty() || (!reduces && std::ranges::count(joins, Join::sum) != std::ssize(joins)))
+  const std::vector<ScalarFold> joins = joins_to_follow(fold.combine);
+  if (joins.empty() ||
+      (!reduces && std::ranges::count(joins, ScalarFold::sum) != std::ssize(joins)))
     return std::nullopt;
   const Executor executor = executor_of(fold.in, fold.out);
   const Span keys = copy_of(job.keys, executor, site), values = copy_of(fold.in, executor, site);
@@ -209,7 +210,7 @@ std::optional<std::size_t> watch_by_key(const ByKey& job) {
 namespace kiln::detail {
 
 void follow_segmented_reduce(const AnyRange& offsets, const Fold& fold, bool check) {
-  const std::vector<gradient::Join> joins = gradient::joins_to_follow(fold.combine);
+  const std::vector<gradient::ScalarFold> joins = gradient::joins_to_follow(fold.combine);
   if (joins.empty() || fold.in.size() == 0) return run_segmented_reduce(offsets, fold, check);
   const CallSite site = fold.site;
   const Executor executor = executor_of(fold.in, fold.out);
@@ -235,7 +236,7 @@ void follow_segmented_reduce(const AnyRange& offsets, const Fold& fold, bool che
 
 void follow_reduce_by_index(const AnyRange& indices, const AnyRange& values, const AnyRange& out,
                             const AnyFunction& combine, CallSite site) {
-  const std::vector<gradient::Join> joins = gradient::joins_to_follow(combine);
+  const std::vector<gradient::ScalarFold> joins = gradient::joins_to_follow(combine);
   if (joins.empty() || values.size() == 0)
     return run_reduce_by_index(indices, values, out, combine, site);
   const Executor executor = executor_of(values, out);
@@ -260,7 +261,7 @@ void follow_reduce_by_index(const AnyRange& indices, const AnyRange& values, con
 
 std::pair<Span, Span> follow_group_by(const AnyRange& keys, const AnyRange& values,
                                       const AnyFunction& combine, CallSite site) {
-  const std::vector<gradient::Join> joins = gradient::joins_to_follow(combine);
+  const std::vector<gradient::ScalarFold> joins = gradient::joins_to_follow(combine);
   if (joins.empty() || values.size() == 0) return run_group_by(keys, values, combine, site);
   const Executor executor = executor_of(keys, values);
   const gradient::StoredRows rows("group_by", keys, &values, executor, site);

@@ -15,7 +15,7 @@ namespace kiln::detail {
 /// "or".
 class Counters {
  public:
-  /// In the order of atomic.cl's cases.
+  /// In the order of gpu_atomic.cl's cases.
   enum class Update : std::uint8_t { add, add_real, max, bit_or, bit_xor };
   static constexpr std::size_t update_bits = 3;
 
@@ -37,6 +37,7 @@ class Counters {
   struct Counter {
     Update update;
     bool complemented = false;
+    bool skips_nans = false;
   };
 
  private:

@@ -20,7 +20,7 @@ namespace {
 
 constexpr std::uint64_t sketch_registers = 1024;
 
-Value<bool> load_or_judge(const AnyRange& range, const IndexValue& i, LeafList& leaves) {
+Value<bool> load_and_test(const AnyRange& range, const IndexValue& i, LeafList& leaves) {
   if (range.filtered()) return from_term<Value<bool>>(range.load_candidate(i, leaves));
   range.load(i, leaves);
   return Value<bool>(constant(true));
@@ -59,8 +59,8 @@ Executor Rows::executor() const {
 Rows::Row Rows::load(const IndexValue& i) const {
   LeafList key(keys_.type());
   LeafList value = values_ != nullptr ? LeafList(values_->type()) : LeafList(Leaves());
-  Value<bool> kept = load_or_judge(keys_, i, key);
-  if (values_ != nullptr) kept = both(kept, load_or_judge(*values_, i, value));
+  Value<bool> kept = load_and_test(keys_, i, key);
+  if (values_ != nullptr) kept = both(kept, load_and_test(*values_, i, value));
   if (places_) {
     kept = both(kept, from_term<Value<std::uint64_t>>(key[0]) < std::uint64_t{*places_});
     convert_leaves(key, key_type());

@@ -121,6 +121,14 @@ TEST_CASE("the first of equal extremes has the gradient, also in checked mode", 
         std::vector<float>{0, 1, 0, 1, 0, 0, 0, 1, 0, 0, 1, 0});
 }
 
+TEST_CASE("a fold that passes over NaNs gives them no gradient") {
+  const Floats x{NAN, 2, 5, NAN};
+  const auto greater = [](auto a, auto b) { return kiln::fmax(a, b); };
+  const auto [top, by_x] = value_and_grad([&] { return async::reduce(x, -INFINITY, greater); }, x);
+  CHECK(top.get() == 5);
+  CHECK(by_x.to_vector() == std::vector<float>{0, 0, 1, 0});
+}
+
 TEST_CASE("a large table of distances is summed in runs, and a distance of zero adds no NaN",
           "[.sweep]") {
   constexpr int n = 3001, k = 60, d = 3;

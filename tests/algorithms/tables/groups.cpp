@@ -125,6 +125,34 @@ TEST_CASE("Sums of floats by key are as accurate as other sums, and join zeros a
   });
 }
 
+TEST_CASE("Extremes by key keep or pass over NaNs, as their operators do") {
+  // Of each key's three rows, none, one or all are NaN.
+  const auto key = [](auto i) { return i / 3; };
+  const auto row = [](auto i) {
+    const auto v = kiln::select(i % 9 == 4 || i % 9 >= 6, NAN, kiln::cast<float>(i - 100));
+    return kiln::make_tuple(v, v, v, i % 2 == 0 && i % 9 < 3);
+  };
+  const auto fold = [](auto a, auto b) {
+    using std::get, kiln::get;
+    return kiln::make_tuple(kiln::fmin(get<0>(a), get<0>(b)), kiln::fmax(get<1>(a), get<1>(b)),
+                            kiln::maximum{}(get<2>(a), get<2>(b)), get<3>(a) || get<3>(b));
+  };
+  on_cpu_and_gpu([&](Executor& e) {
+    const Buffer<int> numbers(e, views::iota(0, 270));
+    const auto [found, totals] =
+        kiln::group_by(numbers | views::transform(key), numbers | views::transform(row), fold);
+    REQUIRE(found.size() == 90);
+    for (const auto& [k, total] : map_of(found, totals)) {
+      const auto [least, greatest, kept, any] = total;
+      CAPTURE(k);
+      CHECK((k % 3 == 2 ? std::isnan(least) && std::isnan(greatest)
+                        : least == 3 * k - 100 && greatest == 3 * k - 98));
+      CHECK((k % 3 == 0 ? kept == greatest : std::isnan(kept)));
+      CHECK(any == (k % 3 == 0));
+    }
+  });
+}
+
 TEST_CASE("reduce_by_index folds into what its output holds, and ignores other indices",
           "[races]") {
   const std::size_t n = sized(100'003, 700);

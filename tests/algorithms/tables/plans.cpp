@@ -20,7 +20,9 @@ TEST_CASE("Only an operator that folds each scalar by itself becomes counters") 
   CHECK(counters_of<Pair>(std::plus<>{}));
   CHECK(counters_of<kiln::Vec<float, 3>>(kiln::minimum{}));
   CHECK(counters_of<int>([](auto a, auto b) { return b >= a ? b : a; }));
+  CHECK(counters_of<float>([](auto a, auto b) { return kiln::fmin(a, b); }));
   CHECK_FALSE(counters_of<int>(std::multiplies<>{}));
+  CHECK_FALSE(counters_of<int>([](auto a, auto b) { return a == b ? b : a; }));
   CHECK_FALSE(counters_of<int>([](auto a, auto) { return a + a; }));
   CHECK_FALSE(
       counters_of<Pair>([](auto a, auto b) { return kiln::select(a.first < b.first, a, b); }));

@@ -210,7 +210,7 @@ std::optional<std::size_t> watch_by_key(const ByKey& job) {
 namespace kiln::detail {
 
 void follow_segmented_reduce(const AnyRange& offsets, const Fold& fold, bool check) {
-  const std::vector<gradient::ScalarFold> joins = gradient::joins_to_follow(fold.combine);
+  const std::vector<ScalarFold> joins = gradient::joins_to_follow(fold.combine);
   if (joins.empty() || fold.in.size() == 0) return run_segmented_reduce(offsets, fold, check);
   const CallSite site = fold.site;
   const Executor executor = executor_of(fold.in, fold.out);
@@ -236,7 +236,7 @@ void follow_segmented_reduce(const AnyRange& offsets, const Fold& fold, bool che
 
 void follow_reduce_by_index(const AnyRange& indices, const AnyRange& values, const AnyRange& out,
                             const AnyFunction& combine, CallSite site) {
-  const std::vector<gradient::ScalarFold> joins = gradient::joins_to_follow(combine);
+  const std::vector<ScalarFold> joins = gradient::joins_to_follow(combine);
   if (joins.empty() || values.size() == 0)
     return run_reduce_by_index(indices, values, out, combine, site);
   const Executor executor = executor_of(values, out);
@@ -261,7 +261,7 @@ void follow_reduce_by_index(const AnyRange& indices, const AnyRange& values, con
 
 std::pair<Span, Span> follow_group_by(const AnyRange& keys, const AnyRange& values,
                                       const AnyFunction& combine, CallSite site) {
-  const std::vector<gradient::ScalarFold> joins = gradient::joins_to_follow(combine);
+  const std::vector<ScalarFold> joins = gradient::joins_to_follow(combine);
   if (joins.empty() || values.size() == 0) return run_group_by(keys, values, combine, site);
   const Executor executor = executor_of(keys, values);
   const gradient::StoredRows rows("group_by", keys, &values, executor, site);

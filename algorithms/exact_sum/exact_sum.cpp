@@ -51,7 +51,7 @@ Call plan_exact_sum(const Trace& trace, std::size_t n, const Type& bits, const E
 
   const std::size_t tile = group * rows * pack;
   const std::size_t even = divide_up(n, device.compute_units * tuning.groups_per_unit);
-  const std::size_t chunk = divide_up(std::max(even, tuning.least_chunk), tile) * tile;
+  const std::size_t chunk = round_up(std::max(even, tuning.least_chunk), tile);
   const std::size_t groups = divide_up(n, chunk);
   const MemoryId partials = call.scratch(8 * format.words() * groups);
   call.launch("add_exactly", groups, group, n, chunk, partials).bytes_moved = streamed_bytes(trace);

@@ -110,7 +110,7 @@ void plan_few_keys(Call& call, std::size_t n, const GroupTypes& types, const Dev
       {{"GROUP", group}, {"FEW", keys}, {"ROWS", rows}, {"SAMPLES", tuning.samples}});
   const std::size_t tile = group * rows * skeleton.pack;
   const std::size_t even = divide_up(n, device.compute_units * tuning.few_groups_per_unit);
-  const std::size_t chunk = divide_up(std::min(even, group * longest_item_chain), tile) * tile;
+  const std::size_t chunk = round_up(std::min(even, group * longest_item_chain), tile);
   const std::size_t groups = divide_up(n, chunk);
   const MemoryId known = call.scratch(keys * types.key.size);
   const MemoryId partials = call.scratch(keys * groups * types.slot.size);

@@ -46,7 +46,7 @@ std::size_t lay_out_value(const Type& value,
   for (std::size_t leaf = 0; leaf < value.leaves.size(); ++leaf) {
     const std::size_t size = size_of(value.leaves[leaf].kind),
                       align = std::min<std::size_t>(size, 4);
-    bytes = divide_up(bytes, align) * align;
+    bytes = round_up(bytes, align);
     visit(leaf, bytes / 4, bytes % 4 * 8);
     bytes += size;
   }

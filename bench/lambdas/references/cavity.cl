@@ -1,3 +1,4 @@
+// What the lambdas of `cavity` are timed against, as one would first write it in OpenCL C.
 #pragma OPENCL FP_CONTRACT OFF
 
 enum { fluid, wall, lid };

@@ -1,3 +1,4 @@
+// What the lambdas of `cell_forces` are timed against, as one would first write it in OpenCL C.
 #pragma OPENCL FP_CONTRACT OFF
 
 kernel void cell_forces(global const float* positions, global const int* starts,

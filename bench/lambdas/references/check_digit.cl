@@ -1,3 +1,4 @@
+// What the lambdas of `check_digit` are timed against, as one would first write it in OpenCL C.
 kernel void check_digit(global const int* numbers, global int* digits) {
   const int i = get_global_id(0);
   int number = numbers[i], total = 0;

@@ -1,3 +1,4 @@
+// What the lambdas of `collatz` are timed against, as one would first write it in OpenCL C.
 kernel void collatz(global int* lengths) {
   const int i = get_global_id(0);
   int steps = 0;

@@ -1,3 +1,4 @@
+// What the lambdas of `deposit` are timed against, as one would first write it in OpenCL C.
 #pragma OPENCL FP_CONTRACT OFF
 
 kernel void deposit(global const float* places, global int* grid) {

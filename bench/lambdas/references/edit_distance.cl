@@ -1,3 +1,4 @@
+// What the lambdas of `edit_distance` are timed against, as one would first write it in OpenCL C.
 kernel void edit_distance(global const uchar* reads, global const uchar* pattern,
                           global int* distances) {
   const int read = get_global_id(0);

@@ -1,3 +1,4 @@
+// What the lambdas of `hash_words` are timed against, as one would first write it in OpenCL C.
 kernel void hash_words(global const uchar* text, global uint* buckets) {
   const int word = get_global_id(0);
   uint hash = 2166136261u;

@@ -1,3 +1,4 @@
+// What the lambdas of `life` are timed against, as one would first write it in OpenCL C.
 kernel void life(global const uchar* cells, global uchar* next) {
   const int x = get_global_id(0), y = get_global_id(1);
   int alive = 0;

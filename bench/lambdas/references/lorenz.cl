@@ -1,3 +1,4 @@
+// What the lambdas of `lorenz` are timed against, as one would first write it in OpenCL C.
 #pragma OPENCL FP_CONTRACT OFF
 
 float3 slope(float3 s) {

@@ -1,3 +1,4 @@
+// What the lambdas of `matrix_tiles` are timed against, as one would first write it in OpenCL C.
 #pragma OPENCL FP_CONTRACT OFF
 
 kernel void matrix_tiles(global const float* a, global const float* b, global float* c) {

@@ -1,3 +1,4 @@
+// What the lambdas of `molecules` are timed against, as one would first write it in OpenCL C.
 #pragma OPENCL FP_CONTRACT OFF
 
 kernel void molecules(global const float* places, global const int* starts, global float* forces,

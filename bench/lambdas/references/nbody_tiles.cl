@@ -1,3 +1,4 @@
+// What the lambdas of `nbody_tiles` are timed against, as one would first write it in OpenCL C.
 #pragma OPENCL FP_CONTRACT OFF
 
 kernel void nbody_tiles(global const float* bodies, global float* accelerations) {

@@ -1,3 +1,4 @@
+// What the lambdas of `path_tracer` are timed against, as one would first write it in OpenCL C.
 #pragma OPENCL FP_CONTRACT OFF
 
 enum { matte, metal, glass };

@@ -1,3 +1,4 @@
+// What the lambdas of `ray_spheres` are timed against, as one would first write it in OpenCL C.
 #pragma OPENCL FP_CONTRACT OFF
 
 float dot3(float3 a, float3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }

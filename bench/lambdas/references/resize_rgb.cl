@@ -1,3 +1,4 @@
+// What the lambdas of `resize_rgb` are timed against, as one would first write it in OpenCL C.
 #pragma OPENCL FP_CONTRACT OFF
 
 typedef struct {

@@ -1,3 +1,4 @@
+// What the lambdas of `sobel_bytes` are timed against, as one would first write it in OpenCL C.
 #pragma OPENCL FP_CONTRACT OFF
 
 #define AT(dy, dx) image[clamp(y + (dy), 0, N - 1) * N + clamp(x + (dx), 0, N - 1)]

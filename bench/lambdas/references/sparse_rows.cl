@@ -1,3 +1,4 @@
+// What the lambdas of `sparse_rows` are timed against, as one would first write it in OpenCL C.
 #pragma OPENCL FP_CONTRACT OFF
 
 kernel void sparse_rows(global const int* offsets, global const int* columns,

@@ -1,3 +1,4 @@
+// What the lambdas of `star_3d` are timed against, as one would first write it in OpenCL C.
 #pragma OPENCL FP_CONTRACT OFF
 
 float at(global const float* field, int z, int y, int x) {

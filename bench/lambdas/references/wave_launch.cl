@@ -1,3 +1,4 @@
+// What the lambdas of `wave_launch` are timed against, as one would first write it in OpenCL C.
 #pragma OPENCL FP_CONTRACT OFF
 
 kernel void wave_launch(global const float* before, global const float* now, global float* next) {

@@ -13,7 +13,7 @@ from pathlib import Path
 CLANG = ["clang-15", "-x", "cl", "-O3", "-w", "-S"]
 # libclc has none for NVIDIA.
 WIDE_ATOMICS = ["-Dcl_khr_int64_base_atomics", "-Datom_inc(p)=__sync_fetch_and_add(p, 1)",
-                "-Datom_xchg=__sync_swap"]
+                "-Datom_xchg=__sync_swap", "-Datom_cmpxchg=__sync_val_compare_and_swap"]
 # Of a compute unit's 64 KiB, and of the 256 registers that a lane has for all its wavefronts.
 AMD_MOST_LOCAL = 32 << 10
 AMD_MOST_REGISTERS = 128

@@ -315,7 +315,7 @@ constexpr TuningTable lean_table = [] {
   table.contractions.staged_bytes = 32;
   table.contractions.most_unrolled = 64;
   table.groups.few_held_bytes = 32;
-  table.exact_sums.most_rows = 4;
+  table.exact_sums.most_rows = 2;
   table.exact_sums.loads_ahead = false;
   table.sweep.scan = {.group = 256, .registers = 12};
   table.sweep.compaction = {.group = 256, .registers = 16};

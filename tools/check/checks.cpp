@@ -42,6 +42,7 @@ std::span<const Check> checks() {
                                   {"sort of rows", sort_rows},
                                   {"hash map", fill_map},
                                   {"group_by", group_by_few},
+                                  {"group_by with many keys", group_by_many},
                                   {"reduce_by_index", add_by_index},
                                   {"exact_sum", sum_exactly},
                                   {"fused rows", fused_rows},

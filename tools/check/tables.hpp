@@ -27,6 +27,18 @@ inline void group_by_few(const Executor& e, std::size_t n) {
   require(got == expected, "a total");
 }
 
+inline void group_by_many(const Executor& e, std::size_t n) {
+  const auto keys = drawn(n, [](Word bits, Word) { return std::uint64_t{bits % 3000} << 50; });
+  const auto values = drawn(n, [](Word bits, Word) { return static_cast<float>(bits >> 28); });
+  std::map<std::uint64_t, float> expected, got;
+  for (std::size_t i = 0; i < n; ++i) expected[keys[i]] += values[i];
+  const auto [found, totals] = group_by(Buffer<std::uint64_t>(e, keys), Buffer<float>(e, values));
+  const std::vector<float> sums = totals.to_vector();
+  std::size_t k = 0;
+  for (const std::uint64_t key : found.to_vector()) got[key] += sums[k++];
+  require(got == expected && k == got.size(), "a total");
+}
+
 inline void add_by_index(const Executor& e, std::size_t n) {
   const auto values = drawn(n, [](Word bits, Word) { return bits >> bits % 32; });
   const auto places = static_cast<Word>(n / 3 + 100);

@@ -36,7 +36,8 @@ def groups():
         flags_of[Path(entry["file"]).resolve()] = tuple(words[1 : words.index("-o")])
     # For the files that scripts compile, and not the build.
     plain = ("-std=c++20", "-Wall", "-Wextra", "-Werror", f"-I{root}", f"-I{root}/include",
-             f"-I{build}/include")
+             f"-I{build}/include",
+             *(f"-isystem{folder}" for folder in run("mpicxx", "--showme:incdirs").stdout.split()))
 
     found = defaultdict(list)
     for name in run("git", "-C", root, "ls-files", "-co", "--exclude-standard", "*.cpp").stdout.split():

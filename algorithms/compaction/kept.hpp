@@ -1,4 +1,4 @@
-// Compacts elements that a traced function loads and judges at once.
+// Compacts elements that a traced function loads and tests at once.
 #pragma once
 
 #include <kiln/ranges/any_range.hpp>

@@ -1,6 +1,6 @@
 // How a launch of many steps finds their arguments. The table starts with CONTROL_WORDS zeros, and
-// the place of each step's row. A row has STEP_WORDS: the stage, its number of elements, the bits of the stage's SLOTS slots,
-// and for each of its SPANS resources a byte offset above the number of a memory.
+// the place of each step's row. A row has STEP_WORDS: the stage, its number of elements, the bits of
+// the stage's SLOTS slots, and for each of its SPANS resources a byte offset above the number of a memory.
 //
 // A stage's slots are numbered from SLOT0 and its resources from SPAN0. KILN_UNPACK declares those of
 // all stages, so the others get zeros.

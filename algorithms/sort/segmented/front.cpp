@@ -15,7 +15,7 @@ bool suits_front_of_lines(const Lines& lines, const Type& element, std::size_t k
 Span front_of_lines(const Lines& lines, const AnyRange& in, std::size_t k, const AnyOrder& order,
                     CallSite site) {
   const Type& type = in.type();
-  const Span fronts = allocate_span(executor_of(in), type, lines.count() * k);
+  Span fronts = allocate_span(executor_of(in), type, lines.count() * k);
   const auto select = [&](const IndexValue& line) {
     const IndexValue inner = index_value(lines.inner);
     const auto index_in = [&](std::size_t length, const IndexValue& j) {

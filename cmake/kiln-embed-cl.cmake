@@ -1,6 +1,6 @@
 # kiln_embed_cl(<target> <file>... [BASE_DIR <folder>])
 # Puts OpenCL C files into a target's binary, for kiln::Module::from_embedded. Each is named by its
-# path below BASE_DIR, which is the current source folder by default, and they can include each other.
+# path below BASE_DIR, which is the current source folder by default. They can include each other.
 function(kiln_embed_cl target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "BASE_DIR" "")
   if(NOT arg_UNPARSED_ARGUMENTS)

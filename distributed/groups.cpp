@@ -18,7 +18,8 @@ std::vector<std::size_t> sort_by_owner(GroupSpans& groups, std::size_t members, 
   const auto owner = [&](const IndexValue& i) {
     std::vector<Term> key(groups.first.type->leaves.size());
     AnyRange(groups.first).load(i, key);
-    // A table goes by the upper half, so the keys of one member are still spread over all of it.
+    // The owner comes from the hash's lower half. A hash table uses the upper half, so the keys of
+    // one member still spread over all its slots.
     const auto bits = cast<std::uint32_t>(from_term<Value<std::uint64_t>>(hash_of(key)));
     return mul_hi(bits, static_cast<std::uint32_t>(members));
   };

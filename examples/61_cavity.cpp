@@ -1,7 +1,7 @@
 // Usage: 61_cavity [OUT.png]
 // Flow in a cavity at a Reynolds number of 100: an enum, a switch and kiln::unroll. Draws the
 // speed, and checks the strongest return flow against Ghia, Ghia and Shin (1982), who give -0.21 of
-// the lid's.
+// the lid's speed.
 #include "61_cavity.hpp"
 
 #include <cmath>

@@ -39,8 +39,8 @@ struct Flow {
   T density = 0, x = 0, y = 0;
 };
 
-/// Streams and collides. The shares that move along velocity `k` lie together, from `k * side *
-/// side` on.
+/// Streams and collides. The shares that move along velocity `k` lie together, from
+/// `k * side * side` on.
 inline void step(int side, float rate, const kiln::Buffer<Cell>& cells,
                  const kiln::Buffer<float>& from, kiln::Buffer<float>& to) {
   const int n = side * side;

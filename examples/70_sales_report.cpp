@@ -2,8 +2,8 @@
 // region.
 //
 //   SELECT region, count(*), sum(quantity), sum(quantity * price)
-//   FROM orders JOIN customers ON customer = id WHERE quantity >= 10 GROUP BY region ORDER BY
-//   region
+//   FROM orders JOIN customers ON customer = id WHERE quantity >= 10
+//   GROUP BY region ORDER BY region
 #include <cmath>
 #include <cstdio>
 #include <map>

@@ -1,5 +1,5 @@
-// kiln-scaling: weak scaling over 1, 2, 4 and so on of the ranks, each with the same amount of
-// work. For single-threaded ranks on PoCL: POCL_MAX_PTHREAD_COUNT=1 mpirun -n $(nproc) kiln-scaling
+// kiln-scaling: weak scaling over 1, 2, 4, ... ranks, each with the same amount of work.
+// For single-threaded ranks on PoCL: POCL_MAX_PTHREAD_COUNT=1 mpirun -n $(nproc) kiln-scaling
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// The checks of hash tables, groups, uneven segments and exact sums.
+// The checks of hash tables, groups, sorts of rows and exact sums.
 #pragma once
 
 #include <map>

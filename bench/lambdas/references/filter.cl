@@ -1,4 +1,4 @@
-// What the lambdas of `filter` are timed against, as one would first write it in OpenCL C.
+// What the lambdas of `filter_*` are timed against, as one would first write it in OpenCL C.
 #pragma OPENCL FP_CONTRACT OFF
 
 kernel void filter(global const float* signal, global const float* weights, global float* out) {

@@ -1,4 +1,4 @@
-// What the lambdas of `lattice` are timed against, as one would first write it in OpenCL C.
+// What the lambdas of `lattice_*` are timed against, as one would first write it in OpenCL C.
 #pragma OPENCL FP_CONTRACT OFF
 
 constant int cx[] = {0, 1, 0, -1, 0, 1, -1, -1, 1};

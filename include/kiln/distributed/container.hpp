@@ -134,8 +134,8 @@ class Distributed : public detail::DistributedMembers<Distributed<T>, T> {
   Distributed(Distributed&& other) noexcept : Base(detail::Partition(other.team())) {
     swap(*this, other);
   }
-  template <std::same_as<Distributed> Same>  // A template, or `y = expression` could make a new
-                                             // one.
+  // A template, so that `y = expression` cannot convert to a new container and move from that.
+  template <std::same_as<Distributed> Same>
   Distributed& operator=(Same&& other) noexcept {
     Distributed taken(std::forward<Same>(other));
     swap(*this, taken);

@@ -9,7 +9,7 @@ using namespace kiln::test;
 namespace {
 namespace references {
 
-// Runs `f(y, i)` for i = 0 and 1 on four numbers: on a device, on the host with a buffer, and with
+// Runs `f(y, i)` for i = 0 and 4 on eight numbers: on a device, on the host with a buffer, and with
 // a vector.
 template <class F>
 void check_like_vector(const F& f) {

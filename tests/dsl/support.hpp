@@ -39,7 +39,7 @@ void check_against_host(const Executor& executor, const std::vector<T>& inputs, 
   CHECK(k == inputs.size());
 }
 
-/// The same in the form that users get, and in the GPU's.
+/// The same in the CPU's widened form, and in the GPU's.
 template <class T, class F>
 void check_against_host(const std::vector<T>& inputs, const F& f) {
   for_each_form({Form::cpu_widened, Form::gpu},

@@ -14,12 +14,12 @@ void check_keyed(const std::string& name, const LossOfTwo& loss, Atomics atomics
   check_gradient(default_executor(), 40, 6, loss, atomics);
 }
 
-// Runs of uneven lengths, from 0 to 5.
+// The keys 0 to 5, in runs of uneven lengths.
 auto rising_keys() {
   return views::iota(0, 40) | views::transform([](auto i) { return i * i / 300; });
 }
 
-// From -1 to 7, in no order.
+// From -1 to 4, in no order.
 auto mixed_keys() {
   return views::iota(0, 40) | views::transform([](auto i) { return i * i % 11 % 9 - 1; });
 }

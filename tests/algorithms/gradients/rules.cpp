@@ -1,7 +1,7 @@
 // The gradient of each kind of call, against differences.
 //
-// Each program takes the driver a few seconds to build. So all run under Oclgrind, which builds at
-// once, and on other devices most wait for the hidden tag [sweep].
+// Each program takes the driver a few seconds to build. So all but the largest run under Oclgrind,
+// which builds at once, and on other devices most wait for the hidden tag [sweep].
 #include "tests/algorithms/gradients/support.hpp"
 
 using namespace kiln;

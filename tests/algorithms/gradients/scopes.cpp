@@ -22,7 +22,7 @@ const Module& cube_module() {
   return module;
 }
 
-// A time loop whose gradient needs every state. Returns the peak memory.
+// A time loop whose gradient needs every state. Returns the peak memory, counted in states.
 std::size_t check_time_loop(Form form, int steps, bool allocates) {
   const Executor own = detail::make_executor(default_executor().device(), traits_for(form));
   const std::size_t n = 1 << 14;

@@ -25,7 +25,8 @@ void for_each_run(const std::vector<Key>& keys, Body body) {
   }
 }
 
-/// Calls `body(n, mean)` for short runs at every size, then for runs of one and of many tiles.
+/// Calls `body(n, mean)` for short runs at every size, then for runs of one element and for runs
+/// that span tiles.
 template <class Body>
 void for_each_layout(const Executor& e, Body body) {
   const auto call = [&](std::size_t n, int mean) {

@@ -84,7 +84,8 @@ inline Executor& never_waiting() {
   return executor;
 }
 
-/// Calls `body(Executor&)` in the device's own form and in one of the other kind.
+/// Calls `body(Executor&)` in the device's own form and, except on a real GPU, in one of the other
+/// kind.
 template <class Body>
 void on_cpu_and_gpu(const Body& body) {
   kiln::test::for_each_form({Form::native}, body);

@@ -50,7 +50,7 @@ auto map_of(const Keys& keys, const Values& values) {
   return all;
 }
 
-/// Calls `body(Executor&)` in the device's own form and in a GPU's, unless that is the same.
+/// Calls `body(Executor&)` in the device's own form and in one of the other kind: CPU or GPU.
 template <class Body>
 void on_cpu_and_gpu(const Body& body) {
   natively(body);

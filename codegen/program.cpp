@@ -31,7 +31,7 @@ namespace {
 
 // Each copy of a widened division by a variable takes a CPU's driver some 50 ms.
 constexpr std::size_t most_inlined_divisions = 3;
-// In units of `size_of`. A general program only has to last until its kernel is hot.
+// In units of `Cost::size`. A general program only has to last until its kernel is hot.
 constexpr std::size_t most_inlined_general = 120;
 constexpr std::size_t most_inlined_specialised = 300;
 

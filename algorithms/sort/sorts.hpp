@@ -28,7 +28,7 @@ struct SortJob {
 void change_side_by_side(const AnyRange& range, CallSite site,
                          FunctionRef<void(const Span&)> change);
 
-/// The same for keys and, unless they are null, their values. `change` then gets an empty span.
+/// The same for keys and their values. If `values` is null, `change` gets a span without a type.
 void change_pairs(const char* algorithm, const AnyRange& keys, const AnyRange* values,
                   CallSite site, FunctionRef<void(const Span& keys, const Span& values)> change);
 

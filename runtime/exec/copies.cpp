@@ -44,8 +44,9 @@ void copy_on_device(Storage& from, std::size_t from_offset, Storage& to, std::si
   to.used_at(tick);
 }
 
-// Executors share no context, so the bytes pass through the host. The read waits for the source's
-// earlier work and the write takes its place in the target's queue, which orders the copy on both.
+// Executors need not share a context, so the bytes pass through the host. The read waits for the
+// source's earlier work and the write takes its place in the target's queue, which orders the copy
+// on both.
 void copy_across(Storage& from, std::size_t from_offset, Storage& to, std::size_t to_offset,
                  std::size_t bytes, CallSite site) {
   if (from.state().traits.host_memory && from.buffer() != to.buffer()) {

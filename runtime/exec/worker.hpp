@@ -1,4 +1,4 @@
-// A thread that runs background transfers one after another.
+// A thread that runs background jobs one after another: transfers, or the saving of binaries.
 #pragma once
 
 #include <condition_variable>

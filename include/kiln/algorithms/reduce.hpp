@@ -1,6 +1,7 @@
 // Reductions: reduce, transform_reduce, inner_product, sum, min_value, max_value and the counts.
 //
-// Each also takes a filtered view, and has a form in `kiln::async` that does not wait.
+// Each has a form in `kiln::async` that does not wait. All take a filtered view too, except for
+// `inner_product`, `async::min_value` and `async::max_value`.
 #pragma once
 
 #include <cstddef>

@@ -19,9 +19,9 @@ auto rising_keys() {
   return views::iota(0, 40) | views::transform([](auto i) { return i * i / 300; });
 }
 
-// From -1 to 4, in no order.
+// From -1 to 8, in no order.
 auto mixed_keys() {
-  return views::iota(0, 40) | views::transform([](auto i) { return i * i % 11 % 9 - 1; });
+  return views::iota(0, 40) | views::transform([](auto i) { return i * i % 11 - 1; });
 }
 
 // The gradient by `x` of the totals that `fold` leaves, weighted by 1, 10, 100 and so on.

@@ -73,7 +73,7 @@ TEST_CASE("segmented_reduce shares uneven segments out in tiles, and keeps their
     if (kiln::test::simulated()) continue;
     const Buffer<int> bad(e, random_vector<int>(offsets.size(), 4, -9, 2 * n));
     kiln::async::segmented_reduce(values, bad, out, Affine{3, 5}, scans::compose);
-    e.finish();
+    CHECK_HOLDS(values, maps);
   }
 }
 

@@ -31,7 +31,7 @@ TEST_CASE("Searches see the projections of the elements") {
       place_of(ranges::mismatch(h.begin() + 1, h.end(), h.begin(), h.end(), {}, scale, shift).in2));
 }
 
-TEST_CASE("Selections judge the projections, and move whole elements") {
+TEST_CASE("Selections test the projections, and move whole elements") {
   Buffer<Affine> x(records), out(records.size());
   std::vector<Affine> h = records, kept;
   ranges::copy_if(h, std::back_inserter(kept), is_small, scale);

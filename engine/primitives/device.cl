@@ -4,7 +4,7 @@ KILN_INLINE void kiln_device_fence(void) {
 #if KILN_PTX
   __asm__ volatile("membar.gl;" : : : "memory");
 #else
-  // Only on a CPU does this reach other groups, and only there is DeviceTraits::device_fence set.
+  // This reaches other groups only on a CPU, where tests set DeviceTraits::device_fence.
   mem_fence(CLK_GLOBAL_MEM_FENCE);
 #endif
 }

@@ -47,7 +47,7 @@ struct Number {
   }
 
   [[nodiscard]] std::uint64_t bits_as(Kind kind) const {
-    if (kind == Kind::f16) return to_bits(half(static_cast<float>(real)));
+    if (kind == Kind::f16) return to_bits(half(real));
     if (kind == Kind::f32) return to_bits(static_cast<float>(real));
     return kind == Kind::f64 ? to_bits(real) : bits;
   }

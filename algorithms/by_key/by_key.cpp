@@ -95,7 +95,7 @@ std::size_t run_by_key(const ByKey& job) {
   const bool reduces = job.keys_out != nullptr;
   if (!reduces) require_same_size(job.algorithm, fold.in.size(), fold.out.size());
   require_same_size(job.algorithm, n, fold.in.size());
-  if (watcher() != nullptr && n != 0) {
+  if (n != 0 && gradient::is_followed()) {
     if (const std::optional<std::size_t> runs = gradient::watch_by_key(job)) return *runs;
   }
   Trace trace;

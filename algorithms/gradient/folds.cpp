@@ -5,6 +5,7 @@
 #include "algorithms/gradient/joins.hpp"
 #include "algorithms/gradient/recorder.hpp"
 #include "algorithms/gradient/watched.hpp"
+#include "engine/overlap.hpp"
 
 namespace kiln::detail::gradient {
 namespace {
@@ -227,7 +228,7 @@ bool picks_among_pairs(const Lines& lines, const Fold& fold) {
     if (r.space != Resource::Space::global || !r.owner) continue;
     if (r.written) return false;
     elements += r.count;
-    flow = flow | Recorder::present().flow_of(*static_cast<Storage*>(r.owner.get()));
+    flow = flow | Recorder::present().flow_of(*storage_of(r));
   }
   return has_slopes(flow) && elements <= fold.in.size() / least_reuse;
 }

@@ -29,7 +29,6 @@ KILN_INLINE Key key_of(Mark mark) {
 // One key has the mark of an empty slot. It is never cached, and takes the table's last slot, which
 // is kept for it, under the mark 1.
 KILN_INLINE bool is_marked(Mark mark) { return mark != 0; }
-KILN_INLINE bool same_mark(Mark a, Mark b) { return a == b; }
 
 // Whether a plain load that gave `mark` is final. It may have seen only half of a store.
 KILN_INLINE bool is_final(Mark mark) { return (uint)mark != 0 && (uint)(mark >> 32) != 0; }
@@ -50,14 +49,6 @@ typedef Key Mark;
 KILN_INLINE Mark mark_of(Key key) { return key; }
 KILN_INLINE Key key_of(Mark mark) { return mark; }
 KILN_INLINE bool is_marked(Mark mark) { return is_set(mark); }
-KILN_INLINE bool same_mark(Mark a, Mark b) { return same_key(a, b); }
-
-KILN_INLINE bool is_final(Mark mark) {
-  bool whole = true;
-#pragma unroll
-  for (int w = 0; w < WORDS; ++w) whole &= mark.at[w] != 0;
-  return whole;
-}
 
 #define mark_global claim_global
 #define mark_local claim_local

@@ -190,7 +190,7 @@ std::size_t slots_of(const GroupMethod& method, const DeviceTraits& device) {
   const std::size_t roomy = std::min(8 * method.keys, tuning_for(device).groups.most_roomy_slots);
   const std::size_t slots = method.direct ? method.keys : std::max(2 * method.keys + 64, roomy);
   // One more is kept for a key of its own, and an even number aligns the totals.
-  return (slots + 2) / 2 * 2;
+  return round_up(slots + 1, 2);
 }
 
 bool suits_table(const GroupMethod& method, std::size_t n, const GroupTypes& types,
